@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(ptxx VERSION 0.1.0 DESCRIPTION "GPU kernels as C++ expression templates that emit PTX" LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+find_package(fmt 9 REQUIRED)
+find_package(Threads REQUIRED)
+include(cmake/parts.cmake)
+
+ptxx_add_part(emit emit)
+ptxx_add_part(dsl dsl USES emit)
+ptxx_add_part(simulator runtime/simulator USES emit)
+ptxx_add_part(runtime runtime USES emit PRIVATELY simulator EXTRA_SOURCES runtime/driver)
+ptxx_add_part(collectives library/collectives USES dsl)
+ptxx_add_part(algorithms library/algorithms USES collectives runtime)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests and the benchmarks" ON)
+  if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
+endif()

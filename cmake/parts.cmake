@@ -1,0 +1,47 @@
+# How ptxx's own code is compiled.
+
+option(PTXX_WARNINGS_AS_ERRORS "Fail on any compiler warning in ptxx's own code" OFF)
+
+function(ptxx_set_warnings target)
+  # Designated initialisers leave members at their defaults on purpose.
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wsign-conversion;-Wshadow;-Wno-missing-field-initializers>")
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${PTXX_WARNINGS_AS_ERRORS})
+endfunction()
+
+# Compiles each folder's sources as one translation unit, since the standard headers cost more than most files do.
+function(ptxx_group_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# One layer: FOLDER/include is all that other layers see, and only those that name it in USES or PRIVATELY.
+function(ptxx_add_part name folder)
+  cmake_parse_arguments(PARSE_ARGV 2 part "" "" "USES;PRIVATELY;EXTRA_SOURCES")
+  set(target ptxx_${name})
+  set(patterns ${folder}/src ${part_EXTRA_SOURCES})
+  list(TRANSFORM patterns APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  if(NOT sources)
+    add_library(${target} INTERFACE)
+    return()
+  endif()
+  list(TRANSFORM part_USES PREPEND ptxx_)
+  list(TRANSFORM part_PRIVATELY PREPEND ptxx_)
+
+  add_library(${target} STATIC ${sources})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC ${folder}/include PRIVATE ${folder}/src)
+  target_link_libraries(${target} PUBLIC ${part_USES}
+                        PRIVATE ${part_PRIVATELY} fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+  target_compile_definitions(${target} PRIVATE PTXX_VERSION="${PROJECT_VERSION}")
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+  ptxx_set_warnings(${target})
+  ptxx_group_by_folder(${target})
+endfunction()

@@ -1,0 +1,26 @@
+find_package(Catch2 3 REQUIRED)
+
+# Each folder under tests/LAYER that holds *_test.cpp files is one program, named after its path.
+function(ptxx_add_tests layer)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${layer}/*_test.cpp)
+  list(TRANSFORM files REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
+  list(REMOVE_DUPLICATES folders)
+  foreach(folder IN LISTS folders)
+    string(MAKE_C_IDENTIFIER "test_${folder}" target)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    add_executable(${target} ${sources})
+    target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(${target} PRIVATE ${ARGN} fmt::fmt Threads::Threads Catch2::Catch2WithMain)
+    # Tests spend their time in the library, and optimising them would triple the build.
+    target_compile_options(${target} PRIVATE -O0)
+    ptxx_set_warnings(${target})
+    add_test(NAME ${folder} COMMAND ${target})
+  endforeach()
+endfunction()
+
+ptxx_add_tests(emit ptxx_emit)
+ptxx_add_tests(simulator ptxx_simulator)
+ptxx_add_tests(runtime ptxx_runtime)
+ptxx_add_tests(dsl ptxx_dsl ptxx_runtime)
+ptxx_add_tests(collectives ptxx_collectives ptxx_runtime)
+ptxx_add_tests(algorithms ptxx_algorithms)
