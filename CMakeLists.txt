@@ -1,4 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
+
+# -O3 takes much longer to compile, and the time that matters is spent on the GPU.
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Compiler flags of a Release build")
+endif()
+
 project(ptxx VERSION 0.1.0 DESCRIPTION "GPU kernels as C++ expression templates that emit PTX" LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

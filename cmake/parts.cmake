@@ -42,6 +42,8 @@ function(ptxx_add_part name folder)
                         PRIVATE ${part_PRIVATELY} fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
   target_compile_definitions(${target} PRIVATE PTXX_VERSION="${PROJECT_VERSION}")
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+  # Position-independent code would otherwise never inline a function that has external linkage.
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   ptxx_set_warnings(${target})
   ptxx_group_by_folder(${target})
 endfunction()
