@@ -1,0 +1,75 @@
+// Typed references to loaded kernels.
+#pragma once
+
+#include <ptxx/emit/scalars.hpp>
+#include <ptxx/runtime/handles.hpp>
+
+#include <string_view>
+#include <type_traits>
+
+namespace ptxx {
+namespace runtime {
+
+/// A driver handle, and which of ptxx's loads it came from, since handles are reused. A bare handle has serial 0.
+struct KernelKey {
+  CUkernel handle = nullptr;
+  u64 serial = 0;
+};
+
+[[nodiscard]] std::string_view name_of(KernelKey kernel);
+[[nodiscard]] int resident_blocks_of(KernelKey kernel, const Device& device, u32 block_threads, u32 shared_bytes);
+[[noreturn]] void throw_not_a_kernel(const char* reason);
+
+}  // namespace runtime
+
+/// A non-owning handle to a kernel with parameters `Sig`. With no `Sig`, arguments are checked only at each launch.
+template <class Sig = void>
+class KernelRef {
+  static_assert(std::is_void_v<Sig> || std::is_function_v<Sig>, "write a signature such as void(int*, int)");
+
+ public:
+  using value_type = CUkernel;
+  using signature = Sig;
+
+  /// Refers to anybody's kernel. `Sig` is checked at launch.
+  constexpr explicit KernelRef(CUkernel handle) noexcept : key_{handle} {}
+  constexpr KernelRef(runtime::Access* /*from the runtime*/, runtime::KernelKey key) noexcept : key_(key) {}
+
+#ifdef __CUDACC__
+  /// Refers to a `__global__` function.
+  template <class... Parameters>
+    requires(std::is_void_v<Sig> || std::is_same_v<Sig, void(Parameters...)>)
+  KernelRef(void (*entry)(Parameters...)) {
+    const cudaError_t status = cudaGetKernel(&key_.handle, reinterpret_cast<const void*>(entry));
+    if (status != cudaSuccess) {
+      cudaGetLastError();
+      runtime::throw_not_a_kernel(cudaGetErrorString(status));
+    }
+  }
+#endif
+
+  /// The driver's handle.
+  [[nodiscard]] constexpr CUkernel get() const noexcept { return key_.handle; }
+  /// The name in the PTX, valid while the kernel is loaded.
+  [[nodiscard]] std::string_view name() const { return runtime::name_of(key_); }
+  /// One of `attributes::`, in its own type.
+  template <class Attribute>
+  [[nodiscard]] typename Attribute::type attribute(const Attribute& which, const Device& device) const {
+    return which(*this, device);
+  }
+  /// How many blocks of this size, with this much dynamic shared memory, one multiprocessor holds at once.
+  [[nodiscard]] int resident_blocks(const Device& device, u32 block_threads, u32 shared_bytes = 0) const {
+    return runtime::resident_blocks_of(key_, device, block_threads, shared_bytes);
+  }
+  [[nodiscard]] constexpr runtime::KernelKey key() const noexcept { return key_; }
+
+  friend constexpr bool operator==(KernelRef a, KernelRef b) noexcept { return a.get() == b.get(); }
+
+ private:
+  runtime::KernelKey key_;
+};
+
+template <class... Parameters>
+KernelRef(void (*)(Parameters...)) -> KernelRef<void(Parameters...)>;
+
+}  // namespace ptxx

@@ -1,0 +1,39 @@
+// The untyped way into the module cache, for libraries that generate their kernels.
+#pragma once
+
+#include <ptxx/emit/source.hpp>
+#include <ptxx/runtime/callback.hpp>
+#include <ptxx/runtime/handles.hpp>
+
+#include <memory>
+
+namespace ptxx {
+
+/// Asks the cache for one kernel. Requests with equal identities share one module.
+struct KernelRequest {
+  KernelIdentity identity;
+  std::string_view name;
+  /// Writes the module. It is called only on a miss, and on the requesting thread.
+  runtime::Callback<std::string(Target)> ptx;
+};
+
+/// A kernel that stays loaded while this handle, or work launched with it, exists.
+class LoadedKernel {
+ public:
+  /// Holds no kernel until `Device::load` fills it.
+  LoadedKernel() = default;
+
+  explicit operator bool() const noexcept { return kernel_ != nullptr; }
+  [[nodiscard]] std::string_view name() const;
+  /// How many blocks of this size, with this much dynamic shared memory, one multiprocessor holds at once.
+  /// The kernel's own dynamic shared memory is added. Answers are remembered.
+  [[nodiscard]] int resident_blocks(u32 block_threads, u32 shared_bytes = 0) const;
+
+ private:
+  friend runtime::Access;
+
+  std::shared_ptr<runtime::DeviceState> device_;
+  std::shared_ptr<const runtime::Kernel> kernel_;
+};
+
+}  // namespace ptxx

@@ -1,0 +1,26 @@
+// Memory that a stream lends to primitives.
+#pragma once
+
+#include <ptxx/runtime/buffer.hpp>
+
+namespace ptxx {
+
+/// A stream's standing memory for blocks to talk through, which lets a primitive be one launch with nothing to clear.
+/// Ask for it again for each launch.
+struct Workspace {
+  /// Zero when the kernel starts. The kernel must leave them zero.
+  Span<u32> counters;
+  /// Each is only ever written as `tag << 32 | payload`. None carries this call's tag yet.
+  Span<u64> words;
+  /// Never zero.
+  u32 tag = 0;
+};
+
+/// Room for a small result that a kernel stores, with plain stores, straight into host memory. See `Stream::reply`.
+template <class T>
+class Reply : public Buffer<T> {
+ public:
+  using Buffer<T>::Buffer;
+};
+
+}  // namespace ptxx
