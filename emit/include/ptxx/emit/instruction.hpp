@@ -36,6 +36,8 @@ struct Operand {
 
   Kind kind = Kind::sink;
   bool negated = false;
+  /// Whether a register is followed by `Function::names[name]`, such as ".b0". Only `Opcode::other` has these.
+  bool has_selector = false;
   u32 name = 0;
   Register reg;
   i64 value = 0;

@@ -19,6 +19,14 @@ struct Relocation {
   bool generic = false;  ///< Whether it is written `generic(symbol)`.
 };
 
+/// What a kernel's parameter points to: `.ptr .global .align 16`.
+struct Pointee {
+  /// None for a generic pointer.
+  std::optional<Space> space;
+  /// 0 if it is not stated.
+  u32 alignment = 0;
+};
+
 /// A variable in memory, or a parameter.
 struct Variable {
   std::string name;
@@ -31,7 +39,11 @@ struct Variable {
   Linkage linkage = Linkage::internal;
   /// The leading bytes of its initial value; the rest is zero.
   std::vector<u8> initial_bytes;
+  /// In order of offset. Each fills eight bytes.
   std::vector<Relocation> relocations;
+  std::optional<Pointee> pointee;
+  /// Whether it has `.attribute(.managed)`.
+  bool is_managed = false;
 
   [[nodiscard]] u64 size_in_bytes() const { return count.value_or(1) * (bits_of(type) / 8); }
   [[nodiscard]] u32 alignment_in_bytes() const { return alignment != 0 ? alignment : bits_of(type) / 8; }
@@ -62,6 +74,9 @@ struct ErrorMessage {
 inline constexpr u32 error_code_bits = 24;
 inline constexpr u64 clear_status = ~u64{0};
 inline constexpr u64 max_error_position = (clear_status >> error_code_bits) - 1;
+
+/// The message with its code, which depends on the text alone.
+[[nodiscard]] ErrorMessage make_error_message(std::string text);
 
 /// What a launch must know beyond the PTX. It is printed as `// ptxx:` comments before the kernel, and parsed back.
 struct LaunchNeeds {
@@ -103,6 +118,8 @@ struct Module {
   std::vector<std::string> files;
   std::vector<Variable> variables;
   std::vector<Function> functions;
+  /// The whole text of each `.pragma` and `.alias` outside the functions.
+  std::vector<std::string> directives;
 };
 
 /// The lowest `.version` that the module's target and instructions allow.

@@ -14,6 +14,25 @@ namespace ptxx::emit {
 /// An instruction's dotted words, such as "ld.global.v4.u32".
 [[nodiscard]] std::string mnemonic(const Instruction& instruction, const Function& function);
 
+/// Whether a kernel, function, parameter or variable may be called `name`.
+[[nodiscard]] bool is_valid_name(std::string_view name);
+
+/// What `parse` refuses to go beyond.
+namespace limits {
+/// The length of the text.
+inline constexpr u64 text_bytes = u64{256} << 20;
+/// Scopes, brackets or operators inside each other, and an array's dimensions.
+inline constexpr u32 nesting = 128;
+/// The registers that one function declares.
+inline constexpr u64 registers = u64{1} << 22;
+/// All of a module's `.global` variables together.
+inline constexpr u64 global_bytes = u64{1} << 40;
+/// One variable in any other space.
+inline constexpr u64 variable_bytes = u64{16} << 20;
+/// The zeros between the rows of all of a module's initialisers.
+inline constexpr u64 padding_bytes = u64{16} << 20;
+}  // namespace limits
+
 /// Reads anybody's PTX. Throws a `compile` error that names the line. For text that `print` wrote, printing the
 /// result gives that text again.
 [[nodiscard]] Module parse(std::string_view text);

@@ -19,10 +19,12 @@ enum class Type : u8 {
 enum class Opcode : u8 {
 #define PTXX_OPCODE(name, spelling, sm, version) name,
 #include <ptxx/emit/vocabulary.def>
-  other,      ///< An instruction with a word that is not in the vocabulary. Its text is the whole mnemonic.
-  label,      ///< Its text is the label's name.
-  comment,    ///< Its text is one line of comment.
-  directive,  ///< Its text is a directive among the instructions, such as `.pragma "nounroll";`.
+  other,    ///< An instruction with a word that is not in the vocabulary. Its text is the whole mnemonic.
+  label,    ///< Its text is the label's name.
+  comment,  ///< Its text is one line of comment.
+  /// Its text is a directive among the instructions, such as `.pragma "nounroll";`. The text of `.branchtargets` and
+  /// `.calltargets` is that word alone, and the targets are operands.
+  directive,
 };
 
 /// A dotted word after the opcode, other than a type.

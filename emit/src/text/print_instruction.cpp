@@ -1,0 +1,169 @@
+// Statements as text. Every traced instruction passes through here, so nothing allocates but the one string.
+#include "text/print.hpp"
+#include "text/syntax.hpp"
+
+#include <ptxx/emit/text.hpp>
+
+#include <algorithm>
+#include <charconv>
+
+namespace ptxx::emit {
+namespace {
+
+// Operands start this far from the start of their instruction, unless the mnemonic is longer.
+constexpr std::size_t mnemonic_width = 24;
+
+class StatementPrinter {
+ public:
+  StatementPrinter(std::string& out, const Function& function) : out_(out), function_(function) {}
+
+  void line(const Instruction& instruction) {
+    const u32 depth = std::min(instruction.depth, deepest_indent);
+    const std::size_t indent = std::size_t{indent_width} * (instruction.opcode == Opcode::label ? depth : depth + 1);
+    if (instruction.opcode <= Opcode::other) { locate(instruction.location, indent); }
+    out_.append(indent, ' ');
+    statement(instruction, mnemonic_width);
+    out_ += '\n';
+  }
+
+  void statement(const Instruction& instruction, std::size_t width) {
+    if (instruction.opcode == Opcode::comment) {
+      append_comment(out_, function_.names.at(instruction.text));
+      return;
+    }
+    const std::size_t operand_column = out_.size() + width;
+    if (instruction.guard) {
+      out_ += instruction.guard->negated ? "@!" : "@";
+      reg(instruction.guard->predicate);
+      out_ += ' ';
+    }
+    mnemonic(instruction);
+    if (!instruction.operands.empty()) {
+      out_.resize(std::max(operand_column, out_.size() + 1), ' ');
+      operands(instruction.operands, ", ");
+    }
+    if (instruction.opcode == Opcode::label) {
+      out_ += ':';
+    } else if (out_.back() != ';') {
+      out_ += ';';
+    }
+  }
+
+  void mnemonic(const Instruction& instruction) {
+    if (instruction.opcode >= Opcode::other) {
+      out_ += function_.names.at(instruction.text);
+      return;
+    }
+    out_ += spelling(instruction.opcode);
+    for (const Modifier modifier : instruction.modifiers) { (out_ += '.') += spelling(modifier); }
+    for (const Type type : instruction.types) { (out_ += '.') += spelling(type); }
+  }
+
+ private:
+  void locate(Location location, std::size_t indent) {
+    if (location.file == 0 || location == location_) { return; }
+    location_ = location;
+    out_.append(indent, ' ') += ".loc ";
+    decimal(location.file);
+    out_ += ' ';
+    decimal(location.line);
+    out_ += " 0\n";
+  }
+
+  void decimal(i64 value) {
+    std::array<char, 20> digits{};
+    const char* end = std::to_chars(digits.begin(), digits.end(), value).ptr;
+    out_.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
+  }
+
+  void float_bits(std::string_view prefix, i64 bits, int width) {
+    constexpr std::string_view digits = "0123456789ABCDEF";
+    out_ += prefix;
+    for (int shift = width - 4; shift >= 0; shift -= 4) { out_ += digits[(static_cast<u64>(bits) >> shift) & 15]; }
+  }
+
+  void reg(Register reg) {
+    const RegisterFamily& family = function_.registers.at(reg.family);
+    out_ += family.name;
+    if (family.count) { decimal(reg.number); }
+  }
+
+  void offset(i64 value) {
+    if (value == 0) { return; }
+    out_ += '+';
+    decimal(value);
+  }
+
+  void operands(const std::vector<Operand>& items, std::string_view separator) {
+    for (const Operand& item : items) {
+      if (&item != items.data()) { out_ += separator; }
+      operand(item);
+    }
+  }
+
+  void enclosed(char open, const std::vector<Operand>& items, char close) {
+    out_ += open;
+    operands(items, ", ");
+    out_ += close;
+  }
+
+  void address(const Operand& address) {
+    out_ += '[';
+    for (const Operand& item : address.items) {
+      const bool is_base = &item == address.items.data();
+      if (!is_base) { out_ += ", "; }
+      operand(item);
+      if (is_base) { offset(address.value); }
+    }
+    out_ += ']';
+  }
+
+  void operand(const Operand& operand) {
+    using Kind = Operand::Kind;
+    switch (operand.kind) {
+      case Kind::reg:
+        if (operand.negated) { out_ += '!'; }
+        reg(operand.reg);
+        if (operand.has_selector) { out_ += function_.names.at(operand.name); }
+        break;
+      case Kind::integer: decimal(operand.value); break;
+      case Kind::f32: float_bits("0f", operand.value, 32); break;
+      case Kind::f64: float_bits("0d", operand.value, 64); break;
+      case Kind::special: out_ += spelling(static_cast<Special>(operand.value)); break;
+      case Kind::name:
+        out_ += function_.names.at(operand.name);
+        offset(operand.value);
+        break;
+      case Kind::sink: out_ += '_'; break;
+      case Kind::address: address(operand); break;
+      case Kind::vector: enclosed('{', operand.items, '}'); break;
+      case Kind::pair: operands(operand.items, "|"); break;
+      case Kind::list: enclosed('(', operand.items, ')'); break;
+    }
+  }
+
+  std::string& out_;
+  const Function& function_;
+  Location location_;
+};
+
+}  // namespace
+
+void append_body(std::string& out, const Function& function) {
+  StatementPrinter printer{out, function};
+  for (const Instruction& instruction : function.body) { printer.line(instruction); }
+}
+
+std::string print(const Instruction& instruction, const Function& function) {
+  std::string out;
+  StatementPrinter{out, function}.statement(instruction, 0);
+  return out;
+}
+
+std::string mnemonic(const Instruction& instruction, const Function& function) {
+  std::string out;
+  StatementPrinter{out, function}.mnemonic(instruction);
+  return out;
+}
+
+}  // namespace ptxx::emit
