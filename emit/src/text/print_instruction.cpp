@@ -1,34 +1,35 @@
-// Statements as text. Every traced instruction passes through here, so nothing allocates but the one string.
+// Statements as text. Every traced instruction passes through here.
 #include "text/print.hpp"
 #include "text/syntax.hpp"
+#include "text/writer.hpp"
 
 #include <ptxx/emit/text.hpp>
 
 #include <algorithm>
-#include <charconv>
 
 namespace ptxx::emit {
 namespace {
 
 // Operands start this far from the start of their instruction, unless the mnemonic is longer.
 constexpr std::size_t mnemonic_width = 24;
+static_assert(indent_width * (deepest_indent + 1) <= Writer::most_spaces && mnemonic_width <= Writer::most_spaces);
 
 class StatementPrinter {
  public:
-  StatementPrinter(std::string& out, const Function& function) : out_(out), function_(function) {}
+  StatementPrinter(Writer& out, const Function& function) : out_(out), function_(function) {}
 
   void line(const Instruction& instruction) {
     const u32 depth = std::min(instruction.depth, deepest_indent);
     const std::size_t indent = std::size_t{indent_width} * (instruction.opcode == Opcode::label ? depth : depth + 1);
     if (instruction.opcode <= Opcode::other) { locate(instruction.location, indent); }
-    out_.append(indent, ' ');
+    out_.spaces(indent);
     statement(instruction, mnemonic_width);
     out_ += '\n';
   }
 
   void statement(const Instruction& instruction, std::size_t width) {
     if (instruction.opcode == Opcode::comment) {
-      append_comment(out_, function_.names.at(instruction.text));
+      append_comment(out_.flush(), function_.names.at(instruction.text));
       return;
     }
     const std::size_t operand_column = out_.size() + width;
@@ -39,12 +40,12 @@ class StatementPrinter {
     }
     mnemonic(instruction);
     if (!instruction.operands.empty()) {
-      out_.resize(std::max(operand_column, out_.size() + 1), ' ');
+      out_.spaces(std::max(operand_column, out_.size() + 1) - out_.size());
       operands(instruction.operands, ", ");
     }
     if (instruction.opcode == Opcode::label) {
       out_ += ':';
-    } else if (out_.back() != ';') {
+    } else if (instruction.opcode != Opcode::directive || !function_.names.at(instruction.text).ends_with(';')) {
       out_ += ';';
     }
   }
@@ -63,17 +64,12 @@ class StatementPrinter {
   void locate(Location location, std::size_t indent) {
     if (location.file == 0 || location == location_) { return; }
     location_ = location;
-    out_.append(indent, ' ') += ".loc ";
-    decimal(location.file);
+    out_.spaces(indent);
+    out_ += ".loc ";
+    out_.decimal(location.file);
     out_ += ' ';
-    decimal(location.line);
+    out_.decimal(location.line);
     out_ += " 0\n";
-  }
-
-  void decimal(i64 value) {
-    std::array<char, 20> digits{};
-    const char* end = std::to_chars(digits.begin(), digits.end(), value).ptr;
-    out_.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
   }
 
   void float_bits(std::string_view prefix, i64 bits, int width) {
@@ -85,13 +81,13 @@ class StatementPrinter {
   void reg(Register reg) {
     const RegisterFamily& family = function_.registers.at(reg.family);
     out_ += family.name;
-    if (family.count) { decimal(reg.number); }
+    if (family.count) { out_.decimal(reg.number); }
   }
 
   void offset(i64 value) {
     if (value == 0) { return; }
     out_ += '+';
-    decimal(value);
+    out_.decimal(value);
   }
 
   void operands(const std::vector<Operand>& items, std::string_view separator) {
@@ -126,7 +122,7 @@ class StatementPrinter {
         reg(operand.reg);
         if (operand.has_selector) { out_ += function_.names.at(operand.name); }
         break;
-      case Kind::integer: decimal(operand.value); break;
+      case Kind::integer: out_.decimal(operand.value); break;
       case Kind::f32: float_bits("0f", operand.value, 32); break;
       case Kind::f64: float_bits("0d", operand.value, 64); break;
       case Kind::special: out_ += spelling(static_cast<Special>(operand.value)); break;
@@ -142,7 +138,7 @@ class StatementPrinter {
     }
   }
 
-  std::string& out_;
+  Writer& out_;
   const Function& function_;
   Location location_;
 };
@@ -150,20 +146,24 @@ class StatementPrinter {
 }  // namespace
 
 void append_body(std::string& out, const Function& function) {
-  StatementPrinter printer{out, function};
+  Writer writer{out};
+  StatementPrinter printer{writer, function};
   for (const Instruction& instruction : function.body) { printer.line(instruction); }
+  writer.flush();
 }
 
 std::string print(const Instruction& instruction, const Function& function) {
   std::string out;
-  StatementPrinter{out, function}.statement(instruction, 0);
-  return out;
+  Writer writer{out};
+  StatementPrinter{writer, function}.statement(instruction, 0);
+  return writer.flush();
 }
 
 std::string mnemonic(const Instruction& instruction, const Function& function) {
   std::string out;
-  StatementPrinter{out, function}.mnemonic(instruction);
-  return out;
+  Writer writer{out};
+  StatementPrinter{writer, function}.mnemonic(instruction);
+  return writer.flush();
 }
 
 }  // namespace ptxx::emit

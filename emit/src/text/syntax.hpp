@@ -27,7 +27,7 @@ inline constexpr std::string_view error = "error";
 /// Spaces for each level of `Instruction::depth`. Labels stand one level to the left of instructions.
 inline constexpr u32 indent_width = 2;
 /// Deeper levels are indented like this one, which keeps the text linear in the number of instructions.
-inline constexpr u32 deepest_indent = 40;
+inline constexpr u32 deepest_indent = 31;
 /// The size of a `Relocation`.
 inline constexpr u32 address_bytes = 8;
 

@@ -122,7 +122,7 @@ struct Module {
   std::vector<std::string> directives;
 };
 
-/// The lowest `.version` that the module's target and instructions allow.
+/// The lowest `.version` that the module's target, declarations and instructions allow.
 [[nodiscard]] PtxVersion lowest_version(const Module& module);
 
 }  // namespace ptxx::emit

@@ -29,8 +29,6 @@ inline constexpr u64 registers = u64{1} << 22;
 inline constexpr u64 global_bytes = u64{1} << 40;
 /// One variable in any other space.
 inline constexpr u64 variable_bytes = u64{16} << 20;
-/// The zeros between the rows of all of a module's initialisers.
-inline constexpr u64 padding_bytes = u64{16} << 20;
 }  // namespace limits
 
 /// Reads anybody's PTX. Throws a `compile` error that names the line. For text that `print` wrote, printing the

@@ -102,9 +102,7 @@ class FunctionParser {
   }
 
   Instruction make_label(const Token& name) {
-    if (!is_identifier(name.text) || name.text.starts_with('%')) {
-      fail_at(name.line, cited(name.text) + " cannot be a label");
-    }
+    if (!is_identifier(name.text)) { fail_at(name.line, cited(name.text) + " cannot be a label"); }
     return {.opcode = Opcode::label, .text = scopes_.declare_label(name)};
   }
 

@@ -3,10 +3,6 @@
 #include "text/parse/variable.hpp"
 #include "text/syntax.hpp"
 
-#include <ptxx/emit/text.hpp>
-
-#include <fmt/core.h>
-
 #include <bit>
 #include <span>
 
@@ -15,12 +11,8 @@ namespace {
 
 class InitialiserParser {
  public:
-  InitialiserParser(Lexer& lexer, Variable& variable, MemoryUse& use)
-      : lexer_(lexer),
-        variable_(variable),
-        bytes_(variable.initial_bytes),
-        use_(use),
-        width_(bits_of(variable.type) / 8) {}
+  InitialiserParser(Lexer& lexer, Variable& variable)
+      : lexer_(lexer), variable_(variable), bytes_(variable.initial_bytes), width_(bits_of(variable.type) / 8) {}
 
   u64 parse(std::span<const u64> extents) {
     if (variable_.space != Space::global && variable_.space != Space::constant) {
@@ -33,35 +25,22 @@ class InitialiserParser {
   }
 
  private:
+  // The manual pads a short row with zeros, but ptxas starts the next row at once, and that is what a GPU sees.
   u64 parse_rows(std::span<const u64> extents) {
     if (extents.empty()) {
       parse_element();
       return 1;
     }
     const Lexer::Nested nested{lexer_};
-    u64 row_bytes = width_;
-    for (const u64 extent : extents.subspan(1)) { row_bytes *= extent; }
-    const u64 start = bytes_.size();
     u64 rows = 0;
     lexer_.expect("{");
     while (!lexer_.accept("}")) {
       if (rows != 0 && !lexer_.accept(",")) { lexer_.fail_expecting("',' or '}'"); }
       if (rows != 0 && rows == extents.front()) { lexer_.fail(cited(variable_.name) + " has too many initial values"); }
-      pad_to(start + rows * row_bytes);
       parse_rows(extents.subspan(1));
       ++rows;
     }
     return rows;
-  }
-
-  void pad_to(u64 size) {
-    if (size == bytes_.size()) { return; }
-    require_whole_address();
-    use_.padding_bytes += size - bytes_.size();
-    if (use_.padding_bytes > limits::padding_bytes) {
-      lexer_.fail(fmt::format("the gaps in initial values are over the limit of {} bytes", limits::padding_bytes));
-    }
-    bytes_.resize(size);
   }
 
   void parse_element() {
@@ -130,8 +109,9 @@ class InitialiserParser {
       if (!value.is_integer()) { lexer_.fail(cited(variable_.name) + " cannot hold a floating-point value"); }
       return value.bits;
     }
-    if (width_ == sizeof(f64)) { return std::bit_cast<u64>(value.real()); }
-    return value.kind == Constant::Kind::f32 ? value.bits : std::bit_cast<u32>(static_cast<f32>(value.real()));
+    if (value.kind == Constant::Kind::f32) { return value.bits; }
+    return width_ == sizeof(f64) ? std::bit_cast<u64>(value.real())
+                                 : std::bit_cast<u32>(static_cast<f32>(value.real()));
   }
 
   void append(u64 bits) {
@@ -141,15 +121,14 @@ class InitialiserParser {
   Lexer& lexer_;
   Variable& variable_;
   std::vector<u8>& bytes_;
-  MemoryUse& use_;
   u32 width_;
   u32 address_bytes_read_ = 0;
 };
 
 }  // namespace
 
-u64 parse_initialiser(Lexer& lexer, Variable& variable, const std::vector<u64>& extents, MemoryUse& use) {
-  return InitialiserParser{lexer, variable, use}.parse(extents);
+u64 parse_initialiser(Lexer& lexer, Variable& variable, const std::vector<u64>& extents) {
+  return InitialiserParser{lexer, variable}.parse(extents);
 }
 
 }  // namespace ptxx::emit

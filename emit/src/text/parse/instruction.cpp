@@ -60,6 +60,13 @@ Operand constant_operand(Constant value) {
   return {.kind = value.is_integer() ? OperandKind::integer : real, .value = static_cast<i64>(value.bits)};
 }
 
+bool at_negated_name(const Lexer& lexer) {
+  if (!lexer.at("!")) return false;
+  Lexer ahead = lexer;
+  ahead.take();
+  return at_name(ahead);
+}
+
 Register parse_predicate(Lexer& lexer, const Scopes& scopes) {
   const std::optional<Scopes::FoundRegister> found = scopes.find_register(lexer.peek().text);
   if (!found) { lexer.fail_expecting("a declared predicate"); }
@@ -96,8 +103,8 @@ class OperandParser {
       if (operand.kind == OperandKind::name) { operand.value = parse_offset(lexer_); }
       return operand;
     }
-    if (lexer_.accept("!")) {
-      if (!at_name(lexer_)) { return Operand::integer(parse_integer(lexer_) == 0 ? 1 : 0); }
+    if (at_negated_name(lexer_)) {
+      lexer_.take();
       return {.kind = OperandKind::reg, .negated = true, .reg = parse_predicate(lexer_, scopes_)};
     }
     const Lexer::Nested nested{lexer_};

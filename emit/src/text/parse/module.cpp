@@ -111,6 +111,7 @@ class ModuleParser {
   }
 
   void add_variable(Variable variable, u32 line) {
+    for (const Relocation& relocation : variable.relocations) addressed_names_.emplace_back(relocation.symbol, line);
     const auto [entry, is_new] = variable_indices_.emplace(variable.name, module_.variables.size());
     if (is_new && declared_names_.insert(variable.name).second) {
       module_.variables.push_back(std::move(variable));
@@ -128,6 +129,9 @@ class ModuleParser {
   }
 
   void check_outer_names() const {
+    for (const auto& [name, line] : addressed_names_) {
+      if (!declared_names_.contains(name)) fail_at(line, cited(name) + " is not declared");
+    }
     const Token* first_unknown = nullptr;
     for (const Token& name : outer_names_) {
       if (declared_names_.contains(std::string{name.text})) { continue; }
@@ -152,6 +156,8 @@ class ModuleParser {
   MemoryUse use_;
   std::vector<Function> declarations_;
   std::vector<Token> outer_names_;
+  // The names in initial values, with their lines.
+  std::vector<std::pair<std::string, u32>> addressed_names_;
   std::unordered_set<std::string> declared_names_;
   std::unordered_set<std::string> function_names_;
   std::unordered_map<std::string, std::size_t> variable_indices_;

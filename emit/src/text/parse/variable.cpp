@@ -107,7 +107,7 @@ Variable parse_variable(Lexer& lexer, const DeclarationHead& head, MemoryUse& us
   }
   check_size(lexer, variable, extents, use);
   if (lexer.accept("=")) {
-    const u64 rows = parse_initialiser(lexer, variable, extents, use);
+    const u64 rows = parse_initialiser(lexer, variable, extents);
     if (!extents.empty() && extents.front() == 0) { extents.front() = rows; }
     check_size(lexer, variable, extents, use);
   }

@@ -7,10 +7,9 @@
 
 namespace ptxx::emit {
 
-/// What a module has used of the limits that hold for all of its variables together.
+/// What a module has used of the limit that holds for all of its variables together.
 struct MemoryUse {
   u64 global_bytes = 0;
-  u64 padding_bytes = 0;
 };
 
 /// The words before the names in a declaration.
@@ -33,6 +32,6 @@ struct DeclarationHead {
 
 /// Reads what follows the `=` into `variable`, and gives the number of outermost elements that it had.
 /// `extents` are the dimensions, outermost first; the first may be 0 for `[]`.
-u64 parse_initialiser(Lexer& lexer, Variable& variable, const std::vector<u64>& extents, MemoryUse& use);
+u64 parse_initialiser(Lexer& lexer, Variable& variable, const std::vector<u64>& extents);
 
 }  // namespace ptxx::emit
