@@ -1,0 +1,36 @@
+// Copies between pageable host memory and the GPU.
+#pragma once
+
+#include "pools.hpp"
+
+namespace ptxx::runtime::driver {
+
+class Lane;
+
+/// The driver moves pageable memory through pinned memory on one thread, and that thread's memcpy is slower than the
+/// bus. Large copies are therefore split among several threads, each with pinned memory of its own.
+class Transfers {
+ public:
+  Transfers(Context context, PinnedPool& pinned, EventPool& events);
+  Transfers(const Transfers&) = delete;
+  Transfers& operator=(const Transfers&) = delete;
+  ~Transfers();
+
+  void upload(CUstream stream, std::span<const std::byte> from, u64 to);
+  void download(CUstream stream, u64 from, std::span<std::byte> to);
+  /// Unpins the memory of idle lanes.
+  void trim();
+
+ private:
+  /// Divides `bytes` among lanes, and calls `move(lane, offset, count)` for each on a thread of its own.
+  void in_lanes(u64 bytes, Callback<void(Lane&, u64, u64)> move);
+  [[nodiscard]] std::unique_ptr<Lane> take_lane();
+
+  Context context_;
+  PinnedPool* pinned_;
+  EventPool* events_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Lane>> idle_;
+};
+
+}  // namespace ptxx::runtime::driver

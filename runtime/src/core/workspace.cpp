@@ -1,0 +1,54 @@
+#include "core/device_state.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+namespace ptxx::runtime {
+namespace {
+
+// Both keep the words aligned to 256 bytes.
+constexpr u64 fewest_counters = 64;
+constexpr u64 fewest_words = 512;
+
+constexpr u64 workspace_bytes(u64 counters, u64 words) { return counters * sizeof(u32) + words * sizeof(u64); }
+
+void zero_block(StreamState& stream, const Block& block, u64 bytes) {
+  const Submission submission{stream, "workspace"};
+  stream.backend().fill(stream.handle(), block.address, 0, bytes);
+}
+
+}  // namespace
+
+Workspace WorkspaceArena::lend(StreamState& stream, const std::shared_ptr<Capture>& capture, u64 counters, u64 words) {
+  Memory& memory = stream.device().memory();
+  if (std::max(counters, words) > stream.device().properties().memory) {
+    memory.throw_out_of_memory(fmt::format("a workspace of {} counters and {} words", counters, words));
+  }
+  const std::scoped_lock lock{mutex_};
+  // When the tag wraps, clearing in place would not do: a thread with an old tag may launch after the clearing.
+  if (blocks_.empty() || counters > counters_ || words > words_ || last_tag_ == ~u32{0}) {
+    const u64 new_counters = std::max({std::bit_ceil(counters), counters_, fewest_counters});
+    const u64 new_words = std::max({std::bit_ceil(words), words_, fewest_words});
+    const u64 bytes = workspace_bytes(new_counters, new_words);
+    SharedBlock block = memory.allocate(stream, capture, {.bytes = bytes, .counted = false});
+    zero_block(stream, *block, bytes);
+    blocks_.push_back(std::move(block));
+    counters_ = new_counters;
+    words_ = new_words;
+    last_tag_ = 0;
+  } else if (spoiled_) {
+    zero_block(stream, *blocks_.back(), workspace_bytes(counters_, words_));
+  }
+  spoiled_.store(false, std::memory_order_relaxed);
+  const u64 address = blocks_.back()->address;
+  return {Span<u32>{AnySpan{address, counters * sizeof(u32)}},
+          Span<u64>{AnySpan{address + counters_ * sizeof(u32), words * sizeof(u64)}}, ++last_tag_};
+}
+
+void WorkspaceArena::close() noexcept {
+  const std::scoped_lock lock{mutex_};
+  blocks_.clear();
+}
+
+}  // namespace ptxx::runtime
