@@ -130,9 +130,9 @@ void throw_status(int status, std::string_view call, std::string_view detail) {
   const ErrorKind kind = kind_of_status(status);
   constexpr std::string_view after_fault =
       "; a kernel did this, and the GPU is unusable until the process ends; PTXX_DEVICE=simulator shows where";
-  throw Error(kind, fmt::format("{}: {} ({}, {}){}{}", call, text != nullptr ? text : "the driver failed",
-                                name != nullptr ? name : "error", status,
-                                kind == ErrorKind::fault ? after_fault : "", detail));
+  throw Error(
+      kind, fmt::format("{}: {} ({}, {}){}{}", call, text != nullptr ? text : "the driver failed",
+                        name != nullptr ? name : "error", status, kind == ErrorKind::fault ? after_fault : "", detail));
 }
 
 InContext::InContext(Context context) : api_(&api()) {

@@ -107,7 +107,8 @@ class Relaxed : public InContext {
 
 /// Gives something back to the driver, whatever state that is in.
 template <class... Parameters>
-void dispose(Context context, Entry<Parameters...> Api::*entry, std::type_identity_t<Parameters>... arguments) noexcept {
+void dispose(Context context, Entry<Parameters...> Api::* entry,
+             std::type_identity_t<Parameters>... arguments) noexcept {
   succeeds([&] {
     const Relaxed scope{context};
     (api().*entry)(arguments...);

@@ -61,7 +61,9 @@ class Gpu : public Backend {
     return free;
   }
 
-  void upload(CUstream stream, std::span<const std::byte> from, u64 to) override { transfers_.upload(stream, from, to); }
+  void upload(CUstream stream, std::span<const std::byte> from, u64 to) override {
+    transfers_.upload(stream, from, to);
+  }
   void download(CUstream stream, u64 from, std::span<std::byte> to) override { transfers_.download(stream, from, to); }
   void copy(CUstream stream, u64 from, u64 to, u64 bytes) override { entered()->copy(to, from, bytes, stream); }
   void fill(CUstream stream, u64 to, u8 value, u64 bytes) override { entered()->fill(to, value, bytes, stream); }

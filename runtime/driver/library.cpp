@@ -65,7 +65,7 @@ class LoadedLibrary : public Program {
   std::optional<AnySpan> global(const std::string& name) override {
     u64 address = 0;
     std::size_t bytes = 0;
-    if (!Relaxed{context_}->library_global.unless(code::not_found, &address, &bytes, library_, name.c_str())) {
+    if (!Relaxed { context_ } -> library_global.unless(code::not_found, &address, &bytes, library_, name.c_str())) {
       return std::nullopt;
     }
     return AnySpan{address, bytes};

@@ -18,9 +18,10 @@ PrimaryContext::~PrimaryContext() {
   succeeds([&] { api().context_release(device_); });
 }
 
-DevicePool::DevicePool(const PrimaryContext& context, u64 kept_bytes) : context_(context.get()), kept_bytes_(kept_bytes) {
+DevicePool::DevicePool(const PrimaryContext& context, u64 kept_bytes)
+    : context_(context.get()), kept_bytes_(kept_bytes) {
   const PoolProperties properties{.device = context.device()};
-  Relaxed{context_}->pool_create(&pool_, &properties);
+  Relaxed { context_ } -> pool_create(&pool_, &properties);
 }
 
 DevicePool::~DevicePool() { dispose(context_, &Api::pool_destroy, pool_); }
@@ -52,7 +53,9 @@ void DevicePool::release(CUstream stream, u64 address, u64 bytes) noexcept {
   });
 }
 
-void DevicePool::trim() { Relaxed{context_}->pool_trim(pool_, 0); }
+void DevicePool::trim() {
+  Relaxed { context_ } -> pool_trim(pool_, 0);
+}
 
 PinnedPool::~PinnedPool() {
   for (const u64 slab : slabs_) { dispose(context_, &Api::host_free, host_pointer(slab)); }
@@ -61,7 +64,9 @@ PinnedPool::~PinnedPool() {
 u64 PinnedPool::pin(u64 bytes) const {
   void* memory = nullptr;
   constexpr unsigned flags = code::host_portable | code::host_mapped;
-  return Relaxed{context_}->host_allocate.unless(code::out_of_memory, &memory, bytes, flags) ? address_of(memory) : 0;
+  return Relaxed {
+    context_
+  } -> host_allocate.unless(code::out_of_memory, &memory, bytes, flags) ? address_of(memory) : 0;
 }
 
 u64 PinnedPool::allocate(u64 bytes) {

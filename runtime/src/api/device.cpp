@@ -26,8 +26,8 @@ void Device::trim() const { state_->reclaim(); }
 runtime::Storage Device::pinned_storage(u64 count, u64 element_bytes) const {
   constexpr u64 address_space = u64{1} << 47;
   if (count > address_space / element_bytes) {
-    throw Error(ErrorKind::out_of_memory, fmt::format("allocate_pinned: the host cannot pin {} elements of {} bytes",
-                                                      count, element_bytes));
+    throw Error(ErrorKind::out_of_memory,
+                fmt::format("allocate_pinned: the host cannot pin {} elements of {} bytes", count, element_bytes));
   }
   const u64 bytes = count * element_bytes;
   state_->collect();

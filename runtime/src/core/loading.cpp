@@ -95,8 +95,8 @@ const SharedKernel& LoadedModule::kernel(std::string_view name, std::string_view
   if (found != kernels.end()) { return *found; }
   std::string names;
   for (const SharedKernel& known : kernels) { names += (names.empty() ? "" : ", ") + known->name; }
-  throw Error(ErrorKind::configuration, fmt::format("{}: the module has no kernel '{}'; it has {}", call, name,
-                                                    names.empty() ? "none" : names));
+  throw Error(ErrorKind::configuration,
+              fmt::format("{}: the module has no kernel '{}'; it has {}", call, name, names.empty() ? "none" : names));
 }
 
 void ModuleState::unload() noexcept {

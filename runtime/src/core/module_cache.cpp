@@ -71,7 +71,8 @@ void ModuleCache::compile(std::span<const KernelRequest> requests, std::span<Sha
       return insert(identity, load_module(*device_, text));
     };
     if (modules.size() >= workers) { modules[modules.size() - workers].wait(); }
-    modules.emplace_back(std::async(miss == misses.back() ? std::launch::deferred : std::launch::async, std::move(load)));
+    modules.emplace_back(
+        std::async(miss == misses.back() ? std::launch::deferred : std::launch::async, std::move(load)));
   }
   if (!modules.empty()) { modules.back().wait(); }
   for (std::size_t index = 0; index < requests.size(); ++index) {

@@ -81,7 +81,8 @@ std::vector<std::shared_ptr<StreamState>> Streams::take_finished(std::size_t spa
     const std::shared_ptr<Fence> fence = timeline.fence();
     bool settled = false;
     // A stream that can be borrowed again keeps its error for whoever does.
-    succeeds([&] { settled = (!fence || fence->is_done()) && entry.stream->errors().settle(*device_, !entry.current); });
+    succeeds(
+        [&] { settled = (!fence || fence->is_done()) && entry.stream->errors().settle(*device_, !entry.current); });
     if (!settled) { continue; }
     finished.push_back(entry.stream);
     const std::scoped_lock lock{mutex_};

@@ -59,7 +59,9 @@ u64 most_threads(const emit::Function& kernel, const DeviceProperties& device) {
   return std::min(volume_of(declared), volume_of(unlimited));
 }
 
-u64 architecture_number(Target target) { return static_cast<u64>(target.major()) * 10 + static_cast<u64>(target.minor()); }
+u64 architecture_number(Target target) {
+  return static_cast<u64>(target.major()) * 10 + static_cast<u64>(target.minor());
+}
 
 void require_runnable(Target module, const DeviceProperties& device) {
   const u64 wanted = architecture_number(module);
