@@ -1,0 +1,33 @@
+// Barriers and fences.
+#pragma once
+
+#include <ptxx/dsl/values/value.hpp>
+
+namespace ptxx {
+
+/// How an atomic operation or a fence orders the accesses around it, as `std::memory_order`.
+enum class Order : u8 { relaxed, acquire, release, acq_rel, seq_cst };
+
+/// Which threads an atomic operation or a fence concerns.
+enum class Scope : u8 { block, device, system };
+
+/// The mask of a whole warp.
+inline constexpr u32 all_lanes = 0xffffffff;
+
+/// Waits for every thread of the block that has not exited, and orders their accesses.
+void sync_block(Location where = Location::current());
+
+/// `sync_block`, which also tells whether any thread's condition holds.
+Value<bool> sync_block_any(const Value<bool>& condition, Location where = Location::current());
+/// The same for whether all hold.
+Value<bool> sync_block_all(const Value<bool>& condition, Location where = Location::current());
+/// The same for how many hold.
+Value<u32> sync_block_count(const Value<bool>& condition, Location where = Location::current());
+
+/// Waits for these lanes of the warp, and orders their accesses.
+void sync_warp(const Value<u32>& lanes = all_lanes, Location where = Location::current());
+
+/// Orders this thread's accesses before it against those after it.
+void fence(Order order = Order::acq_rel, Scope scope = Scope::device, Location where = Location::current());
+
+}  // namespace ptxx

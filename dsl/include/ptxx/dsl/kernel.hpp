@@ -1,0 +1,188 @@
+// Kernels: lambdas that are traced to PTX.
+#pragma once
+
+#include <ptxx/dsl/memory/pointer.hpp>
+#include <ptxx/dsl/values/var.hpp>
+#include <ptxx/emit/source.hpp>
+
+#include <memory>
+#include <string>
+
+namespace ptxx {
+
+/// The threads of a block: `256`, `{16, 16}` or `{8, 8, 4}`.
+struct BlockShape {
+  i64 x = 0;
+  i64 y = 1;
+  i64 z = 1;
+
+  BlockShape() = default;
+  template <std::integral X, std::integral Y = int, std::integral Z = int>
+  constexpr BlockShape(X width, Y height = 1, Z depth = 1)
+      : x(static_cast<i64>(width)), y(static_cast<i64>(height)), z(static_cast<i64>(depth)) {}
+};
+
+/// How a kernel is compiled.
+struct KernelOptions {
+  /// The only block shape that it may be launched with. Block collectives need one.
+  std::optional<BlockShape> block;
+  /// Limits the registers, so that this many blocks fit on a multiprocessor.
+  u32 min_blocks = 0;
+  /// Lets `a * b + c` round once. The GPU and the simulator may then differ in the last bit.
+  bool contract = false;
+  /// Writes `.loc` lines, through which the simulator and NVIDIA's tools name the C++ line.
+  bool line_info = true;
+};
+
+/// The target that the kernel is being traced for.
+Target current_target(Location where = Location::current());
+
+/// The threads in the block that the kernel declares. Throws if it declares none; `user` names who asks.
+u32 declared_block_size(std::string_view user, Location where = Location::current());
+
+/// Adds a parameter to the kernel that is being traced, after those that it has.
+AnyValue parameter(Layout layout, Location where = Location::current());
+
+/// The same for a pointer to global memory.
+AnyPointer pointer_parameter(Layout element, Location where = Location::current());
+
+namespace detail {
+
+struct Body {
+  virtual ~Body() = default;
+  virtual void trace() = 0;
+};
+
+template <class Function>
+struct BodyOf final : Body {
+  Function function;
+
+  explicit BodyOf(Function body) : function(std::move(body)) {}
+  void trace() override { function(); }
+};
+
+std::string trace_to_ptx(std::string_view name, const KernelOptions& options, Target target, Body& body,
+                         Location where);
+KernelIdentity trace_to_identity(Target target, Body& body, Location where);
+
+}  // namespace detail
+
+/// Traces a body that declares its own parameters, once and at once.
+template <std::invocable Function>
+std::string trace_ptx(std::string_view name, const KernelOptions& options, Target target, Function body,
+                      Location where = Location::current()) {
+  detail::BodyOf<Function> erased{std::move(body)};
+  return detail::trace_to_ptx(name, options, target, erased, where);
+}
+
+/// A 128-bit hash of what the body traces, in a microsecond or so for a short one. The body passes its results
+/// to `keep`. Equal code gives equal hashes, wherever it was written.
+template <std::invocable Function>
+KernelIdentity trace_identity(Target target, Function body, Location where = Location::current()) {
+  detail::BodyOf<Function> erased{std::move(body)};
+  return detail::trace_to_identity(target, erased, where);
+}
+
+/// Makes a value part of what `trace_identity` hashes, though no instruction uses it.
+void keep(const AnyValue& value, Location where = Location::current());
+
+/// A kernel whose body declares its own parameters, with `parameter` and `pointer_parameter`. Copies share one body,
+/// which is traced once for each target, on first use, from any thread.
+class AnyKernel {
+ public:
+  using signature = void;
+
+  template <std::invocable Function>
+  AnyKernel(std::string_view name, const KernelOptions& options, Function body, Location where = Location::current())
+      : AnyKernel(where, name, options, std::make_unique<detail::BodyOf<Function>>(std::move(body))) {}
+
+  [[nodiscard]] std::string_view name() const;
+  [[nodiscard]] KernelIdentity identity() const { return identity_; }
+  /// The text that a device with this target runs.
+  [[nodiscard]] std::string ptx(Target target) const;
+
+ private:
+  AnyKernel(Location where, std::string_view name, const KernelOptions& options, std::unique_ptr<detail::Body> body);
+
+  struct State;
+  std::shared_ptr<State> state_;
+  KernelIdentity identity_;
+};
+
+/// A kernel whose launches are checked at compile time. `Signature` is such as `void(const f32*, u64)`.
+template <class Signature>
+struct Kernel : AnyKernel {
+  using signature = Signature;
+  using AnyKernel::AnyKernel;
+};
+
+namespace detail {
+
+template <class P>
+struct Parameter {
+  static_assert(sizeof(P) == 0, "ptxx: a kernel's parameters must be Value<T>, Var<T> or Global<T>");
+};
+
+template <Element T>
+struct Parameter<Value<T>> {
+  using Host = T;
+  static Value<T> declare(Location where) { return {parameter(layout_of<T>(), where), where}; }
+};
+
+template <Element T>
+struct Parameter<Global<T>> {
+  using Host = T*;
+  static Global<T> declare(Location where) { return {pointer_parameter(layout_of<T>(), where), where}; }
+};
+
+template <Element T>
+struct Parameter<Var<T>> : Parameter<Value<T>> {};
+
+template <Element T>
+struct Parameter<Var<Global<T>>> : Parameter<Global<T>> {};
+
+template <class Result, class... Ps>
+struct Parameters {
+  static_assert(std::is_void_v<Result>, "ptxx: a kernel returns nothing; store its result through a Global<T>");
+  using Signature = void(typename Parameter<Ps>::Host...);
+
+  // Braces evaluate their arguments in order, which a call does not.
+  template <class Function>
+  Parameters(Function& function, decltype(Parameter<Ps>::declare({}))... arguments) {
+    function(arguments...);
+  }
+
+  template <class Function>
+  static void trace(Function& function, [[maybe_unused]] Location where) {
+    Parameters{function, Parameter<Ps>::declare(where)...};
+  }
+};
+
+template <class Result, class... Ps>
+Parameters<Result, std::remove_cvref_t<Ps>...> parameters_of(Result (*)(Ps...));
+template <class Class, class Result, class... Ps>
+Parameters<Result, std::remove_cvref_t<Ps>...> parameters_of(Result (Class::*)(Ps...) const);
+template <class Class, class Result, class... Ps>
+Parameters<Result, std::remove_cvref_t<Ps>...> parameters_of(Result (Class::*)(Ps...));
+template <class Function>
+auto parameters_of(const Function&) -> decltype(parameters_of(&Function::operator()));
+
+}  // namespace detail
+
+/// A kernel from a lambda or function over `Value`s and `Global` pointers. It keeps a copy of the lambda.
+template <class Function>
+auto kernel(std::string_view name, const KernelOptions& options, Function body, Location where = Location::current()) {
+  static_assert(
+      requires { detail::parameters_of(body); },
+      "ptxx: a kernel's parameters need their types spelled out; write Value<T> or Global<T>, not auto");
+  using Parameters = decltype(detail::parameters_of(body));
+  return Kernel<typename Parameters::Signature>{
+      name, options, [body = std::move(body), where]() mutable { Parameters::trace(body, where); }, where};
+}
+
+template <class Function>
+auto kernel(std::string_view name, Function body, Location where = Location::current()) {
+  return kernel(name, {}, std::move(body), where);
+}
+
+}  // namespace ptxx

@@ -1,0 +1,90 @@
+// Assignment, compound assignment, increment and decrement, for variables and for memory.
+#pragma once
+
+#include <ptxx/dsl/values/expression.hpp>
+
+namespace ptxx::detail {
+
+// An operator cannot have a default argument, so its right side converts to this, which learns the line.
+template <class T>
+struct Stored {
+  Handle value;
+  Location where;
+
+  template <Operand X>
+  Stored(X&& operand, Location line = Location::current()) : value(evaluate(std::forward<X>(operand))), where(line) {
+    static_assert(check_store<T, X>());
+  }
+};
+
+// The same for the right side of `op=`.
+template <class T, Operation Which>
+struct Update {
+  Handle value;
+  Location where;
+
+  template <Operand X>
+  Update(X&& operand, Location line = Location::current()) : value(evaluate(std::forward<X>(operand))), where(line) {
+    constexpr OperandType target = plain_type_of<T>();
+    constexpr Typing typing = operation_rule(Which, target, update_operand(target, type_of<X>));
+    static_assert(Allowed<typing.refusal>::value);
+    static_assert(Allowed<store_rule(typing.result, target)>::value);
+  }
+};
+
+// Where an assignment goes: it has `evaluate()` and `write(value, where)`, with any index already evaluated.
+template <DeviceOperand Target>
+auto place_of(Target&& target) {
+  static_assert(form_of<Target> != Form::value, "ptxx: a Value cannot be assigned; declare it as Var");
+  static_assert(!std::is_const_v<std::remove_reference_t<Target>>,
+                "ptxx: this Var is const; capture it by reference, with [&]");
+  static_assert(check_not_named<Target>());
+  return target.place();
+}
+
+// Returns the value from before.
+template <class Target>
+Value<ValueType<Target>> update_place(Operation operation, Target&& target, Handle value, Location where) {
+  const auto place = place_of(std::forward<Target>(target));
+  const Handle before = place.evaluate();
+  place.write(updated(operation, before, value, where), where);
+  return {Adopt{}, before};
+}
+
+template <class Target>
+using UpdateResult = std::conditional_t<form_of<Target> == Form::variable, Target, void>;
+
+#define PTXX_UPDATE(function, which)                                                                  \
+  template <DeviceOperand Target>                                                                     \
+  UpdateResult<Target> function(Target&& target, Update<ValueType<Target>, Operation::which> right) { \
+    update_place(Operation::which, std::forward<Target>(target), right.value, right.where);           \
+    return static_cast<UpdateResult<Target>>(target);                                                 \
+  }
+#define PTXX_STEP(function, which)                                                        \
+  template <DeviceOperand Target>                                                         \
+  UpdateResult<Target> function(Target&& target) {                                        \
+    update_place(Operation::which, std::forward<Target>(target), evaluate(1), {});        \
+    return static_cast<UpdateResult<Target>>(target);                                     \
+  }                                                                                       \
+  template <DeviceOperand Target>                                                         \
+  Value<ValueType<Target>> function(Target&& target, int) {                               \
+    return update_place(Operation::which, std::forward<Target>(target), evaluate(1), {}); \
+  }
+
+PTXX_UPDATE(operator+=, add)
+PTXX_UPDATE(operator-=, subtract)
+PTXX_UPDATE(operator*=, multiply)
+PTXX_UPDATE(operator/=, divide)
+PTXX_UPDATE(operator%=, remainder)
+PTXX_UPDATE(operator&=, bit_and)
+PTXX_UPDATE(operator|=, bit_or)
+PTXX_UPDATE(operator^=, bit_xor)
+PTXX_UPDATE(operator<<=, shift_left)
+PTXX_UPDATE(operator>>=, shift_right)
+PTXX_STEP(operator++, add)
+PTXX_STEP(operator--, subtract)
+
+#undef PTXX_UPDATE
+#undef PTXX_STEP
+
+}  // namespace ptxx::detail

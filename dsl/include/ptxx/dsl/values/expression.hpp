@@ -1,0 +1,87 @@
+// Expression trees. One that reads memory or a Var stays a tree until it is used; any other collapses to a handle.
+#pragma once
+
+#include <ptxx/dsl/values/value.hpp>
+
+namespace ptxx::detail {
+
+// A computed value, with what the type rules remember about its operands.
+template <class T, OperandType Type = plain_type_of<T>()>
+struct [[nodiscard]] Computed : Value<T> {
+  static constexpr OperandType operand_type = Type;
+
+  explicit Computed(Handle handle) : Value<T>(Adopt{}, handle) {}
+  using Value<T>::operator=;
+};
+
+// A tree that has not been evaluated yet.
+template <class T, OperandType Type, class Node>
+class [[nodiscard]] Expression : public DeviceObject {
+ public:
+  using value_type = T;
+  static constexpr OperandType operand_type = Type;
+  static constexpr Form form = Form::temporary;
+
+  explicit Expression(const Node& node) : node_(node) {}
+  [[nodiscard]] Node held() const { return node_; }
+
+ private:
+  Node node_;
+};
+
+constexpr u32 latest(std::initializer_list<u32> positions) {
+  u32 found = 0;
+  for (const u32 position : positions) { found = position > found ? position : found; }
+  return found;
+}
+
+template <std::size_t Index, class Node>
+struct Child {
+  Node node;
+};
+
+template <class Function, class Indices, class... Nodes>
+struct Call;
+
+// A function of its children's values, which are evaluated from left to right.
+template <class Function, std::size_t... Index, class... Nodes>
+struct Call<Function, std::index_sequence<Index...>, Nodes...> : Child<Index, Nodes>... {
+  static constexpr bool needs_guard = (Nodes::needs_guard || ...);
+  Function function;
+
+  [[nodiscard]] Handle evaluate() const {
+    const std::array<Handle, sizeof...(Nodes)> values{Child<Index, Nodes>::node.evaluate()...};
+    return function(values[Index]...);
+  }
+  [[nodiscard]] u32 position() const { return latest({Child<Index, Nodes>::node.position()...}); }
+};
+
+// Built-in functions without effects return `Computed`, so a temporary `Value` is the result of some other function.
+template <class X>
+inline constexpr bool comes_from_call =
+    type_of<X>.from_call || std::is_same_v<std::remove_cv_t<X>, Value<ValueType<X>>>;
+
+template <class... Xs>
+constexpr OperandType made_from(OperandType type) {
+  type.from_call = (comes_from_call<Xs> || ...);
+  return type;
+}
+
+// The C++ type of a result. An aggregate's is that of its operand.
+template <OperandType Type, class Aggregate = Dynamic>
+using ResultType = std::conditional_t<Type.category == Category::scalar, TypeOf<Type.scalar>,
+                                      std::conditional_t<Type.category == Category::dynamic, Dynamic, Aggregate>>;
+
+// The expression `function(operands...)`, of type `T`. The function takes and returns handles, and has no effects.
+template <class T, OperandType Type = plain_type_of<T>(), class Function, Operand... Xs>
+auto apply(Function function, Xs&&... operands) {
+  constexpr OperandType type = made_from<Xs...>(Type);
+  if constexpr (((form_of<Xs> == Form::value) && ...)) {
+    return Computed<T, type>{function(hold(std::forward<Xs>(operands))...)};
+  } else {
+    using Node = Call<Function, std::index_sequence_for<Xs...>, decltype(hold(std::forward<Xs>(operands)))...>;
+    return Expression<T, type, Node>{Node{{hold(std::forward<Xs>(operands))}..., function}};
+  }
+}
+
+}  // namespace ptxx::detail

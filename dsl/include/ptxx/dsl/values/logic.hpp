@@ -1,0 +1,214 @@
+// `&&`, `||` and `select`, which evaluate only the side that C++ would.
+#pragma once
+
+#include <ptxx/dsl/values/expression.hpp>
+
+namespace ptxx {
+
+/// An operand, or a function without parameters that gives one, such as `[&] { return helper(x); }`.
+template <class X>
+concept Alternative = Operand<X> || requires(X& function) {
+  { function() } -> Operand;
+};
+
+namespace detail {
+
+// What is traced from its construction until `close` runs only where the condition holds.
+class Guard {
+ public:
+  Guard(Handle condition, Location where);
+  ~Guard();
+  Guard(const Guard&) = delete;
+  Guard& operator=(const Guard&) = delete;
+
+  // `otherwise` is the result where the condition fails. It must be a constant, or older than the guard.
+  Handle close(Handle result, Handle otherwise);
+
+ private:
+  Handle condition_;
+  Location where_;
+  u32 branch_ = 0;
+  u32 label_ = 0;
+  bool closed_ = false;
+};
+
+// The node of a function that is called only when its value is needed.
+template <class Function>
+struct Deferred {
+  static constexpr bool needs_guard = true;
+  mutable Function function;
+
+  [[nodiscard]] Handle evaluate() const { return detail::evaluate(function()); }
+  [[nodiscard]] u32 position() const { return 0; }
+};
+
+template <Alternative X>
+auto hold_alternative(X&& alternative) {
+  if constexpr (Operand<X>) {
+    return hold(std::forward<X>(alternative));
+  } else {
+    return Deferred<std::remove_cvref_t<X>>{std::forward<X>(alternative)};
+  }
+}
+
+template <class X>
+struct AlternativeResult : std::type_identity<X> {};
+
+template <class X>
+  requires(!Operand<X>)
+struct AlternativeResult<X> : std::invoke_result<X&> {};
+
+// C++ evaluates the left side of `&&` and `||`, conversion included, before the right. So converting to this opens a
+// guard under which the whole right side is traced, the bodies of the functions that it calls too.
+template <bool RightRunsIf>
+struct LeftSide {
+  Guard guard;
+
+  template <DeviceOperand X>
+  LeftSide(X&& left, Location where = Location::current())
+      : guard(RightRunsIf ? evaluate(std::forward<X>(left)) : logical_not(evaluate(std::forward<X>(left))), where) {}
+
+  template <class X>
+  Computed<bool> finish(X&& right) {
+    const Handle result = truth_of(hold_alternative(std::forward<X>(right)).evaluate());
+    return Computed<bool>{guard.close(result, evaluate(!RightRunsIf))};
+  }
+};
+
+template <bool RightRunsIf, class X>
+Computed<bool> after_host_side(bool left, X&& right) {
+  if constexpr (Operand<X>) {
+    static_assert(!comes_from_call<X>,
+                  "ptxx: after a host condition, a call has been traced before && or || can skip it; wrap the right "
+                  "side in [&] { return ...; }");
+  }
+  const auto node = hold_alternative(std::forward<X>(right));
+  return Computed<bool>{left == RightRunsIf ? truth_of(node.evaluate()) : evaluate(left)};
+}
+
+template <class X>
+concept HostCondition = std::is_arithmetic_v<std::remove_cvref_t<X>>;
+
+#define PTXX_LOGICAL(function, right_runs_if)                                          \
+  template <Alternative Right>                                                         \
+    requires(!HostCondition<Right>)                                                    \
+  Computed<bool> function(LeftSide<right_runs_if>&& left, Right&& right) {             \
+    return left.finish(std::forward<Right>(right));                                    \
+  }                                                                                    \
+  template <DeviceOperand Left, HostCondition Right>                                   \
+  Computed<bool> function(Left&& left, Right right) {                                  \
+    return LeftSide<right_runs_if>{std::forward<Left>(left), {}}.finish(right);        \
+  }                                                                                    \
+  template <HostCondition Left, Alternative Right>                                     \
+    requires DeviceOperand<typename AlternativeResult<Right>::type>                    \
+  Computed<bool> function(Left left, Right&& right) {                                  \
+    return after_host_side<right_runs_if>(left != Left{}, std::forward<Right>(right)); \
+  }
+
+PTXX_LOGICAL(operator&&, true)
+PTXX_LOGICAL(operator||, false)
+
+#undef PTXX_LOGICAL
+
+template <class Condition, class IfTrue, class IfFalse>
+struct Choice {
+  static constexpr bool needs_guard = Condition::needs_guard || IfTrue::needs_guard || IfFalse::needs_guard;
+  Condition condition;
+  IfTrue if_true;
+  IfFalse if_false;
+  Location where;
+
+  [[nodiscard]] Handle evaluate() const {
+    const Handle holds = condition.evaluate();
+    if constexpr (IfFalse::needs_guard) {
+      const Handle first = first_alternative(holds);
+      Guard guard{logical_not(holds), where};
+      return guard.close(if_false.evaluate(), first);
+    } else if constexpr (IfTrue::needs_guard) {
+      const Handle second = if_false.evaluate();
+      Guard guard{holds, where};
+      return guard.close(if_true.evaluate(), second);
+    } else {
+      const Handle first = if_true.evaluate();
+      return choose(holds, first, if_false.evaluate());
+    }
+  }
+  [[nodiscard]] u32 position() const { return latest({condition.position(), if_true.position(), if_false.position()}); }
+
+ private:
+  [[nodiscard]] Handle first_alternative(Handle holds) const {
+    if constexpr (IfTrue::needs_guard) {
+      Guard guard{holds, where};
+      const Handle first = if_true.evaluate();
+      return guard.close(first, zeroed(first.layout()));
+    } else {
+      return if_true.evaluate();
+    }
+  }
+};
+
+// Compilers evaluate arguments from one end or the other. The condition marks one end and a default argument the
+// other, so whatever the alternatives traced comes after the earlier mark.
+struct Mark {
+  Location where;
+  u32 position = current_position();
+};
+
+struct MarkedCondition {
+  Handle value;
+  u32 position = current_position();
+
+  template <Operand X>
+    requires(form_of<X> != Form::temporary)
+  MarkedCondition(X&& condition) : value(evaluate(std::forward<X>(condition))) {}
+};
+
+// Throws if the alternatives, which end at `end`, traced something that must not run unless they are chosen.
+void check_alternatives(u32 condition_position, Mark mark, u32 end);
+
+template <bool ConditionIsValue, class Condition, class A, class B>
+auto make_choice(const Condition& condition, u32 condition_position, A&& a, B&& b, Mark mark) {
+  using First = typename AlternativeResult<A>::type;
+  using Second = typename AlternativeResult<B>::type;
+  constexpr Typing typing = operation_rule(Operation::choose, type_of<First>, type_of<Second>);
+  static_assert(Allowed<typing.refusal>::value);
+  constexpr bool same = std::same_as<ValueType<First>, ValueType<Second>>;
+  using T = std::conditional_t<same, ValueType<First>, ResultType<typing.result, ValueType<First>>>;
+  constexpr OperandType type = made_from<First, Second>(typing.result);
+
+  const Choice node{condition, hold_alternative(std::forward<A>(a)), hold_alternative(std::forward<B>(b)), mark.where};
+  if constexpr ((DeviceOperand<A> && !std::is_reference_v<A>) || (DeviceOperand<B> && !std::is_reference_v<B>)) {
+    check_alternatives(
+        condition_position, mark,
+        latest({DeviceOperand<A> ? node.if_true.position() : 0, DeviceOperand<B> ? node.if_false.position() : 0}));
+  }
+  // A function may refer to locals that a tree would outlive.
+  constexpr bool has_function = !Operand<A> || !Operand<B>;
+  if constexpr (has_function || (ConditionIsValue && form_of<A> == Form::value && form_of<B> == Form::value)) {
+    return Computed<T, type>{node.evaluate()};
+  } else {
+    return Expression<T, type, std::remove_const_t<decltype(node)>>{node};
+  }
+}
+
+template <class Condition, class IfTrue, class IfFalse>
+Choice(Condition, IfTrue, IfFalse, Location) -> Choice<Condition, IfTrue, IfFalse>;
+
+}  // namespace detail
+
+/// `condition ? if_true : if_false`. Only the chosen side reads memory. A side that calls a function which reads or
+/// writes memory must be wrapped in `[&] { return ...; }`.
+template <Alternative A, Alternative B>
+auto select(detail::MarkedCondition condition, A&& if_true, B&& if_false, detail::Mark mark = {Location::current()}) {
+  return detail::make_choice<true>(condition.value, condition.position, std::forward<A>(if_true),
+                                   std::forward<B>(if_false), mark);
+}
+
+template <DeviceOperand Condition, Alternative A, Alternative B>
+  requires(detail::form_of<Condition> == detail::Form::temporary)
+auto select(Condition&& condition, A&& if_true, B&& if_false, detail::Mark mark = {Location::current()}) {
+  const auto node = detail::hold(std::forward<Condition>(condition));
+  return detail::make_choice<false>(node, node.position(), std::forward<A>(if_true), std::forward<B>(if_false), mark);
+}
+
+}  // namespace ptxx

@@ -1,0 +1,90 @@
+// What may stand in an expression.
+#pragma once
+
+#include <ptxx/dsl/values/handle.hpp>
+
+#include <utility>
+
+namespace ptxx {
+
+/// A `Value`, a `Var`, an element in memory, or an expression over those.
+template <class X>
+concept DeviceOperand = std::is_base_of_v<detail::DeviceObject, std::remove_cvref_t<X>>;
+
+/// A device operand, or a host value, which becomes a constant.
+template <class X>
+concept Operand = DeviceOperand<X> || Element<std::remove_cvref_t<X>>;
+
+/// Operands of which at least one is on the device.
+template <class... Xs>
+concept DeviceOperands = (DeviceOperand<Xs> || ...) && (Operand<Xs> && ...);
+
+namespace detail {
+
+template <class X>
+struct OperandTraits {
+  using value_type = X;
+  static constexpr OperandType operand_type = plain_type_of<X>(true);
+  static constexpr Form form = Form::value;
+};
+
+template <DeviceOperand X>
+struct OperandTraits<X> {
+  using value_type = typename X::value_type;
+  static constexpr OperandType operand_type = X::operand_type;
+  static constexpr Form form = X::form;
+};
+
+template <class X>
+inline constexpr OperandType type_of = OperandTraits<std::remove_cvref_t<X>>::operand_type;
+
+template <class X>
+inline constexpr Form form_of = OperandTraits<std::remove_cvref_t<X>>::form;
+
+template <class X>
+constexpr bool check_not_named() {
+  static_assert(form_of<X> != Form::temporary || !std::is_lvalue_reference_v<X>,
+                "ptxx: an expression that reads memory or a Var cannot be kept under a name, since it would be read "
+                "late; write `Value x = ...` rather than `auto x = ...`");
+  return true;
+}
+
+namespace plain {
+
+// The operand as a node of a tree. A node has `evaluate()`, `position()` and `needs_guard`, and holds no reference.
+template <Operand X>
+auto hold(X&& operand) {
+  if constexpr (DeviceOperand<X>) {
+    static_assert(check_not_named<X>());
+    return operand.held();
+  } else {
+    return host_value(layout_of<std::remove_cvref_t<X>>(), &operand);
+  }
+}
+
+template <Operand X>
+Handle evaluate(X&& operand) {
+  return hold(std::forward<X>(operand)).evaluate();
+}
+
+}  // namespace plain
+
+}  // namespace detail
+
+/// The type of an operand's value: `T` for `Value<T>`, and `Dynamic` for `AnyValue`.
+template <Operand X>
+using ValueType = typename detail::OperandTraits<std::remove_cvref_t<X>>::value_type;
+
+namespace detail {
+
+template <class T, class X>
+constexpr bool check_store() {
+  constexpr bool both_aggregates =
+      type_of<X>.category == Category::aggregate && plain_type_of<T>().category == Category::aggregate;
+  constexpr bool differ = both_aggregates && !std::same_as<T, ValueType<X>>;
+  constexpr Refusal refusal = differ ? Refusal::different_types : store_rule(type_of<X>, plain_type_of<T>());
+  return Allowed<refusal>::value;
+}
+
+}  // namespace detail
+}  // namespace ptxx

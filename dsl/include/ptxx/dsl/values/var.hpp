@@ -1,0 +1,100 @@
+// Variables in registers.
+#pragma once
+
+#include <ptxx/dsl/values/assignment.hpp>
+
+namespace ptxx {
+namespace detail {
+
+// The node and the place of a variable, or of part of one.
+struct Registers {
+  static constexpr bool needs_guard = false;
+  Handle variable;
+  u32 named_at = current_position();
+
+  [[nodiscard]] Handle evaluate() const { return read_variable(variable); }
+  [[nodiscard]] u32 position() const { return named_at; }
+  void write(Handle value, Location where) const { write_variable(variable, value, where); }
+};
+
+template <class T>
+class VarPart;
+
+// What a variable and a part of one have in common.
+template <class T>
+class VarBase : public DeviceObject {
+ public:
+  using value_type = T;
+  static constexpr OperandType operand_type = plain_type_of<T>();
+
+  explicit VarBase(Handle variable) : variable_(variable) {}
+
+  [[nodiscard]] Layout layout() const { return variable_.layout(); }
+  [[nodiscard]] Registers held() const { return {variable_}; }
+  [[nodiscard]] Registers place() const { return {variable_}; }
+
+  /// An element of an array, or a member of an `AnyVar`.
+  template <std::integral Index>
+    requires is_indexable<T>
+  auto operator[](Index index) const {
+    return VarPart<MemberType<T>>{member_of(variable_, static_cast<std::size_t>(index))};
+  }
+
+ private:
+  Handle variable_;
+};
+
+template <class T>
+class [[nodiscard]] VarPart : public VarBase<T> {
+ public:
+  static constexpr Form form = Form::temporary;
+
+  using VarBase<T>::VarBase;
+  VarPart(const VarPart&) = delete;
+
+  void operator=(Stored<T> right) && { this->place().write(right.value, right.where); }
+  void operator=(VarPart&& other) && { this->place().write(other.held().evaluate(), {}); }
+  void operator=(const VarPart& /*named*/) && { static_assert(check_not_named<VarPart&>()); }
+};
+
+}  // namespace detail
+
+/// A variable in registers. Copying one makes a new variable.
+template <class T>
+class Var : public detail::VarBase<T> {
+ public:
+  static constexpr detail::Form form = detail::Form::variable;
+
+  /// Starts as zero.
+  Var(Location where = Location::current()) : Var(zero_of(layout_of<T>()), where) {}
+
+  template <Operand X>
+  Var(X&& initial, Location where = Location::current())
+      : detail::VarBase<T>(detail::declare_variable(detail::initial_value<T>(std::forward<X>(initial), where), where)) {
+  }
+
+  Var(const Var& other, Location where = Location::current())
+      : detail::VarBase<T>(detail::declare_variable(other.held().evaluate(), where)) {}
+
+  Var& operator=(detail::Stored<T> right) {
+    this->place().write(right.value, right.where);
+    return *this;
+  }
+
+  template <std::same_as<Var> Same>
+  Var& operator=(const Same& other) {
+    return *this = detail::Stored<T>{other, {}};
+  }
+
+  // An ordinary copy assignment would compete for every right side that converts to a Var. This one suppresses it,
+  // and loses to the template above.
+  Var& operator=(const volatile Var&) = delete;
+};
+
+template <Operand X>
+Var(X&&) -> Var<ValueType<X>>;
+
+/// A variable whose type is that of its initial value, known only while tracing.
+using AnyVar = Var<Dynamic>;
+
+}  // namespace ptxx

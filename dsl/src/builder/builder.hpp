@@ -1,0 +1,204 @@
+// The state of one trace. Everything in the language ends in calls to this.
+#pragma once
+
+#include <ptxx/dsl/kernel.hpp>
+#include <ptxx/emit/error.hpp>
+
+#include "builder/arena.hpp"
+#include "builder/code.hpp"
+#include "builder/scopes.hpp"
+
+namespace ptxx::detail {
+
+using emit::Modifier;
+using emit::Opcode;
+
+// How a leaf was computed, where a later instruction can use that.
+enum class Shape : u8 {
+  other,
+  constant,  // `bits`.
+  offset,    // `first + bits`.
+  product,   // `first * second`, perhaps from narrower factors.
+  widened,   // `first`, converted from a `bool` or from 32 bits to 64.
+  negation,  // `!first`.
+};
+
+inline constexpr u64 unbounded = ~u64{0};
+
+// One scalar. A narrow integer lives in a 32-bit register, always extended according to its sign.
+struct Leaf {
+  OperandType type;
+  Shape shape = Shape::other;
+  u32 reg = 0;
+  u32 scope = Scopes::root;
+  u32 position = 0;
+  u32 first = 0;
+  u32 second = 0;
+  u64 bits = 0;
+  // An integer is between zero and this, unless it is `unbounded`.
+  u64 bound = unbounded;
+};
+
+struct Mnemonic {
+  Opcode opcode;
+  emit::Modifiers modifiers;
+  emit::Types types;
+};
+
+// A loop that `break_` and `continue_` may refer to.
+struct LoopFrame {
+  u32 number = 0;
+  u32 head_label = 0;
+  u32 head_position = 0;
+  u32 next_label = 0;
+  u32 end_label = 0;
+  bool broken = false;
+  bool continued = false;
+  // The line and column of each jump in this iteration.
+  std::vector<std::pair<Location, u32>> jumps;
+};
+
+// The indices that are computed from special registers.
+enum class Derived : u8 {
+  thread_index,
+  block_size,
+  block_index,
+  grid_size,
+  global_index,
+  lane_index,
+  warp_index,
+  count
+};
+
+class Builder {
+ public:
+  static constexpr u32 max_instructions = 1U << 22;
+
+  // Becomes this thread's current builder for as long as it lives.
+  Builder(std::string_view name, const KernelOptions& options, Target target, Location where);
+  ~Builder();
+  Builder(const Builder&) = delete;
+  Builder& operator=(const Builder&) = delete;
+
+  // Throws outside a kernel.
+  static Builder& current(Location where = {});
+
+  // Lines and errors. Operators do not know their line, so their instructions and errors wait for the next one.
+  void note(Location where);
+  void begin_attribution(Location where);
+  void end_attribution();
+  [[noreturn]] void refuse(std::string_view message) const;
+  // Throws now if the line is known. Otherwise it returns, and the next line that is known throws.
+  void refuse_soon(std::string message);
+  // For destructors: the next line that is known throws, naming this one.
+  void refuse_later(Location where, std::string_view message);
+
+  // Values.
+  [[nodiscard]] Leaf leaf(Handle value, u32 index = 0);
+  [[nodiscard]] Handle add_leaf(Leaf leaf);
+  [[nodiscard]] Handle constant(Scalar scalar, u64 bits);
+  [[nodiscard]] Handle fresh(Scalar scalar);
+  [[nodiscard]] static Handle part(Handle value, Layout layout, u32 first_leaf);
+  [[nodiscard]] Handle gather(Layout layout, std::span<const Handle> scalars);
+  [[nodiscard]] Handle scalar_at(u32 leaf_index) const;
+  [[nodiscard]] static u32 index_of(Handle value) { return value.first_; }
+  // For refining what is known about a scalar that has just been made.
+  [[nodiscard]] Leaf& facts(Handle value) { return leaves_[value.first_]; }
+  // A register, or an immediate where PTX has one for the type.
+  [[nodiscard]] emit::Operand operand(Handle value);
+  [[nodiscard]] emit::Operand in_register(Handle value);
+
+  // Instructions.
+  u32 emit(const Mnemonic& mnemonic, std::vector<emit::Operand> operands, Effect effect, bool defines = false);
+  Handle compute(Scalar result, const Mnemonic& mnemonic, std::initializer_list<Handle> sources,
+                 Effect effect = Effect::none);
+  void move(Handle to, Handle from, Effect effect);
+  void emit_text(Opcode opcode, u32 text, Effect effect = Effect::steers);
+  u32 branch(u32 label, Effect effect = Effect::steers);
+  u32 branch_if(Handle condition, bool holds, u32 label);
+  [[nodiscard]] u32 add_name(std::string name);
+  [[nodiscard]] u32 position() const { return static_cast<u32>(code.instructions.size()); }
+  // The strongest effect in a range that matters outside it; assigning its own variables does not.
+  [[nodiscard]] Effect outward_effect(u32 begin, u32 end) const;
+  // Throws, naming the intrinsic, if the target lacks the last instruction.
+  void require_support(std::string_view intrinsic) const;
+
+  // Control.
+  void open_scope(const char* construct, Location where, bool indented = true);
+  [[nodiscard]] u32 next_construct() { return constructs_++; }
+
+  // Parameters and special registers, which are read once at the kernel's start.
+  [[nodiscard]] u32 add_parameter(Layout layout);
+  [[nodiscard]] Handle special(emit::Special which, u64 bound = unbounded);
+  [[nodiscard]] Handle status_pointer(const emit::ErrorMessage& message);
+
+  [[nodiscard]] emit::Module finish() &&;
+  [[nodiscard]] KernelIdentity hash() &&;
+
+  // While it lives, instructions go to the kernel's start, or before an earlier instruction.
+  class Displace {
+   public:
+    Displace(Builder& builder, u32 placement)
+        : builder_(builder), previous_(std::exchange(builder.placement_, placement)) {}
+    ~Displace() { builder_.placement_ = previous_; }
+    Displace(const Displace&) = delete;
+    Displace& operator=(const Displace&) = delete;
+
+   private:
+    Builder& builder_;
+    u32 previous_;
+  };
+
+  KernelOptions options;
+  emit::Module module;
+  emit::Function function;
+  Code code;
+  Scopes scopes;
+  std::vector<LoopFrame> loops;
+  Arena arena;
+  std::array<std::optional<Handle>, static_cast<std::size_t>(Derived::count)> derived;
+
+ private:
+  void stamp();
+  [[nodiscard]] u32 file_number(const char* file);
+
+  Builder* outer_;
+  u32 trace_;
+  std::vector<Leaf> leaves_;
+  std::vector<std::pair<emit::Special, Handle>> specials_;
+  std::optional<u32> status_;
+  u32 placement_ = Role::in_place;
+  u32 constructs_ = 0;
+
+  Location line_;
+  u32 attributions_ = 0;
+  u32 stamped_ = 0;
+  const char* last_file_ = nullptr;
+  u32 last_file_number_ = 0;
+  std::string waiting_message_;
+  Location waiting_line_;
+};
+
+// "file.cpp:12", without the folders.
+std::string describe(Location where);
+
+// The type of arithmetic on a scalar, that of moving it between registers, and that of it in memory.
+emit::Type arithmetic_type(Scalar scalar);
+emit::Type register_type(Scalar scalar);
+emit::Type memory_type(Scalar scalar);
+// `.b32` or `.b64` for an integer, `.b16` for a half and `.pred` for a `bool`.
+emit::Type bits_type(Scalar scalar);
+Family family_of(Scalar scalar);
+
+// The largest value of an integer type.
+constexpr u64 max_of(Scalar scalar) {
+  return scalar == Scalar::boolean ? 1 : ~u64{0} >> (64 - 8 * size_of(scalar) + (is_signed(scalar) ? 1 : 0));
+}
+
+// The low bytes of `bits` that the type holds, extended according to its sign.
+constexpr u64 wrapped(u64 bits, Scalar scalar) {
+  const u32 spare = 64 - 8 * size_of(scalar);
+  return is_signed(scalar) ? static_cast<u64>(static_cast<i64>(bits << spare) >> spare) : bits << spare >> spare;
+}
+
+}  // namespace ptxx::detail

@@ -1,0 +1,118 @@
+// A kernel's entry and end: its parameters, its special registers, and the module or the hash that a trace becomes.
+#include <ptxx/dsl/types/hasher.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "builder/builder.hpp"
+
+namespace ptxx::detail {
+namespace {
+
+constexpr std::string_view status_name = "$status";
+
+void hash_operand(Hasher& hasher, const emit::Operand& operand) {
+  hasher.add(static_cast<u64>(operand.kind) | u64{operand.negated} << 8 | u64{operand.reg.family} << 16 |
+             u64{operand.reg.number ^ operand.name} << 32);
+  hasher.add(static_cast<u64>(operand.value));
+  hasher.add(operand.items.size());
+  for (const emit::Operand& item : operand.items) { hash_operand(hasher, item); }
+}
+
+void hash_instruction(Hasher& hasher, const emit::Instruction& instruction, Role role) {
+  hasher.add(static_cast<u64>(instruction.opcode) | static_cast<u64>(role.effect) << 8 |
+             u64{instruction.operands.size()} << 16 | u64{role.placement} << 32);
+  hasher.add_bytes(&instruction.modifiers, sizeof instruction.modifiers);
+  hasher.add_bytes(&instruction.types, sizeof instruction.types);
+  hasher.add(instruction.text);
+  hasher.add(instruction.guard ? u64{instruction.guard->predicate.number} << 2 | (instruction.guard->negated ? 3 : 1)
+                               : 0);
+  for (const emit::Operand& operand : instruction.operands) { hash_operand(hasher, operand); }
+}
+
+void hash_variables(Hasher& hasher, const std::vector<emit::Variable>& variables) {
+  hasher.add(variables.size());
+  for (const emit::Variable& variable : variables) {
+    hasher.add(static_cast<u64>(variable.space) | static_cast<u64>(variable.type) << 8 | u64{variable.alignment} << 32);
+    hasher.add(variable.size_in_bytes());
+    hasher.add_bytes(variable.initial_bytes.data(), variable.initial_bytes.size());
+  }
+}
+
+std::vector<emit::Directive> directives_for(const KernelOptions& options) {
+  std::vector<emit::Directive> directives;
+  if (const std::optional<BlockShape>& block = options.block) {
+    directives.push_back(
+        {"reqntid", {static_cast<u32>(block->x), static_cast<u32>(block->y), static_cast<u32>(block->z)}});
+  }
+  if (options.min_blocks != 0) { directives.push_back({"minnctapersm", {options.min_blocks}}); }
+  return directives;
+}
+
+}  // namespace
+
+u32 Builder::add_parameter(Layout layout) {
+  emit::Variable parameter{.name = "$param_" + std::to_string(function.parameters.size()), .space = emit::Space::param};
+  if (layout.is_scalar() && !is_half(layout.scalar())) {
+    parameter.type = memory_type(layout.scalar());
+  } else {
+    parameter.count = layout.size();
+    parameter.alignment = layout.alignment();
+  }
+  function.parameters.push_back(std::move(parameter));
+  return add_name(function.parameters.back().name);
+}
+
+Handle Builder::special(emit::Special which, u64 bound) {
+  const auto known = std::ranges::find(specials_, which, &std::pair<emit::Special, Handle>::first);
+  if (known != specials_.end()) { return known->second; }
+  const Displace at_start{*this, Role::prologue};
+  const Handle value = fresh(Scalar::u32);
+  emit({Opcode::mov, {}, {emit::Type::u32}}, {operand(value), emit::Operand::of(which)}, Effect::none, true);
+  facts(value).bound = std::min(bound, facts(value).bound);
+  return specials_.emplace_back(which, value).second;
+}
+
+Handle Builder::status_pointer(const emit::ErrorMessage& message) {
+  std::vector<emit::ErrorMessage>& errors = function.needs.errors;
+  if (std::ranges::find(errors, message.text, &emit::ErrorMessage::text) == errors.end()) { errors.push_back(message); }
+  if (!status_) { status_ = add_name(std::string{status_name}); }
+  const Handle pointer = fresh(Scalar::u64);
+  emit({Opcode::ld, {Modifier::param}, {emit::Type::u64}},
+       {operand(pointer), emit::Operand::group(emit::Operand::Kind::address, {emit::Operand::named(*status_)})},
+       Effect::none, true);
+  return pointer;
+}
+
+emit::Module Builder::finish() && {
+  note(line_);
+  emit({Opcode::ret}, {}, Effect::writes);
+  stamp();
+  if (status_) {
+    function.parameters.push_back(
+        {.name = std::string{status_name}, .space = emit::Space::param, .type = emit::Type::u64});
+  }
+  function.directives = directives_for(options);
+  arena.declare(*this);
+  finish_code(code, function);
+  module.functions.push_back(std::move(function));
+  module.version = emit::lowest_version(module);
+  return std::move(module);
+}
+
+KernelIdentity Builder::hash() && {
+  note(line_);
+  arena.declare(*this);
+  Hasher hasher;
+  for (u32 at = 0; at < position(); ++at) { hash_instruction(hasher, code.instructions[at], code.roles[at]); }
+  for (const std::string& name : function.names) { hasher.add_text(name); }
+  for (const emit::ErrorMessage& error : function.needs.errors) { hasher.add_text(error.text); }
+  hash_variables(hasher, function.parameters);
+  hash_variables(hasher, function.variables);
+  hash_variables(hasher, module.variables);
+  hasher.add(function.needs.dynamic_shared_bytes);
+  return hasher.identity();
+}
+
+}  // namespace ptxx::detail

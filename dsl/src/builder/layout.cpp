@@ -1,0 +1,142 @@
+#include <ptxx/dsl/types/layout.hpp>
+#include <ptxx/emit/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <mutex>
+#include <vector>
+
+namespace ptxx {
+namespace {
+
+constexpr auto scalar_names = std::to_array<std::string_view>(
+    {"bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "bf16", "f32", "f64"});
+
+constexpr u32 round_up_to(u32 value, u32 alignment) { return (value + alignment - 1) / alignment * alignment; }
+
+void check_leaf_count(u64 leaves) {
+  if (leaves == 0 || leaves > Layout::max_leaves) {
+    throw Error(ErrorKind::type, fmt::format("an aggregate has {} scalars, and must have 1 to {}; keep larger data in "
+                                             "memory and pass a pointer",
+                                             leaves, Layout::max_leaves));
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(Scalar scalar) { return scalar_names.at(static_cast<std::size_t>(scalar)); }
+
+struct Layout::Data {
+  u32 size = 0;
+  u32 alignment = 0;
+  std::span<const Member> members;
+  std::span<const Leaf> leaves;
+  std::string_view name;
+
+  // Scalars need no allocation and no lock.
+  static constexpr auto scalar_leaves = [] {
+    std::array<Leaf, scalar_names.size()> all{};
+    for (u8 index = 0; Leaf & leaf : all) {
+      leaf = {0, static_cast<Scalar>(index++)};
+    }
+    return all;
+  }();
+};
+
+Layout::Layout(Scalar scalar) {
+  static constexpr auto scalars = [] {
+    std::array<Data, scalar_names.size()> all{};
+    for (std::size_t index = 0; index < all.size(); ++index) {
+      const u32 size = size_of(static_cast<Scalar>(index));
+      all.at(index) = {size, size, {}, {&Data::scalar_leaves.at(index), 1}, scalar_names.at(index)};
+    }
+    return all;
+  }();
+  data_ = &scalars.at(static_cast<std::size_t>(scalar));
+}
+
+Layout Layout::structure(u32 size, u32 alignment, std::span<const Member> members) {
+  struct Interned {
+    std::vector<Member> members;
+    std::vector<Leaf> leaves;
+    std::string name;
+    Data data;
+  };
+  // Never destroyed, so that layouts stay valid in static destructors.
+  static auto& interned = *new std::map<std::vector<u64>, Interned>;
+  static std::mutex mutex;
+
+  std::vector<u64> key{size, alignment};
+  u64 leaves = 0;
+  u64 end = 0;
+  bool sound = std::has_single_bit(alignment) && size % alignment == 0;
+  for (const Member& member : members) {
+    sound = sound && member.offset >= end && (member.offset | alignment) % member.layout.alignment() == 0;
+    end = u64{member.offset} + member.layout.size();
+    leaves += member.layout.leaves().size();
+    key.insert(key.end(), {member.offset, std::bit_cast<u64>(member.layout)});
+  }
+  check_leaf_count(leaves);
+  if (!sound || end > size) {
+    throw Error(ErrorKind::type,
+                "a struct's members must be in order, aligned and inside it; packed structs cannot be used");
+  }
+
+  const std::scoped_lock lock{mutex};
+  const auto [entry, added] = interned.try_emplace(std::move(key));
+  Interned& own = entry->second;
+  if (added) {
+    own.members.assign(members.begin(), members.end());
+    for (const Member& member : members) {
+      for (const Leaf& leaf : member.layout.leaves()) {
+        own.leaves.push_back({member.offset + leaf.offset, leaf.scalar});
+      }
+      own.name += own.name.empty() ? "{" : ", ";
+      own.name += member.layout.name();
+    }
+    own.name += '}';
+    own.data = {size, alignment, own.members, own.leaves, own.name};
+  }
+  return Layout{&own.data};
+}
+
+Layout Layout::tuple(std::span<const Layout> members) {
+  std::vector<Member> placed;
+  u32 size = 0;
+  u32 alignment = 1;
+  for (const Layout member : members) {
+    placed.push_back({round_up_to(size, member.alignment()), member});
+    size = placed.back().offset + member.size();
+    alignment = std::max(alignment, member.alignment());
+  }
+  return structure(round_up_to(size, alignment), alignment, placed);
+}
+
+Layout Layout::array(Layout element, u32 count) {
+  check_leaf_count(u64{count} * element.leaves().size());
+  return tuple(std::vector<Layout>(count, element));
+}
+
+Layout Layout::opaque(u32 size, u32 alignment) {
+  const Layout word = integer_of_size(std::clamp<u32>(std::bit_floor(alignment), 1, sizeof(u64)));
+  if (size == word.size()) { return word; }
+  return structure(size, alignment, array(word, size / word.size()).members());
+}
+
+bool Layout::is_scalar() const { return data_->members.empty(); }
+
+Scalar Layout::scalar() const {
+  if (!is_scalar()) { throw Error(ErrorKind::type, fmt::format("{} is an aggregate, and a scalar is needed", name())); }
+  return data_->leaves.front().scalar;
+}
+
+u32 Layout::size() const { return data_->size; }
+u32 Layout::alignment() const { return data_->alignment; }
+std::span<const Layout::Member> Layout::members() const { return data_->members; }
+std::span<const Layout::Leaf> Layout::leaves() const { return data_->leaves; }
+std::string_view Layout::name() const { return data_->name; }
+
+}  // namespace ptxx

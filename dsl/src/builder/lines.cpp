@@ -1,0 +1,115 @@
+// Which builder is current, which C++ line its instructions belong to, and the errors that name that line.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "builder/builder.hpp"
+
+namespace ptxx {
+namespace detail {
+namespace {
+
+thread_local Builder* current_builder = nullptr;
+
+// Zero stands for a value that names nothing.
+u32 next_trace() {
+  static std::atomic<u32> traces{0};
+  const u32 trace = ++traces;
+  return trace != 0 ? trace : ++traces;
+}
+
+}  // namespace
+
+std::string describe(Location where) {
+  const std::string_view path = where.file;
+  return fmt::format("{}:{}", path.substr(path.find_last_of('/') + 1), where.line);
+}
+
+Builder::Builder(std::string_view name, const KernelOptions& kernel_options, Target target, Location where)
+    : options(kernel_options), outer_(current_builder), trace_(next_trace()), line_(where) {
+  module.target = target;
+  function.name = name;
+  // Enough for a short lambda, which a primitive traces on every call.
+  constexpr std::size_t usual = 8;
+  code.instructions.reserve(usual);
+  code.roles.reserve(usual);
+  code.register_positions.reserve(usual);
+  leaves_.reserve(2 * usual);
+  current_builder = this;
+}
+
+Builder::~Builder() { current_builder = outer_; }
+
+Builder& Builder::current(Location where) {
+  if (current_builder == nullptr) {
+    throw_trace_error("device code was run outside any kernel; call it from the lambda given to kernel()", where);
+  }
+  return *current_builder;
+}
+
+void Builder::note(Location where) {
+  if (where.line == 0) { return; }
+  if (attributions_ == 0) {
+    line_ = where;
+    stamp();
+  }
+  if (!waiting_message_.empty()) {
+    throw_trace_error(waiting_message_, waiting_line_.line != 0 ? waiting_line_ : line_);
+  }
+}
+
+void Builder::begin_attribution(Location where) {
+  note(where);
+  if (attributions_ != 0 || where.line != 0) { ++attributions_; }
+}
+
+void Builder::end_attribution() {
+  if (attributions_ == 0) { return; }
+  if (--attributions_ == 0) { stamp(); }
+}
+
+void Builder::stamp() {
+  if (!options.line_info || stamped_ == position()) { return; }
+  const emit::Location location{file_number(line_.file), line_.line};
+  for (; stamped_ < position(); ++stamped_) { code.instructions[stamped_].location = location; }
+}
+
+u32 Builder::file_number(const char* file) {
+  if (file != last_file_) {
+    const auto found = std::ranges::find(module.files, std::string_view{file});
+    last_file_number_ = static_cast<u32>(found - module.files.begin()) + 1;
+    if (found == module.files.end()) { module.files.emplace_back(file); }
+    last_file_ = file;
+  }
+  return last_file_number_;
+}
+
+void Builder::refuse(std::string_view message) const {
+  if (waiting_message_.empty()) { throw_trace_error(message, line_); }
+  throw_trace_error(waiting_message_, waiting_line_.line != 0 ? waiting_line_ : line_);
+}
+
+void Builder::refuse_soon(std::string message) {
+  if (attributions_ != 0) { refuse(message); }
+  if (waiting_message_.empty()) { waiting_message_ = std::move(message); }
+}
+
+void Builder::refuse_later(Location where, std::string_view message) {
+  if (!waiting_message_.empty()) { return; }
+  waiting_message_ = message;
+  waiting_line_ = where;
+}
+
+}  // namespace detail
+
+AtLine::AtLine(Location where) { detail::Builder::current(where).begin_attribution(where); }
+
+AtLine::~AtLine() { detail::current_builder->end_attribution(); }
+
+void throw_trace_error(std::string_view message, Location where) {
+  throw Error(ErrorKind::trace,
+              where.line == 0 ? std::string{message} : fmt::format("{}: {}", detail::describe(where), message));
+}
+
+}  // namespace ptxx

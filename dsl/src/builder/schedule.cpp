@@ -1,0 +1,122 @@
+// GCC traces `a * b + c * d` from the right and Clang from the left. Between two instructions with effects, each
+// computation therefore moves to just before its first use, which gives the same text under both.
+#include "builder/code.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace ptxx::detail {
+namespace {
+
+class Scheduler {
+ public:
+  Scheduler(const Code& code, const Counts& counts)
+      : code_(code), counts_(counts), producer_(counts.writes.size(), none), first_use_(counts.writes.size(), none) {}
+
+  // Goes backwards, so that the order of later uses is already settled.
+  void run(Sequence& sequence) {
+    auto end = sequence.end();
+    bool before_assignment = false;
+    while (true) {
+      auto begin = end;
+      while (begin != sequence.begin() && !is_boundary(begin[-1])) { --begin; }
+      arrange({begin, end}, before_assignment);
+      if (begin == sequence.begin()) { return; }
+      end = begin - 1;
+      record_uses(*end);
+      before_assignment = code_.roles[*end].defines && is_copy(code_.instructions[*end]);
+    }
+  }
+
+ private:
+  static constexpr u32 none = ~u32{0};
+
+  template <class Visit>
+  void results(u32 position, const Visit& visit) const {
+    for_each_result(code_.instructions[position], code_.roles[position], visit);
+  }
+
+  [[nodiscard]] bool is_boundary(u32 position) const {
+    bool boundary = code_.roles[position].effect > Effect::exchanges;
+    results(position, [&](emit::Register reg) { boundary = boundary || counts_.writes[reg.number] != 1; });
+    return boundary;
+  }
+
+  void record_uses(u32 position) {
+    sources_.clear();
+    for_each_source(code_.instructions[position], code_.roles[position],
+                    [&](emit::Register reg) { sources_.push_back(reg.number); });
+    for (auto source = sources_.rbegin(); source != sources_.rend(); ++source) { first_use_[*source] = --clock_; }
+  }
+
+  // Loads and shuffles keep their order. What is used only later follows them, in the order of those uses.
+  void arrange(std::span<u32> stretch, bool before_assignment) {
+    roots_.clear();
+    for (const u32 position : stretch) {
+      if (code_.roles[position].effect != Effect::none) { continue; }
+      u32 use = none;
+      results(position, [&](emit::Register reg) {
+        producer_[reg.number] = position;
+        use = std::min(use, first_use_[reg.number]);
+      });
+      if (use != none) { roots_.emplace_back(use, position); }
+    }
+    std::ranges::sort(roots_);
+    // An assignment's value goes last, where it can be computed straight into the variable.
+    if (before_assignment && !roots_.empty() && roots_.front().first == clock_) {
+      std::ranges::rotate(roots_, roots_.begin() + 1);
+    }
+
+    placed_.clear();
+    for (const u32 position : stretch) {
+      if (code_.roles[position].effect != Effect::none) { place(position); }
+    }
+    for (const auto& root : roots_) { place_if_waiting(root.second); }
+    // All that can be left feeds only variables that nothing reads.
+    for (const u32 position : stretch) { place_if_waiting(position); }
+    std::ranges::copy(placed_, stretch.begin());
+    for (auto position = placed_.rbegin(); position != placed_.rend(); ++position) { record_uses(*position); }
+  }
+
+  void place_if_waiting(u32 position) {
+    bool waiting = false;
+    results(position, [&](emit::Register reg) { waiting = waiting || producer_[reg.number] != none; });
+    if (waiting) { place(position); }
+  }
+
+  // Depth first, on a stack of its own because a chain may be a million instructions long.
+  void place(u32 root) {
+    stack_.push_back(root);
+    while (!stack_.empty()) {
+      const u32 position = stack_.back();
+      u32 needed = none;
+      for_each_source(code_.instructions[position], code_.roles[position], [&](emit::Register reg) {
+        if (needed == none) { needed = producer_[reg.number]; }
+      });
+      if (needed != none) {
+        stack_.push_back(needed);
+        continue;
+      }
+      results(position, [&](emit::Register reg) { producer_[reg.number] = none; });
+      placed_.push_back(position);
+      stack_.pop_back();
+    }
+  }
+
+  const Code& code_;
+  const Counts& counts_;
+  // For each register, the computation in the current stretch that gives it, until that has been placed.
+  std::vector<u32> producer_;
+  std::vector<u32> first_use_;
+  u32 clock_ = none;
+  std::vector<std::pair<u32, u32>> roots_;
+  std::vector<u32> placed_;
+  std::vector<u32> stack_;
+  std::vector<u32> sources_;
+};
+
+}  // namespace
+
+void schedule(const Code& code, const Counts& counts, Sequence& sequence) { Scheduler{code, counts}.run(sequence); }
+
+}  // namespace ptxx::detail

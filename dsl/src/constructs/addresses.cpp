@@ -1,0 +1,125 @@
+// Pointer arithmetic, and where pointers come from.
+#include <ptxx/dsl/memory/shared.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "constructs/access.hpp"
+
+namespace ptxx {
+namespace detail::plain {
+namespace {
+
+std::string pointer_name(Space space, Layout element, bool read_only) {
+  constexpr auto names = std::to_array<std::string_view>({"Global", "Shared", "Constant", "Local"});
+  return fmt::format("{}<{}{}>", names.at(static_cast<std::size_t>(space)), read_only ? "const " : "", element.name());
+}
+
+void check_comparable(const Address& a, const Address& b) { check_pointer(b, a.space, a.element, false, {}); }
+
+}  // namespace
+
+Modifier space_modifier(Space space) {
+  constexpr std::array modifiers{Modifier::global, Modifier::shared, Modifier::const_, Modifier::local};
+  return modifiers.at(static_cast<std::size_t>(space));
+}
+
+emit::Operand address_operand(const Address& address, u32 bytes) {
+  Builder& builder = Builder::current();
+  const Split split = split_offset(address.value);
+  const i64 offset = static_cast<i64>(split.offset + bytes);
+  const bool folds = split.base && offset == static_cast<i32>(offset);
+  return emit::Operand::group(emit::Operand::Kind::address, {builder.in_register(folds ? *split.base : address.value)},
+                              folds ? offset : bytes);
+}
+
+void check_writable(const Address& address) {
+  if (address.read_only || address.space == Space::constant) {
+    Builder::current().refuse(
+        fmt::format("{} is read-only", pointer_name(address.space, address.element, address.read_only)));
+  }
+}
+
+void check_pointer(const Address& address, Space space, Layout element, bool writable, Location where) {
+  const AtLine at{where};
+  if (address.space != space || address.element != element ||
+      (writable && address.read_only && space != Space::constant)) {
+    Builder::current().refuse(fmt::format("this is a {}, and a {} is needed",
+                                          pointer_name(address.space, address.element, address.read_only),
+                                          pointer_name(space, element, !writable)));
+  }
+}
+
+// Constant parts are added last, where an access can take them as its offset.
+Address advance(const Address& address, Handle elements, bool backwards) {
+  Builder& builder = Builder::current();
+  if (is_float(scalar_in(elements))) { builder.refuse("an index must be an integer; write convert<T>(x)"); }
+  const Scalar scalar = scalar_in(address.value);
+  const u64 stride = backwards ? 0 - u64{address.element.size()} : address.element.size();
+  const Split index = split_offset(convert_to(elements, scalar));
+  const Split start = split_offset(address.value);
+  Handle base = start.base ? *start.base : zeroed(scalar);
+  if (index.base) {
+    base = integer_operation(
+        Operation::add, integer_operation(Operation::multiply, *index.base, builder.constant(scalar, stride)), base);
+  }
+  Address moved = address;
+  moved.value = integer_operation(Operation::add, base, builder.constant(scalar, start.offset + index.offset * stride));
+  return moved;
+}
+
+Handle distance(const Address& from, const Address& to) {
+  check_comparable(from, to);
+  return (convert<i64>(to.value) - convert<i64>(from.value)) / i64{from.element.size()};
+}
+
+Handle compare(Operation operation, const Address& a, const Address& b) {
+  check_comparable(a, b);
+  return compare_numbers(operation, a.value, b.value);
+}
+
+Address member_address(const Address& address, std::size_t index) {
+  const std::span<const Layout::Member> members = address.element.members();
+  if (index >= members.size()) {
+    Builder::current().refuse(fmt::format("{} has no member {}", address.element.name(), index));
+  }
+  Address member = address;
+  member.value = address.value + members[index].offset;
+  member.element = members[index].layout;
+  return member;
+}
+
+}  // namespace detail::plain
+
+AnyPointer shared(Layout element, std::size_t count, u32 alignment, Location where) {
+  const AtLine at{where};
+  detail::Builder& builder = detail::Builder::current();
+  if (count == 0 || count > detail::Arena::max_bytes / element.size()) {
+    builder.refuse(fmt::format("a shared array of {} {} is empty or larger than {} bytes", count, element.name(),
+                               detail::Arena::max_bytes));
+  }
+  constexpr u32 max_alignment = 1024;
+  if (alignment != 0 && (!std::has_single_bit(alignment) || alignment > max_alignment)) {
+    builder.refuse(fmt::format("an alignment of {} is not a power of two up to {}", alignment, max_alignment));
+  }
+  const auto bytes = static_cast<u32>(count * element.size());
+  const u32 aligned = std::max({alignment, element.alignment(), 16U});
+  return {detail::Adopt{}, {builder.arena.allocate(builder, bytes, aligned), element, Space::shared}};
+}
+
+AnyPointer dynamic_shared(Layout element, Location where) {
+  const AtLine at{where};
+  detail::Builder& builder = detail::Builder::current();
+  return {detail::Adopt{}, {builder.arena.launch_part(builder), element, Space::shared}};
+}
+
+SharedScope::SharedScope(Location where) {
+  detail::Builder& builder = detail::Builder::current(where);
+  builder.arena.open_scope(builder.scopes.current());
+}
+
+SharedScope::~SharedScope() { detail::Builder::current().arena.close_scope(); }
+
+}  // namespace ptxx

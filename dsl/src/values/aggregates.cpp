@@ -1,0 +1,127 @@
+// Constants, aggregates and variables: values as lists of scalars.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "values/lowering.hpp"
+
+namespace ptxx {
+namespace detail {
+
+std::optional<u64> Handle::constant_bits() const {
+  if (!layout_.is_scalar()) { return std::nullopt; }
+  const Leaf leaf = Builder::current().leaf(*this);
+  return leaf.shape == Shape::constant ? std::optional{leaf.bits} : std::nullopt;
+}
+
+u32 Handle::position() const { return Builder::current().leaf(*this).position; }
+
+namespace plain {
+namespace {
+
+// A value of this layout, from a function of each leaf and its number.
+template <class Make>
+Handle from_leaves(Builder& builder, Layout layout, const Make& make) {
+  if (layout.is_scalar()) { return make(layout.leaves().front(), 0U); }
+  std::vector<Handle> scalars;
+  for (const Layout::Leaf& leaf : layout.leaves()) { scalars.push_back(make(leaf, static_cast<u32>(scalars.size()))); }
+  return builder.gather(layout, scalars);
+}
+
+Handle copy_to_registers(Builder& builder, Handle value) {
+  return from_leaves(builder, value.layout(), [&](Layout::Leaf leaf, u32 index) {
+    const Handle copy = builder.fresh(leaf.scalar);
+    builder.move(copy, Builder::part(value, leaf.scalar, index), Effect::none);
+    return copy;
+  });
+}
+
+}  // namespace
+
+u32 current_position() { return Builder::current().position(); }
+
+Handle noted(Handle value, Location where) {
+  const AtLine at{where};
+  static_cast<void>(Builder::current().leaf(value));
+  return value;
+}
+
+Handle host_value(Layout layout, const void* bytes) {
+  Builder& builder = Builder::current();
+  return from_leaves(builder, layout, [&](Layout::Leaf leaf, u32 /*index*/) {
+    u64 bits = 0;
+    std::memcpy(&bits, static_cast<const char*>(bytes) + leaf.offset, size_of(leaf.scalar));
+    const Handle value = builder.constant(leaf.scalar, bits);
+    builder.facts(value).type.host = true;
+    return value;
+  });
+}
+
+Handle zeroed(Layout layout) {
+  Builder& builder = Builder::current();
+  return from_leaves(builder, layout,
+                     [&](Layout::Leaf leaf, u32 /*index*/) { return builder.constant(leaf.scalar, 0); });
+}
+
+Handle member_of(Handle aggregate, std::size_t index) {
+  const std::span<const Layout::Member> members = aggregate.layout().members();
+  if (index >= members.size()) {
+    Builder::current().refuse(fmt::format("{} has no member {}", aggregate.layout().name(), static_cast<i64>(index)));
+  }
+  std::size_t first_leaf = index;
+  if (members.size() != aggregate.layout().leaves().size()) {
+    for (const Layout::Member& earlier : members.first(index)) { first_leaf += earlier.layout.leaves().size() - 1; }
+  }
+  return Builder::part(aggregate, members[index].layout, static_cast<u32>(first_leaf));
+}
+
+Scalar scalar_in(Handle value) {
+  if (!value.layout().is_scalar()) { Builder::current().refuse(explain(Refusal::not_a_number)); }
+  return value.layout().scalar();
+}
+
+std::vector<Handle> scalars_of(Handle value) {
+  std::vector<Handle> scalars;
+  for (const Layout::Leaf& leaf : value.layout().leaves()) {
+    scalars.push_back(Builder::part(value, leaf.scalar, static_cast<u32>(scalars.size())));
+  }
+  return scalars;
+}
+
+Handle declare_variable(Handle initial, Location where) {
+  const AtLine at{where};
+  return copy_to_registers(Builder::current(), initial);
+}
+
+Handle read_variable(Handle variable) { return copy_to_registers(Builder::current(), variable); }
+
+void write_variable(Handle variable, Handle value, Location where) {
+  const AtLine at{where};
+  Builder& builder = Builder::current();
+  const Handle stored = coerced(value, variable.layout(), where);
+  for (u32 index = 0; const Layout::Leaf& leaf : variable.layout().leaves()) {
+    builder.move(Builder::part(variable, leaf.scalar, index), Builder::part(stored, leaf.scalar, index),
+                 Effect::assigns);
+    ++index;
+  }
+}
+
+}  // namespace plain
+}  // namespace detail
+
+AnyValue aggregate_of(Layout layout, std::span<const AnyValue> members, Location where) {
+  const AtLine at{where};
+  detail::Builder& builder = detail::Builder::current();
+  if (members.size() != layout.members().size() || members.empty()) {
+    builder.refuse(
+        fmt::format("{} has {} members, and {} were given", layout.name(), layout.members().size(), members.size()));
+  }
+  std::vector<detail::Handle> scalars;
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    const auto own = detail::scalars_of(detail::coerced(members[index], layout.members()[index].layout, where));
+    scalars.insert(scalars.end(), own.begin(), own.end());
+  }
+  return {detail::Adopt{}, builder.gather(layout, scalars)};
+}
+
+}  // namespace ptxx

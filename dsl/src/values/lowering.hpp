@@ -1,0 +1,40 @@
+// The steps below the type rules: both operands already have one promoted type.
+#pragma once
+
+#include <ptxx/dsl/intrinsics/numeric.hpp>
+
+#include "builder/builder.hpp"
+
+namespace ptxx::detail::plain {
+
+// The scalar type of a value that must be a scalar.
+Scalar scalar_in(Handle value);
+// The scalars of any value, in order.
+std::vector<Handle> scalars_of(Handle value);
+// Records that an integer that has just been made is between zero and `bound`, if its type can hold that.
+Handle bounded(Handle value, u64 bound);
+Handle shaped(Handle value, Shape shape, Handle first, Handle second = {});
+// The same register or constant as another integer type that can hold it, or of the same width.
+Handle retyped(Handle value, Scalar scalar);
+// Both operands in their common type, which the rules must allow for the operation.
+std::pair<Handle, Handle> in_common_type(Operation operation, Handle a, Handle b);
+
+Handle integer_operation(Operation operation, Handle a, Handle b);
+Handle integer_division(Operation operation, Handle a, Handle b);
+Handle float_operation(Operation operation, Handle a, Handle b);
+Handle compare_numbers(Operation operation, Handle a, Handle b);
+// `&`, `|` or `^` of two `bool`s.
+Handle combine_predicates(Opcode opcode, Handle a, Handle b);
+
+// An integer as `base + offset`, in its own width. A constant has no base.
+struct Split {
+  std::optional<Handle> base;
+  u64 offset = 0;
+};
+Split split_offset(Handle value);
+
+// A value's bytes as unsigned words of 1, 2 or 4 bytes, with zeros for padding, and the reverse.
+std::vector<Handle> to_words(Handle value, u32 word_bytes);
+Handle from_words(Layout layout, std::span<const Handle> words, u32 word_bytes);
+
+}  // namespace ptxx::detail::plain
