@@ -14,6 +14,7 @@
 #include <ptxx/dsl/memory/pointer.hpp>
 #include <ptxx/dsl/memory/pointer_var.hpp>
 #include <ptxx/dsl/memory/shared.hpp>
+#include <ptxx/dsl/memory/storage.hpp>
 #include <ptxx/dsl/memory/vector_access.hpp>
 #include <ptxx/dsl/types/hasher.hpp>
 #include <ptxx/dsl/types/layout.hpp>

@@ -132,6 +132,9 @@ class Builder {
   [[nodiscard]] Handle special(emit::Special which, u64 bound = unbounded);
   [[nodiscard]] Handle status_pointer(const emit::ErrorMessage& message);
 
+  // Throws unless a variable or function of the user's can have this name. `what` is such as "a variable".
+  void check_module_name(std::string_view name, std::string_view what) const;
+
   [[nodiscard]] emit::Module finish() &&;
   [[nodiscard]] KernelIdentity hash() &&;
 
@@ -147,6 +150,21 @@ class Builder {
    private:
     Builder& builder_;
     u32 previous_;
+  };
+
+  // While it lives, what is traced counts as arithmetic, which `select` and `&&` may run whatever their condition. So
+  // its loops must end and its loads be in bounds for every input, and it may assign only its own variables.
+  class Harmless {
+   public:
+    explicit Harmless(Builder& builder = current())
+        : builder_(builder), previous_(std::exchange(builder.harmless_, true)) {}
+    ~Harmless() { builder_.harmless_ = previous_; }
+    Harmless(const Harmless&) = delete;
+    Harmless& operator=(const Harmless&) = delete;
+
+   private:
+    Builder& builder_;
+    bool previous_;
   };
 
   KernelOptions options;
@@ -168,6 +186,7 @@ class Builder {
   std::vector<std::pair<emit::Special, Handle>> specials_;
   std::optional<u32> status_;
   u32 placement_ = Role::in_place;
+  bool harmless_ = false;
   u32 constructs_ = 0;
 
   Location line_;

@@ -26,6 +26,8 @@ struct Role {
   bool defines = false;
   // `prologue`, or one more than the position of the instruction that this one must precede.
   u32 placement = in_place;
+  // Whether it is part of something that may run when its result is not wanted.
+  bool harmless = false;
 };
 
 // The kinds of register. While tracing, `Register::family` is one of these and `Register::number` is unique.

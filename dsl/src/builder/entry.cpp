@@ -1,7 +1,8 @@
 // A kernel's entry and end: its parameters, its special registers, and the module or the hash that a trace becomes.
 #include <ptxx/dsl/types/hasher.hpp>
+#include <ptxx/emit/text.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -85,6 +86,16 @@ Handle Builder::status_pointer(const emit::ErrorMessage& message) {
   return pointer;
 }
 
+void Builder::check_module_name(std::string_view name, std::string_view what) const {
+  if (!emit::is_valid_name(name) || name.starts_with('$')) {
+    refuse(fmt::format("{:?} cannot name {}; use ASCII letters, digits and underscores, and no word that PTX reserves",
+                       name, what));
+  }
+  if (name == function.name || std::ranges::count(module.functions, name, &emit::Function::name) != 0) {
+    refuse(fmt::format("{:?} cannot name {}, since a kernel or function has that name", name, what));
+  }
+}
+
 emit::Module Builder::finish() && {
   note(line_);
   emit({Opcode::ret}, {}, Effect::writes);
@@ -111,7 +122,8 @@ KernelIdentity Builder::hash() && {
   hash_variables(hasher, function.parameters);
   hash_variables(hasher, function.variables);
   hash_variables(hasher, module.variables);
-  hasher.add(function.needs.dynamic_shared_bytes);
+  hasher.add(function.needs.dynamic_shared_bytes | u64{function.needs.cooperative} << 32 |
+             u64{function.needs.overlaps_previous} << 33);
   return hasher.identity();
 }
 

@@ -17,7 +17,7 @@ u32 Builder::emit(const Mnemonic& mnemonic, std::vector<emit::Operand> operands,
                                .types = mnemonic.types,
                                .operands = std::move(operands),
                                .depth = placement_ == Role::prologue ? 0 : scopes.innermost().indentation});
-  code.roles.push_back({effect, defines, placement_});
+  code.roles.push_back({effect, defines, placement_, harmless_});
   return at;
 }
 
@@ -62,6 +62,7 @@ u32 Builder::add_name(std::string name) {
 Effect Builder::outward_effect(u32 begin, u32 end) const {
   Effect strongest = Effect::none;
   for (u32 at = begin; at < end; ++at) {
+    if (code.roles[at].harmless) { continue; }
     switch (code.roles[at].effect) {
       case Effect::writes: return Effect::writes;
       case Effect::assigns:

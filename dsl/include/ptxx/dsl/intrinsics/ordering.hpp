@@ -24,6 +24,10 @@ Value<bool> sync_block_all(const Value<bool>& condition, Location where = Locati
 /// The same for how many hold.
 Value<u32> sync_block_count(const Value<bool>& condition, Location where = Location::current());
 
+/// Waits for every thread of the grid, and orders their accesses. The first thread of each block must reach it. The
+/// launch becomes cooperative, so the grid must fit on the device at once.
+void sync_grid(Location where = Location::current());
+
 /// Waits for these lanes of the warp, and orders their accesses.
 void sync_warp(const Value<u32>& lanes = all_lanes, Location where = Location::current());
 
