@@ -22,8 +22,14 @@ ptxx_add_part(runtime runtime USES emit PRIVATELY simulator EXTRA_SOURCES runtim
 ptxx_add_part(collectives library/collectives USES dsl)
 ptxx_add_part(algorithms library/algorithms USES collectives runtime)
 
+list(APPEND ptxx_include_folders ${PROJECT_SOURCE_DIR}/library/include)
+ptxx_add_whole_library(ptxx)
+add_library(ptxx::ptxx ALIAS ptxx)
+
 if(PROJECT_IS_TOP_LEVEL)
-  option(BUILD_TESTING "Build the tests and the benchmarks" ON)
+  include(cmake/package.cmake)
+  include(cmake/samples.cmake)
+  option(BUILD_TESTING "Build the tests and the samples" ON)
   if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)
