@@ -27,10 +27,13 @@ void append_references(std::vector<u32>& to, const std::vector<u32>& from) {
 
 void Scopes::close() {
   resolve_labels();
-  const ByName<Unresolved> left = std::move(scopes_.back().unresolved);
+  ByName<Unresolved> left = std::move(scopes_.back().unresolved);
   scopes_.pop_back();
+  // Moving the fewer names keeps deep nesting from copying every name at every level.
+  if (left.size() > scopes_.back().unresolved.size()) left.swap(scopes_.back().unresolved);
   for (const auto& [name, use] : left) {
     Unresolved& outer = scopes_.back().unresolved.try_emplace(name, Unresolved{.line = use.line}).first->second;
+    outer.line = std::min(outer.line, use.line);
     append_references(outer.references, use.references);
   }
 }
