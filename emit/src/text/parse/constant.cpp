@@ -73,9 +73,12 @@ Constant parse_unary(Lexer& lexer) {
   constexpr u64 warp_size = 32;
   if (lexer.at(Token::Kind::number)) { return parse_literal(lexer); }
   if (lexer.accept("WARP_SZ")) { return {ConstantKind::signed_integer, warp_size}; }
+  // A negative number nests no deeper than a positive one, since the printer may write either for the other.
+  const bool is_negative = lexer.accept("-");
+  if (is_negative && lexer.at(Token::Kind::number)) return negate(parse_literal(lexer));
   const Lexer::Nested nested{lexer};
+  if (is_negative) return negate(parse_unary(lexer));
   if (lexer.accept("+")) { return parse_unary(lexer); }
-  if (lexer.accept("-")) { return negate(parse_unary(lexer)); }
   if (lexer.accept("!")) { return truth(integer_bits(lexer, parse_unary(lexer)) == 0); }
   if (lexer.accept("~")) { return {ConstantKind::unsigned_integer, ~integer_bits(lexer, parse_unary(lexer))}; }
   if (!lexer.accept("(")) { lexer.fail_expecting("a value"); }
