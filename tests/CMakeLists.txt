@@ -40,6 +40,7 @@ endfunction()
 
 ptxx_add_tests(support/checks LINK ptxx_emit)
 ptxx_add_tests(emit LINK ptxx_emit)
+target_compile_definitions(test_emit PRIVATE PTXX_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 ptxx_add_tests(simulator LINK ptxx_simulator)
 ptxx_add_tests(runtime LINK ptxx_runtime)
 ptxx_add_tests(dsl LINK ptxx_dsl ptxx_runtime ASSEMBLE)

@@ -135,7 +135,10 @@ class ModuleParser {
     const Token* first_unknown = nullptr;
     for (const Token& name : outer_names_) {
       if (declared_names_.contains(std::string{name.text})) { continue; }
-      if (first_unknown == nullptr || std::pair{name.line, name.text} < std::pair{first_unknown->line, first_unknown->text}) { first_unknown = &name; }
+      if (first_unknown == nullptr ||
+          std::pair{name.line, name.text} < std::pair{first_unknown->line, first_unknown->text}) {
+        first_unknown = &name;
+      }
     }
     if (first_unknown != nullptr) { fail_at(first_unknown->line, cited(first_unknown->text) + " is not declared"); }
   }
