@@ -53,13 +53,13 @@ void check_extremes(u16 infinity_bits) {
 }
 
 TEST_CASE("every f16 widens exactly, and doubles round to the nearest with ties to even") {
-  CHECK(patterns_that_convert_wrongly<f16>(values_in_order(0x1p-24, 1024, 0x7C00)) == std::vector<u32>{});
+  CHECK(patterns_that_convert_wrongly<f16>(values_in_order(0x1p-24, 1024, 0x7C00)).empty());
   CHECK(f16{65504.0}.bits == 0x7BFF);
   check_extremes<f16>(0x7C00);
 }
 
 TEST_CASE("every bf16 widens exactly, and doubles round to the nearest with ties to even") {
-  CHECK(patterns_that_convert_wrongly<bf16>(values_in_order(0x1p-133, 128, 0x7F80)) == std::vector<u32>{});
+  CHECK(patterns_that_convert_wrongly<bf16>(values_in_order(0x1p-133, 128, 0x7F80)).empty());
   CHECK(bf16{1.0}.bits == 0x3F80);
   check_extremes<bf16>(0x7F80);
 }
