@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ptxx/emit/module.hpp>
+#include <ptxx/emit/profile.hpp>
 
 #include <array>
 #include <memory>
@@ -17,6 +18,8 @@ struct Settings {
   bool checks = true;
   /// The most blocks that run at once, and so the largest cooperative grid.
   u32 resident_blocks = 8;
+  /// Whether launches are profiled, which slows them.
+  bool profile = false;
 };
 
 /// The shape of one launch.
@@ -59,6 +62,8 @@ class Machine {
   /// Runs a kernel. `arguments[i]` points to the bytes of parameter i, a hidden status pointer included.
   void launch(const Program& program, std::string_view kernel, const Shape& shape,
               std::span<const void* const> arguments);
+  /// The profile of the latest launch that finished. It is empty unless `Settings::profile` is set.
+  [[nodiscard]] const Profile& last_profile() const;
 
  private:
   struct State;

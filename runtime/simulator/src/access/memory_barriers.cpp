@@ -1,0 +1,117 @@
+// mbarrier objects. Their state is kept beside the block, under their address.
+#include "access/handlers.hpp"
+#include "access/places.hpp"
+
+#include <fmt/core.h>
+
+namespace ptxx::simulator {
+namespace {
+
+constexpr u32 object_bytes = 8;
+constexpr u64 max_arrivals = (u64{1} << 20) - 1;
+
+/// To the race detector, initialising is a write and every use is a read.
+Place access_object(const Context& context, u32 lane, Space space, u64 address, bool writes) {
+  const Place place = locate(context, lane, {space, address, object_bytes, object_bytes, true});
+  if (place.region->space != Space::shared) { report(context, lane, "invalid mbarrier", "uses one outside shared memory"); }
+  if (context.checked()) { check_races(context, lane, record_of(context, lane, writes), place, object_bytes); }
+  return place;
+}
+
+Place own_object(const Context& context, u32 lane, bool writes) {
+  for (const Slot slot : context.step->sources) { require_defined(context, slot, "with an mbarrier"); }
+  return access_object(context, lane, context.step->access.space, context.source(0, lane), writes);
+}
+
+MemoryBarrier& barrier_at(const Context& context, u32 lane, Place place) {
+  const auto found = context.block.memory_barriers.find(place.generic_address());
+  if (found == context.block.memory_barriers.end()) {
+    report(context, lane, "invalid mbarrier", "uses one that is not initialised");
+  }
+  return found->second;
+}
+
+void advance(const Context& context, u32 lane, MemoryBarrier& barrier, u64 arrivals, i64 bytes) {
+  barrier.pending -= static_cast<i64>(arrivals);
+  barrier.pending_bytes += bytes;
+  context.launch.idle_polls = 0;
+  if (barrier.pending < 0) { report(context, lane, "invalid mbarrier", "makes more arrivals than its phase expects"); }
+  if (barrier.pending == 0 && barrier.pending_bytes == 0) {
+    ++barrier.phase;
+    barrier.pending = barrier.expected;
+    barrier.completed = barrier.arriving;
+  }
+}
+
+}  // namespace
+
+void init_memory_barrier(Context& context) {
+  for (const u32 lane : EachLane{context.lanes}) {
+    const Place place = own_object(context, lane, true);
+    const u64 count = context.source(1, lane);
+    if (count == 0 || count > max_arrivals) {
+      report(context, lane, "invalid mbarrier", fmt::format("expects {} arrivals, which is not from 1 to 2^20 - 1,", count));
+    }
+    context.block.memory_barriers[place.generic_address()] = {.expected = static_cast<i64>(count),
+                                                              .pending = static_cast<i64>(count)};
+  }
+}
+
+void invalidate_memory_barrier(Context& context) {
+  for (const u32 lane : EachLane{context.lanes}) {
+    context.block.memory_barriers.erase(own_object(context, lane, true).generic_address());
+  }
+}
+
+void arrive_at_memory_barrier(Context& context) {
+  const Step& step = *context.step;
+  Values phases{};
+  for (const u32 lane : EachLane{context.lanes}) {
+    MemoryBarrier& barrier = barrier_at(context, lane, own_object(context, lane, false));
+    phases[lane] = barrier.phase;
+    if (context.checked()) {
+      barrier.arriving.join(step.access.semantics.releases ? context.ordering().history_of(lane_bit(lane))
+                                                           : context.warp.order.threads[lane].fenced.front());
+    }
+    advance(context, lane, barrier, context.source(1, lane), static_cast<i64>(context.source(2, lane)));
+  }
+  if (!step.results[0].constant) { context.warp.registers.set_all(step.results[0], context.lanes, phases); }
+}
+
+void arrive_after_copies(Context& context) {
+  for (const u32 lane : EachLane{context.lanes}) {
+    MemoryBarrier& barrier = barrier_at(context, lane, own_object(context, lane, false));
+    if (context.checked()) {
+      barrier.arriving.raise(Channel::copy, context.warp.order.first_thread + lane, context.block.order.now++);
+    }
+    advance(context, lane, barrier, context.source(1, lane), 0);
+  }
+}
+
+void complete_bytes(Context& context, u32 lane, u64 address, u64 bytes, u32 ticket) {
+  MemoryBarrier& barrier = barrier_at(context, lane, access_object(context, lane, Space::shared, address, false));
+  if (context.checked()) { barrier.arriving.raise(Channel::ticket, ticket, 1); }
+  advance(context, lane, barrier, 0, -static_cast<i64>(bytes));
+}
+
+void test_memory_barrier(Context& context) {
+  const Step& step = *context.step;
+  Values passed{};
+  LaneMask waiting = 0;
+  for (const u32 lane : EachLane{context.lanes}) {
+    const MemoryBarrier& barrier = barrier_at(context, lane, own_object(context, lane, false));
+    const u64 difference = barrier.phase ^ context.source(1, lane);
+    passed[lane] = (step.variant == 1 ? difference & 1 : difference) != 0 ? 1 : 0;
+    if (passed[lane] == 0) {
+      waiting |= lane_bit(lane);
+    } else if (step.access.semantics.acquires) {
+      context.ordering().learn(lane_bit(lane), barrier.completed);
+    } else {
+      context.warp.order.threads[lane].observed.front().join(barrier.completed);
+    }
+  }
+  if (waiting != 0) { note_poll(context, context.source(0, first_lane(waiting))); }
+  context.warp.registers.set_all(step.results[0], context.lanes, passed);
+}
+
+}  // namespace ptxx::simulator

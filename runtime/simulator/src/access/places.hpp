@@ -1,0 +1,76 @@
+// From addresses to regions, with the checks that every access shares.
+#pragma once
+
+#include "execute/findings.hpp"
+
+namespace ptxx::simulator {
+
+struct Place {
+  Region* region;
+  u64 offset;
+
+  [[nodiscard]] std::byte* data() const { return region->data + offset; }
+  [[nodiscard]] u64 generic_address() const { return window_of(region->space) + region->address + offset; }
+};
+
+using Places = std::array<Place, warp_size>;
+
+/// A range of bytes that a lane wants.
+struct Request {
+  Space space;
+  u64 address;
+  u64 bytes;
+  u64 alignment;
+  bool writes;
+};
+
+/// Reports a range that is out of bounds or misaligned.
+[[nodiscard]] Place locate(const Context& context, u32 lane, const Request& request);
+/// Locates the step's own access for each running lane, and counts it in the profile.
+void locate_lanes(const Context& context, bool writes, Places& places);
+/// Counts the sectors and bank conflicts of a warp's access.
+void count_traffic(const Context& context, LaneMask lanes, const Places& places, u32 bytes);
+
+/// The step's access by one lane, as the race detector will remember it.
+[[nodiscard]] inline Record record_of(const Context& context, u32 lane, bool writes) {
+  const Semantics& semantics = context.step->access.semantics;
+  return {.thread = context.warp.order.first_thread + lane,
+          .time = context.block.order.now,
+          .site = context.step->site & (max_sites - 1),
+          .channel = Channel::thread,
+          .writes = writes,
+          .strong = semantics.strong,
+          .device_scope = semantics.scope == Scope::device,
+          .async_proxy = false};
+}
+
+[[noreturn]] void report_race(const Context& context, const Attempt& attempt, const Record& earlier, Place place);
+
+/// Reports a race with an earlier access. `bytes` is a power of two.
+inline void check_races(const Context& context, u32 lane, const Record& record, Place place, u32 bytes,
+                        bool repeats_value = false) {
+  Region& region = *place.region;
+  if (region.space != Space::global && region.space != Space::shared) { return; }
+  if (region.history.empty() && region.space == Space::global) { context.launch.accessed.emplace_back(&region); }
+  const Attempt attempt{record, lane, repeats_value, region.space == Space::shared};
+  // Mapped host memory may start anywhere, and cells are aligned as addresses are.
+  const u64 offset = place.offset + region.address % 32;
+  if (const Record* earlier = region.history.add(context.ordering(), attempt, offset, bytes)) {
+    report_race(context, attempt, *earlier, place);
+  }
+}
+
+/// Notes a read that another thread may be expected to answer. Repeating it makes the lanes yield.
+void note_poll(Context& context, u64 address);
+
+/// Gives a loaded register the definedness of the bytes that it came from.
+void load_definedness(const Context& context, u32 lane, Slot slot, Place place);
+/// Gives a lane's stored bytes the definedness of its sources, from `first_source` on.
+void store_definedness(const Context& context, u32 lane, std::size_t first_source, Place place);
+/// Marks bytes as holding an uninitialised value that this lane stored.
+void poison(const Context& context, u32 lane, Place place, u64 bytes);
+
+/// Tells the mbarrier at an address that bytes have arrived, with the accesses of the ticket.
+void complete_bytes(Context& context, u32 lane, u64 address, u64 bytes, u32 ticket);
+
+}  // namespace ptxx::simulator

@@ -1,0 +1,142 @@
+// Floating-point arithmetic. The approximate instructions are computed accurately, which is within their error.
+#include "arithmetic/formats.hpp"
+#include "arithmetic/lanewise.hpp"
+
+namespace ptxx::simulator {
+namespace {
+
+/// `a * b + c` for 16-bit values, rounded to odd so that rounding it again is as good as rounding once.
+f64 fused_for_halves(f64 a, f64 b, f64 c) {
+  const f64 exact_product = a * b;
+  const f64 total = exact_product + c;
+  const f64 from_c = total - exact_product;
+  const f64 error = (exact_product - (total - from_c)) + (c - from_c);
+  if (!std::isfinite(total) || error == 0 || (std::bit_cast<u64>(total) & 1) != 0) { return total; }
+  return std::nextafter(total, std::copysign(HUGE_VAL, error));
+}
+
+template <class T>
+Operation extreme_operation(Builder& builder) {
+  const bool is_maximum = builder.opcode() == Opcode::max;
+  if (builder.take(Modifier::keep_nan)) {
+    return is_maximum ? lanewise([](T a, T b) { return std::isunordered(a, b) ? canonical(a + b) : extreme(a, b, true); })
+                      : lanewise([](T a, T b) { return std::isunordered(a, b) ? canonical(a + b) : extreme(a, b, false); });
+  }
+  return is_maximum ? lanewise([](T a, T b) { return extreme(a, b, true); }) : lanewise([](T a, T b) { return extreme(a, b, false); });
+}
+
+template <class T>
+Operation float_operation(Builder& builder) {
+  switch (builder.opcode()) {
+    case Opcode::add: return lanewise([](T a, T b) { return canonical(a + b); });
+    case Opcode::sub: return lanewise([](T a, T b) { return canonical(a - b); });
+    case Opcode::mul: return lanewise([](T a, T b) { return canonical(a * b); });
+    case Opcode::div: return lanewise([](T a, T b) { return canonical(a / b); });
+    case Opcode::mad:
+    case Opcode::fma: return lanewise([](T a, T b, T c) { return canonical(std::fma(a, b, c)); });
+    case Opcode::min:
+    case Opcode::max: return extreme_operation<T>(builder);
+    case Opcode::neg: return lanewise([](T a) { return canonical(-a); });
+    case Opcode::abs: return lanewise([](T a) { return canonical(std::abs(a)); });
+    case Opcode::copysign: return lanewise([](T sign, T a) { return std::copysign(a, sign); });
+    case Opcode::rcp: return lanewise([](T a) { return canonical(1 / a); });
+    case Opcode::sqrt: return lanewise([](T a) { return canonical(std::sqrt(a)); });
+    case Opcode::rsqrt: return lanewise([](T a) { return canonical(1 / std::sqrt(a)); });
+    case Opcode::sin: return lanewise([](T a) { return canonical(std::sin(a)); });
+    case Opcode::cos: return lanewise([](T a) { return canonical(std::cos(a)); });
+    case Opcode::lg2: return lanewise([](T a) { return canonical(std::log2(a)); });
+    case Opcode::ex2: return lanewise([](T a) { return canonical(std::exp2(a)); });
+    case Opcode::tanh: return lanewise([](T a) { return canonical(std::tanh(a)); });
+    default: return {};
+  }
+}
+
+Operation choose_float_operation(Builder& builder, Type type) {
+  const bool approximates = builder.take(Modifier::approx);
+  builder.ignore({Modifier::full});
+  if (is_half(type) && builder.opcode() == Opcode::fma) {
+    return lanewise([](f64 a, f64 b, f64 c) { return fused_for_halves(a, b, c); });
+  }
+  // This one multiplies by a reciprocal, which is zero for the largest divisors.
+  if (approximates && type == Type::f32 && builder.opcode() == Opcode::div) {
+    return lanewise([](f32 a, f32 b) { return canonical(std::abs(b) > 0x1p126F ? a * std::copysign(0.0F, b) : a / b); });
+  }
+  return by_precision(working_type(type), [&]<class T>(T) { return float_operation<T>(builder); });
+}
+
+template <class T>
+u64 float_sum(u64 a, u64 b, Space space) {
+  const auto x = from_stored<T>(static_cast<Stored<T>>(a));
+  const auto y = from_stored<T>(static_cast<Stored<T>>(b));
+  const bool flushes = sizeof(T) == sizeof(f32) && space == Space::global;
+  return to_stored(canonical(flushes ? flushed(flushed(x) + flushed(y)) : x + y));
+}
+
+/// `Which` is 0 to add, 1 for the minimum and 2 for the maximum. The upper half is 0 for a single value, and stays so.
+template <u32 ExponentBits, u32 Which>
+u64 half_combination(u64 a, u64 b, Space /*space*/) {
+  u64 result = 0;
+  for (const u32 shift : {0U, 16U}) {
+    const f64 x = widen_half(static_cast<u32>(a >> shift), ExponentBits);
+    const f64 y = widen_half(static_cast<u32>(b >> shift), ExponentBits);
+    result |= u64{round_to_half(Which == 0 ? x + y : extreme(x, y, Which == 2), ExponentBits, Rounding::nearest)} << shift;
+  }
+  return result;
+}
+
+template <u32 ExponentBits>
+constexpr std::array<Combine, 3> half_combinations{half_combination<ExponentBits, 0>, half_combination<ExponentBits, 1>,
+                                                   half_combination<ExponentBits, 2>};
+
+template <class T>
+Combine integer_combination(u32 which) {
+  using Unsigned = std::make_unsigned_t<T>;
+  constexpr std::array<Combine, 8> combinations{
+      [](u64 a, u64 b, Space) -> u64 { return static_cast<Unsigned>(a + b); },
+      [](u64 a, u64 b, Space) { return static_cast<T>(a) < static_cast<T>(b) ? a : b; },
+      [](u64 a, u64 b, Space) { return static_cast<T>(a) < static_cast<T>(b) ? b : a; },
+      [](u64 a, u64 b, Space) { return a & b; },
+      [](u64 a, u64 b, Space) { return a | b; },
+      [](u64 a, u64 b, Space) { return a ^ b; },
+      [](u64 a, u64 b, Space) { return a >= b ? 0 : a + 1; },
+      [](u64 a, u64 b, Space) { return a == 0 || a > b ? b : a - 1; }};
+  return combinations[which];
+}
+
+}  // namespace
+
+Combine take_combine(Builder& builder, Type type) {
+  const u32 which = builder.require_one_of({Modifier::add, Modifier::min, Modifier::max, Modifier::and_, Modifier::or_,
+                                            Modifier::xor_, Modifier::inc, Modifier::dec});
+  if (is_half(type)) {
+    builder.require(builder.take(Modifier::noftz) && which < 3);
+    return half_exponent_bits(type) == 5 ? half_combinations<5>[which] : half_combinations<8>[which];
+  }
+  if (is_floating(type)) {
+    builder.require(which == 0);
+    return type == Type::f64 ? float_sum<f64> : float_sum<f32>;
+  }
+  const Combine combine = by_integer(type, [&]<class T>(T) { return integer_combination<T>(which); });
+  builder.require(combine != nullptr);
+  return combine;
+}
+
+bool decode_floating(Builder& builder) {
+  if (!builder.has_type() || !is_floating(builder.type())) { return false; }
+  const Type type = builder.type();
+  const Operation operation = choose_float_operation(builder, type);
+  builder.require(operation.apply != nullptr && type != Type::tf32);
+  const FloatOptions options = take_float_options(builder);
+  const auto compute_element = [&](u32 element) {
+    std::array<Slot, max_sources> sources;
+    for (u32 index = 0; index < operation.arity; ++index) {
+      sources[index] = open_float(builder, builder.source(index + 1, type), type, element, options.flushes);
+    }
+    return close_float(builder, builder.apply_to(operation, std::span{sources}.first(operation.arity), options.rounding), type, options);
+  };
+  const Slot low = compute_element(0);
+  builder.assign(builder.operand(0), is_packed(type) ? pack_halves(builder, low, compute_element(1)) : low, type);
+  return true;
+}
+
+}  // namespace ptxx::simulator

@@ -1,0 +1,48 @@
+// Sets of a warp's lanes, and the rows that hold one value for each.
+#pragma once
+
+#include <ptxx/emit/scalars.hpp>
+
+#include <array>
+#include <bit>
+
+namespace ptxx::simulator {
+
+inline constexpr u32 warp_size = 32;
+
+using LaneMask = u32;
+inline constexpr LaneMask all_lanes = ~LaneMask{0};
+
+constexpr LaneMask lane_bit(u32 lane) { return LaneMask{1} << lane; }
+constexpr bool has_lane(LaneMask lanes, u32 lane) { return (lanes & lane_bit(lane)) != 0; }
+constexpr u32 first_lane(LaneMask lanes) { return static_cast<u32>(std::countr_zero(lanes)); }
+constexpr u32 count_lanes(LaneMask lanes) { return lanes == all_lanes ? warp_size : static_cast<u32>(std::popcount(lanes)); }
+constexpr u64 low_bits(u64 count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
+
+/// `lane_bit` as a table, with which loops over all lanes become vector code.
+inline constexpr auto lane_bits = [] {
+  std::array<LaneMask, warp_size> bits{};
+  for (u32 lane = 0; lane < warp_size; ++lane) { bits[lane] = lane_bit(lane); }
+  return bits;
+}();
+
+/// The lanes of a mask, lowest first, for a range-based loop.
+struct EachLane {
+  LaneMask rest;
+
+  [[nodiscard]] constexpr EachLane begin() const { return *this; }
+  [[nodiscard]] static constexpr EachLane end() { return {0}; }
+  constexpr u32 operator*() const { return first_lane(rest); }
+  constexpr void operator++() { rest &= rest - 1; }
+  constexpr bool operator==(const EachLane&) const = default;
+};
+
+/// A register of up to 32 bits, for every lane. A 64-bit register takes two rows.
+struct alignas(64) Row {
+  std::array<std::byte, warp_size * sizeof(u32)> bytes;
+};
+
+/// A value of any width for every lane.
+using Values = std::array<u64, warp_size>;
+
+}  // namespace ptxx::simulator

@@ -1,0 +1,163 @@
+// Runs the paths of one warp.
+//
+// The path at the lowest step goes first, which brings diverged lanes back together. A path that spins yields to the
+// others, so that lanes make progress independently.
+#include "execute/findings.hpp"
+#include "execute/handlers.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace ptxx::simulator {
+namespace {
+
+/// A turn lasts up to this many backward branches.
+constexpr u32 max_loops_per_turn = 64;
+/// A path that loops for this many turns yields, even if it does not seem to spin.
+constexpr u32 max_turns_without_switch = 256;
+
+void compute(Context& context, const Step& step, LaneMask lanes) {
+  Registers& registers = context.warp.registers;
+  const Slot result = step.results[0];
+  std::array<const void*, max_sources> sources;
+  LaneMask undefined = 0;
+  bool in_place = false;
+  for (u32 index = 0; index < step.operation.arity; ++index) {
+    sources[index] = registers.data(step.sources[index]);
+    undefined |= registers.doubt(step.sources[index]).undefined;
+    in_place |= sources[index] == registers.writable(result);
+  }
+  if ((undefined & lanes) != 0 || step.rounding != Rounding::nearest) [[unlikely]] {
+    context.step = &step;
+    context.lanes = lanes;
+    compute_carefully(context);
+    return;
+  }
+  if (lanes == context.warp.live && !in_place) {
+    step.operation.apply(registers.writable(result), sources.data());
+  } else {
+    std::array<Row, 2> scratch;
+    step.operation.apply(scratch.data(), sources.data());
+    registers.blend(result, lanes == context.warp.live ? all_lanes : lanes, scratch.data());
+  }
+  registers.define(result, lanes);
+}
+
+class Turn {
+ public:
+  Turn(Launch& launch, Block& block, Warp& warp)
+      : context_{launch, block, warp}, warp_(warp), loops_left_(1 + launch.random.below(max_loops_per_turn)) {}
+
+  void run() {
+    while (!context_.ends_turn) {
+      const auto next = std::ranges::min_element(
+          warp_.ready, {}, [](const Path& path) { return path.yielded ? std::numeric_limits<u32>::max() : path.step; });
+      if (next == warp_.ready.end() || next->yielded) { break; }
+      const Path path = *next;
+      warp_.ready.erase(next);
+      follow(path.step, path.lanes);
+    }
+    if (std::ranges::all_of(warp_.ready, &Path::yielded)) {
+      for (Path& path : warp_.ready) { path.yielded = false; }
+    }
+  }
+
+ private:
+  /// Runs lanes until they part, stop, or catch up with another path.
+  void follow(u32 index, LaneMask lanes) {
+    u32 meeting = std::numeric_limits<u32>::max();
+    for (const Path& other : warp_.ready) {
+      if (other.step > index) { meeting = std::min(meeting, other.step); }
+    }
+    const Step* steps = context_.launch.kernel.steps.data();
+    const bool profiles = context_.launch.settings.profile;
+    while (index < meeting && !context_.ends_turn) {
+      const Step& step = steps[index++];
+      const LaneMask active = step.guard == 0 ? lanes : guarded_lanes(step, lanes);
+      if (profiles && step.counted) { count(step, lanes, active); }
+      if (active == 0) { continue; }
+      if (step.flow == Flow::compute) {
+        compute(context_, step, active);
+      } else if (step.flow == Flow::effect) {
+        handle(step, active);
+      } else if (step.flow == Flow::branch && active == lanes && step.target >= index) {
+        index = step.target;
+      } else {
+        warp_.resume(index, lanes & ~active);
+        steer(step, active, index);
+        return;
+      }
+    }
+    warp_.resume(index, lanes);
+  }
+
+  LaneMask guarded_lanes(const Step& step, LaneMask lanes) {
+    const Slot guard{step.guard, false, false};
+    const LaneMask undefined = warp_.registers.doubt(guard).undefined & lanes;
+    const LaneMask chosen = lanes & (warp_.registers.true_lanes(step.guard) ^ (step.guard_negated ? all_lanes : 0));
+    if (undefined != 0) [[unlikely]] {
+      context_.step = &step;
+      if (step.flow != Flow::compute) { report_undefined(context_, undefined, "as a condition"); }
+      warp_.registers.taint(step.results[0], undefined);
+    }
+    return chosen & ~undefined;
+  }
+
+  void handle(const Step& step, LaneMask lanes) {
+    context_.step = &step;
+    context_.lanes = lanes;
+    step.handler(context_);
+  }
+
+  void steer(const Step& step, LaneMask lanes, u32 next) {
+    if (step.flow == Flow::control) {
+      handle(step, lanes);
+    } else {
+      warp_.resume(step.target, lanes, step.target < next && yields_at_loop());
+    }
+  }
+
+  bool yields_at_loop() {
+    if (std::exchange(warp_.is_spinning, false)) { return true; }
+    if (--loops_left_ != 0) { return false; }
+    // A loop that polls nothing is at work, however long it takes.
+    context_.launch.idle_polls = 0;
+    context_.ends_turn = true;
+    return ++warp_.turns_without_switch % max_turns_without_switch == 0;
+  }
+
+  void count(const Step& step, LaneMask lanes, LaneMask active) const {
+    Counts& counts = context_.launch.counts[step.site];
+    ++counts.warp_instructions;
+    counts.thread_instructions += count_lanes(lanes);
+    if (step.flow == Flow::branch) {
+      ++counts.branches;
+      counts.divergent_branches += active != 0 && active != lanes ? 1 : 0;
+    }
+  }
+
+  Context context_;
+  Warp& warp_;
+  u32 loops_left_;
+};
+
+}  // namespace
+
+void Warp::resume(u32 step, LaneMask lanes, bool yielded) {
+  if (lanes == 0) { return; }
+  const auto same = std::ranges::find(ready, step, &Path::step);
+  if (same == ready.end()) {
+    ready.push_back({step, lanes, yielded});
+  } else {
+    same->lanes |= lanes;
+    same->yielded = same->yielded && yielded;
+  }
+}
+
+void take_turn(Launch& launch, Block& block, Warp& warp) {
+  ++launch.turns;
+  Turn{launch, block, warp}.run();
+}
+
+}  // namespace ptxx::simulator

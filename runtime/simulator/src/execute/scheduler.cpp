@@ -1,0 +1,115 @@
+// Starts blocks in a seeded order, and shares time between those that are resident.
+#include "execute/findings.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace ptxx::simulator {
+namespace {
+
+/// This many repeated polls, with no change to any memory, are a deadlock.
+constexpr u64 max_idle_polls = u64{1} << 18;
+/// A block keeps the processor for up to this many rounds of its warps, which keeps its registers in the cache.
+constexpr u32 max_rounds_per_visit = 8;
+
+/// The numbers below a count, in a seeded order: a walk with a stride that shares no factor with the count.
+class Shuffled {
+ public:
+  Shuffled(u64 count, Random& random) : count_(count), next_(random.next() % count), stride_(random.next() % count) {
+    while (std::gcd(stride_, count_) != 1) { ++stride_; }
+  }
+
+  u64 take() {
+    next_ += stride_;
+    if (next_ >= count_) { next_ -= count_; }
+    return next_;
+  }
+
+ private:
+  u64 count_;
+  u64 next_;
+  u64 stride_;
+};
+
+Block make_block(const Launch& launch, u32 processor) {
+  Block block{.processor = processor};
+  const bool checked = launch.settings.checks;
+  const u64 warps = (volume_of(launch.shape.block) + warp_size - 1) / warp_size;
+  block.warps.reserve(warps);
+  for (u32 index = 0; index < warps; ++index) { block.warps.emplace_back(launch.kernel, index, checked); }
+  for (const SharedArray& array : launch.kernel.shared_arrays) {
+    const u64 bytes = block.shared.empty() ? launch.shape.dynamic_shared_bytes : array.bytes;
+    block.shared.emplace_back(Space::shared, array_address(block.shared.size()), bytes, checked, array.name);
+  }
+  return block;
+}
+
+void start_block(const Launch& launch, Block& block, u64 index) {
+  block.index = index;
+  block.position = position_in(launch.shape.grid, index);
+  block.live_warps = static_cast<u32>(block.warps.size());
+  block.barriers = {};
+  block.memory_barriers.clear();
+  block.order = {.index = static_cast<u32>(index)};
+  for (Region& array : block.shared) { array.forget(); }
+  for (Warp& warp : block.warps) {
+    const u32 first_thread = warp.index * warp_size;
+    warp.live = static_cast<LaneMask>(low_bits(volume_of(launch.shape.block) - first_thread));
+    warp.registers.reset(launch.settings.checks);
+    warp.polls = {};
+    warp.resume(launch.kernel.entry, warp.live);
+    if (launch.settings.checks) {
+      warp.local.mark(0, warp.local.size, ByteState::untouched);
+      warp.groups = {};
+      warp.order = {.first_thread = (block.order.index << launch.order.thread_bits) + first_thread};
+    }
+  }
+}
+
+/// Gives each warp that is ready one turn. Returns whether there was any.
+bool run_round(Launch& launch, Block& block) {
+  Shuffled order{block.warps.size(), launch.random};
+  bool ran = false;
+  for (std::size_t left = block.warps.size(); left > 0; --left) {
+    Warp& warp = block.warps[order.take()];
+    if (warp.ready.empty()) { continue; }
+    take_turn(launch, block, warp);
+    ran = true;
+  }
+  return ran;
+}
+
+void visit_block(Launch& launch, Block* block) {
+  const u64 idle_before = launch.idle_polls;
+  for (u32 rounds = 1 + launch.random.below(max_rounds_per_visit); rounds > 0 && block->live_warps > 0; --rounds) {
+    if (!run_round(launch, *block)) { report_deadlock(launch, std::span{&block, 1}); }
+    if (launch.idle_polls > idle_before) { return; }
+  }
+}
+
+}  // namespace
+
+void run(Launch& launch) {
+  u64 unstarted = volume_of(launch.shape.grid);
+  Shuffled order{unstarted, launch.random};
+  std::deque<Block> blocks;
+  std::vector<Block*> resident;
+  for (; unstarted > 0 && blocks.size() < launch.settings.resident_blocks; --unstarted) {
+    resident.push_back(&blocks.emplace_back(make_block(launch, static_cast<u32>(blocks.size()))));
+    start_block(launch, blocks.back(), order.take());
+  }
+  while (!resident.empty()) {
+    Block* block = resident[launch.random.below(resident.size())];
+    visit_block(launch, block);
+    if (launch.idle_polls > max_idle_polls) { report_deadlock(launch, resident); }
+    if (block->live_warps > 0) { continue; }
+    if (unstarted == 0) {
+      std::erase(resident, block);
+    } else {
+      start_block(launch, *block, order.take());
+      --unstarted;
+    }
+  }
+}
+
+}  // namespace ptxx::simulator

@@ -1,0 +1,152 @@
+// What threads do on their own: read special registers, fence, call, return and exit.
+#include "execute/findings.hpp"
+#include "execute/handlers.hpp"
+
+#include <algorithm>
+
+namespace ptxx::simulator {
+namespace {
+
+using emit::Special;
+
+constexpr std::size_t max_call_depth = 1024;
+constexpr u32 max_warps_per_processor = 64;
+/// Clocks advance by this much with each turn of a warp.
+constexpr u64 ticks_per_turn = 100;
+
+std::size_t axis_of(Special special, Special x) { return static_cast<std::size_t>(special) - static_cast<std::size_t>(x); }
+
+u64 total_shared_bytes(const Block& block) {
+  u64 bytes = 0;
+  for (const Region& array : block.shared) { bytes += array.size; }
+  return bytes;
+}
+
+/// The special registers that are the same throughout a warp.
+u64 uniform_special(const Context& context, Special special) {
+  const Launch& launch = context.launch;
+  switch (special) {
+    case Special::ntid_x:
+    case Special::ntid_y:
+    case Special::ntid_z: return launch.shape.block[axis_of(special, Special::ntid_x)];
+    case Special::ctaid_x:
+    case Special::ctaid_y:
+    case Special::ctaid_z: return context.block.position[axis_of(special, Special::ctaid_x)];
+    case Special::nctaid_x:
+    case Special::nctaid_y:
+    case Special::nctaid_z: return launch.shape.grid[axis_of(special, Special::nctaid_x)];
+    case Special::warpid: return context.warp.index;
+    case Special::nwarpid: return max_warps_per_processor;
+    case Special::smid: return context.block.processor;
+    case Special::nsmid: return launch.settings.resident_blocks;
+    case Special::gridid: return launch.number;
+    case Special::dynamic_smem_size: return launch.shape.dynamic_shared_bytes;
+    case Special::total_smem_size: return total_shared_bytes(context.block);
+    default: return launch.turns * ticks_per_turn;
+  }
+}
+
+Values special_values(const Context& context, Special special) {
+  Values values;
+  const auto each = [&](auto value_of) {
+    for (u32 lane = 0; lane < warp_size; ++lane) { values[lane] = value_of(lane); }
+    return values;
+  };
+  const auto& extent = context.launch.shape.block;
+  const u32 first_thread = context.warp.index * warp_size;
+  switch (special) {
+    case Special::tid_x:
+    case Special::tid_y:
+    case Special::tid_z:
+      if (extent[1] * extent[2] == 1) {
+        return special == Special::tid_x ? each([&](u32 lane) { return first_thread + lane; }) : Values{};
+      }
+      return each([&](u32 lane) { return position_in(extent, first_thread + lane)[axis_of(special, Special::tid_x)]; });
+    case Special::laneid: return each([](u32 lane) { return lane; });
+    case Special::lanemask_eq: return each(lane_bit);
+    case Special::lanemask_lt: return each(low_bits);
+    case Special::lanemask_le: return each([](u32 lane) { return low_bits(lane + 1); });
+    case Special::lanemask_gt: return each([](u32 lane) { return ~low_bits(lane + 1); });
+    case Special::lanemask_ge: return each([](u32 lane) { return ~low_bits(lane); });
+    default: values.fill(uniform_special(context, special)); return values;
+  }
+}
+
+/// A function's registers have fixed rows, so a call from within itself must save them.
+std::vector<Call::SavedRow> save_rows(const Registers& registers, const Routine& routine, u32 lane) {
+  std::vector<Call::SavedRow> saved;
+  for (const Slot slot : routine.registers) {
+    saved.push_back({slot, registers.get(slot, lane), registers.undefined_bits(slot, lane)});
+  }
+  return saved;
+}
+
+}  // namespace
+
+void read_special(Context& context) {
+  const auto special = static_cast<Special>(context.step->variant);
+  context.warp.registers.set_all(context.step->results[0], context.lanes, special_values(context, special));
+}
+
+void read_active_mask(Context& context) {
+  Values masks;
+  masks.fill(context.lanes);
+  context.warp.registers.set_all(context.step->results[0], context.lanes, masks);
+}
+
+void sleep_briefly(Context& context) { context.ends_turn = true; }
+
+void fence_memory(Context& context) {
+  if (context.checked()) { context.ordering().fence(context.lanes, context.step->access.semantics); }
+}
+
+void fence_async_proxy(Context& context) { context.block.order.proxy_fenced_at = context.block.order.now++; }
+
+void raise_trap(Context& context) { report(context, first_lane(context.lanes), "trap", "stops the kernel"); }
+
+void exit_threads(Context& context) {
+  Warp& warp = context.warp;
+  warp.live &= ~context.lanes;
+  if (context.launch.kernel.has_calls) {
+    for (const u32 lane : EachLane{context.lanes}) { warp.calls[lane].clear(); }
+  }
+  context.block.live_warps -= warp.live == 0 ? 1 : 0;
+  context.launch.idle_polls = 0;
+  settle_warp_operations(context);
+  settle_barriers(context);
+}
+
+void call_function(Context& context) {
+  Warp& warp = context.warp;
+  const auto& routines = context.launch.kernel.routines;
+  require_defined(context, context.step->sources[0], "as a function's address");
+  for (const u32 lane : EachLane{context.lanes}) {
+    const u64 index = context.source(0, lane) - first_function_address;
+    if (index >= routines.size() || !routines[index].is_linked) {
+      report(context, lane, "invalid call", "calls something that is not a function");
+    }
+    std::vector<Call>& calls = warp.calls[lane];
+    if (calls.size() == max_call_depth) { report(context, lane, "stack overflow", "is 1024 calls deep"); }
+    Call call{&routines[index], context.step_index() + 1, {}};
+    if (std::ranges::find(calls, call.routine, &Call::routine) != calls.end()) {
+      call.saved = save_rows(warp.registers, *call.routine, lane);
+    }
+    warp.resume(call.routine->entry, lane_bit(lane));
+    calls.push_back(std::move(call));
+  }
+}
+
+void return_from_function(Context& context) {
+  Warp& warp = context.warp;
+  for (const u32 lane : EachLane{context.lanes}) {
+    const Call& call = warp.calls[lane].back();
+    for (const auto& [slot, value, undefined_bits] : call.saved) {
+      warp.registers.set(slot, lane, value);
+      warp.registers.set_undefined_bits(slot, lane, undefined_bits, false);
+    }
+    warp.resume(call.return_step, lane_bit(lane));
+    warp.calls[lane].pop_back();
+  }
+}
+
+}  // namespace ptxx::simulator

@@ -1,0 +1,154 @@
+#include <ptxx/simulator/machine.hpp>
+
+#include "execute/state.hpp"
+#include "profile.hpp"
+#include "program.hpp"
+
+#include <ptxx/emit/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace ptxx::simulator {
+namespace {
+
+constexpr u64 max_block_threads = 1024;
+constexpr u64 max_shared_bytes = u64{227} << 10;
+
+Region& region_for(GlobalMemory& memory, u64 address, u64 bytes, std::string_view verb) {
+  Region* region = memory.find(address, bytes);
+  if (region == nullptr) {
+    throw Error(ErrorKind::fault, fmt::format("out-of-bounds access: the host {} {} bytes {}", verb, bytes,
+                                              memory.describe_stray(address)));
+  }
+  return *region;
+}
+
+void require_unpoisoned(const Region& region, u64 offset, u64 bytes) {
+  if (region.states == nullptr) { return; }
+  const void* found = std::memchr(region.states + offset, static_cast<int>(ByteState::poisoned), bytes);
+  if (found == nullptr) { return; }
+  throw Error(ErrorKind::fault,
+              fmt::format("uninitialised value downloaded from offset {} of {}: {}",
+                          static_cast<const ByteState*>(found) - region.states, describe(region), region.poisoner));
+}
+
+u32 thread_bits_of(const Shape& shape) {
+  return static_cast<u32>(std::bit_width(std::max<u64>(volume_of(shape.block), warp_size) - 1));
+}
+
+/// Why the kernel cannot run in this shape, or nothing.
+std::string objection_to(const Kernel& kernel, const Shape& shape, const Settings& settings) {
+  const u64 threads = std::ranges::max(shape.block) > max_block_threads ? std::ranges::max(shape.block) : volume_of(shape.block);
+  if (threads == 0 || threads > max_block_threads) { return fmt::format("a block has 1 to 1024 threads, not {}", threads); }
+  for (const emit::Directive& directive : kernel.function->directives) {
+    std::array<u32, 3> extent{1, 1, 1};
+    std::copy_n(directive.values.begin(), std::min(directive.values.size(), extent.size()), extent.begin());
+    if ((directive.name == "reqntid" && extent != shape.block) || (directive.name == "maxntid" && threads > volume_of(extent))) {
+      return fmt::format("a block of {} threads does not suit its .{} {}, {}, {}", threads, directive.name, extent[0],
+                         extent[1], extent[2]);
+    }
+  }
+  u64 shared = shape.dynamic_shared_bytes;
+  for (const SharedArray& array : kernel.shared_arrays) { shared += array.bytes; }
+  if (shared > max_shared_bytes) { return fmt::format("{} bytes of shared memory are more than {}", shared, max_shared_bytes); }
+  const u64 blocks = volume_of(shape.grid);
+  if (kernel.function->needs.cooperative && blocks > settings.resident_blocks) {
+    return fmt::format("a cooperative grid has at most {} blocks, not {}", settings.resident_blocks, blocks);
+  }
+  if (settings.checks && blocks > u64{1} << (32 - thread_bits_of(shape))) {
+    return "the checks can follow at most 2^32 threads; use a smaller grid, or turn them off";
+  }
+  return {};
+}
+
+Region pack_arguments(const Kernel& kernel, std::span<const void* const> arguments) {
+  const std::vector<Parameter>& parameters = kernel.parameters;
+  if (arguments.size() != parameters.size()) {
+    throw Error(ErrorKind::type, fmt::format("launch of '{}': it takes {} arguments, not {}", kernel.function->name,
+                                             parameters.size(), arguments.size()));
+  }
+  Region packed{Space::parameter, 0, parameters.empty() ? 0 : parameters.back().offset + parameters.back().bytes, false};
+  for (std::size_t index = 0; index < parameters.size(); ++index) {
+    packed.write(parameters[index].offset, {static_cast<const std::byte*>(arguments[index]), parameters[index].bytes});
+  }
+  return packed;
+}
+
+}  // namespace
+
+struct Machine::State {
+  Settings settings;
+  GlobalMemory memory{settings.checks};
+  Random random{settings.seed};
+  u64 launches = 0;
+  Profile profile{};
+};
+
+Machine::Machine(const Settings& settings) : state_(std::make_unique<State>(State{settings})) {
+  if (settings.resident_blocks == 0) { throw Error(ErrorKind::configuration, "the simulator needs at least one resident block"); }
+}
+
+Machine::~Machine() = default;
+
+u64 Machine::allocate(u64 bytes) { return state_->memory.allocate(bytes).address; }
+void Machine::map_host(std::span<std::byte> memory) { state_->memory.map_host(memory); }
+void Machine::release(u64 address) noexcept { state_->memory.release(address); }
+bool Machine::owns(u64 address, u64 bytes) const { return state_->memory.find(address, bytes) != nullptr; }
+
+void Machine::write(u64 to, std::span<const std::byte> from) {
+  if (from.empty()) { return; }
+  const Region& region = region_for(state_->memory, to, from.size(), "writes");
+  region.write(to - region.address, from);
+}
+
+void Machine::read(u64 from, std::span<std::byte> to) {
+  if (to.empty()) { return; }
+  const Region& region = region_for(state_->memory, from, to.size(), "reads");
+  require_unpoisoned(region, from - region.address, to.size());
+  std::memmove(to.data(), region.data + (from - region.address), to.size());
+}
+
+void Machine::copy(u64 from, u64 to, u64 bytes) {
+  if (bytes == 0) { return; }
+  const Region& source = region_for(state_->memory, from, bytes, "reads");
+  Region& target = region_for(state_->memory, to, bytes, "writes");
+  if (target.states == nullptr) { require_unpoisoned(source, from - source.address, bytes); }
+  target.copy_from(source, from - source.address, to - target.address, bytes);
+}
+
+void Machine::fill(u64 to, u8 value, u64 bytes) {
+  if (bytes == 0) { return; }
+  const Region& region = region_for(state_->memory, to, bytes, "writes");
+  region.fill(to - region.address, bytes, value);
+}
+
+std::shared_ptr<Program> Machine::load(const emit::Module& module) { return std::make_shared<Program>(module, state_->memory); }
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): addresses mean something only on their machine
+u64 Machine::address_of(const Program& program, std::string_view variable) const { return program.address_of(variable); }
+
+void Machine::launch(const Program& program, std::string_view kernel, const Shape& shape,
+                     std::span<const void* const> arguments) {
+  const Kernel& code = program.kernel(kernel);
+  if (const std::string objection = objection_to(code, shape, state_->settings); !objection.empty()) {
+    throw Error(ErrorKind::configuration, fmt::format("launch of '{}': {}", kernel, objection));
+  }
+  Launch launch{.kernel = code,
+                .settings = state_->settings,
+                .shape = shape,
+                .memory = state_->memory,
+                .constants = program.constants(),
+                .parameters = pack_arguments(code, arguments),
+                .random = state_->random,
+                .number = ++state_->launches,
+                .order = {.thread_bits = thread_bits_of(shape)}};
+  if (volume_of(shape.grid) != 0) { run(launch); }
+  if (state_->settings.profile) { state_->profile = make_profile(code, launch.counts); }
+}
+
+const Profile& Machine::last_profile() const { return state_->profile; }
+
+}  // namespace ptxx::simulator

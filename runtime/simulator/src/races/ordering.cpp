@@ -1,0 +1,124 @@
+#include "races/ordering.hpp"
+
+#include <span>
+
+namespace ptxx::simulator {
+namespace {
+
+constexpr u64 release_word_bytes = 4;
+
+/// The scopes at which an operation of this scope synchronises.
+std::span<const Scope> scopes_within(Scope scope) {
+  static constexpr std::array scopes{Scope::block, Scope::device};
+  return std::span{scopes}.first(scope == Scope::block ? 1 : 2);
+}
+
+Clock& at_scope(ScopedClocks& clocks, Scope scope) { return clocks[static_cast<u8>(scope)]; }
+
+}  // namespace
+
+bool Ordering::is_known(const Record& record, u32 lane) const {
+  const auto covers = [&](const Clock& clock) {
+    if (record.channel == Channel::ticket) { return clock.at(Channel::ticket, record.time) != 0; }
+    return clock.at(record.channel, record.thread) >= record.time ||
+           (record.channel == Channel::thread &&
+            clock.at(Channel::block, record.thread >> grid.thread_bits) >= record.time);
+  };
+  return covers(block.known) || covers(warp.threads[lane].known);
+}
+
+Clock Ordering::known_by(LaneMask lanes) const {
+  Clock all;
+  const Clock* previous = nullptr;
+  for (const u32 lane : EachLane{lanes & warp.knowing}) {
+    const Clock& known = warp.threads[lane].known;
+    if (previous == nullptr || known != *previous) { all.join(known); }
+    previous = &known;
+  }
+  return all;
+}
+
+Clock Ordering::history_of(LaneMask lanes) const {
+  Clock history = known_by(lanes);
+  history.join(block.known);
+  history.raise(Channel::block, block.index, block.synced_at);
+  if (warp.synced_at > block.synced_at) { history.raise(Channel::thread, warp.first_thread, all_lanes, warp.synced_at); }
+  history.raise(Channel::thread, warp.first_thread, lanes, block.now++);
+  return history;
+}
+
+void Ordering::learn(LaneMask lanes, const Clock& clock) const {
+  if (clock.empty()) { return; }
+  // Lanes mostly know the same, and then share one join.
+  Clock before;
+  Clock after = clock;
+  for (const u32 lane : EachLane{lanes}) {
+    Clock& known = warp.threads[lane].known;
+    if (known != before) {
+      before = after = known;
+      after.join(clock);
+    }
+    known = after;
+  }
+  warp.knowing |= lanes;
+}
+
+void Ordering::sync_warp(LaneMask lanes, LaneMask live) const {
+  if (lanes == live) {
+    learn(lanes, known_by(all_lanes));
+    warp.synced_at = block.now++;
+  } else {
+    learn(lanes, history_of(lanes));
+  }
+}
+
+void Ordering::share_with_block() const {
+  if (warp.knowing == 0) { return; }
+  block.known.join(known_by(all_lanes));
+  for (const u32 lane : EachLane{warp.knowing}) { warp.threads[lane].known = {}; }
+  warp.knowing = 0;
+}
+
+void Ordering::fence(LaneMask lanes, Semantics semantics) const {
+  for (const u32 lane : EachLane{lanes}) {
+    ThreadOrder& thread = warp.threads[lane];
+    if (semantics.acquires) {
+      for (const Scope scope : scopes_within(semantics.scope)) { learn(lane_bit(lane), at_scope(thread.observed, scope)); }
+    }
+    if (semantics.releases) {
+      const Clock history = history_of(lane_bit(lane));
+      for (const Scope scope : scopes_within(semantics.scope)) { at_scope(thread.fenced, scope) = history; }
+      warp.fenced |= lane_bit(lane);
+    }
+  }
+}
+
+void Ordering::observe(u32 lane, u64 address, u32 bytes, Semantics semantics) const {
+  for (const Scope scope : scopes_within(semantics.scope)) {
+    const Releases& released = releases(scope);
+    if (released.empty()) { continue; }
+    for (u64 word = address / release_word_bytes; word * release_word_bytes < address + bytes; ++word) {
+      const auto found = released.find(word);
+      if (found == released.end()) { continue; }
+      if (semantics.acquires) {
+        learn(lane_bit(lane), found->second);
+      } else {
+        at_scope(warp.threads[lane].observed, scope).join(found->second);
+      }
+    }
+  }
+}
+
+void Ordering::publish(u32 lane, u64 address, u32 bytes, Semantics semantics) const {
+  if (!semantics.releases && !has_lane(warp.fenced, lane)) { return; }
+  const Clock history = semantics.releases ? history_of(lane_bit(lane)) : Clock{};
+  for (const Scope scope : scopes_within(semantics.scope)) {
+    const Clock& released = semantics.releases ? history : at_scope(warp.threads[lane].fenced, scope);
+    if (released.empty()) { continue; }
+    for (u64 word = address / release_word_bytes; word * release_word_bytes < address + bytes; ++word) {
+      releases(scope)[word].join(released);
+    }
+  }
+}
+
+}  // namespace ptxx::simulator
