@@ -41,19 +41,25 @@ u32 thread_bits_of(const Shape& shape) {
 
 /// Why the kernel cannot run in this shape, or nothing.
 std::string objection_to(const Kernel& kernel, const Shape& shape, const Settings& settings) {
-  const u64 threads = std::ranges::max(shape.block) > max_block_threads ? std::ranges::max(shape.block) : volume_of(shape.block);
-  if (threads == 0 || threads > max_block_threads) { return fmt::format("a block has 1 to 1024 threads, not {}", threads); }
+  const u64 threads =
+      std::ranges::max(shape.block) > max_block_threads ? std::ranges::max(shape.block) : volume_of(shape.block);
+  if (threads == 0 || threads > max_block_threads) {
+    return fmt::format("a block has 1 to 1024 threads, not {}", threads);
+  }
   for (const emit::Directive& directive : kernel.function->directives) {
     std::array<u32, 3> extent{1, 1, 1};
     std::copy_n(directive.values.begin(), std::min(directive.values.size(), extent.size()), extent.begin());
-    if ((directive.name == "reqntid" && extent != shape.block) || (directive.name == "maxntid" && threads > volume_of(extent))) {
+    if ((directive.name == "reqntid" && extent != shape.block) ||
+        (directive.name == "maxntid" && threads > volume_of(extent))) {
       return fmt::format("a block of {} threads does not suit its .{} {}, {}, {}", threads, directive.name, extent[0],
                          extent[1], extent[2]);
     }
   }
   u64 shared = shape.dynamic_shared_bytes;
   for (const SharedArray& array : kernel.shared_arrays) { shared += array.bytes; }
-  if (shared > max_shared_bytes) { return fmt::format("{} bytes of shared memory are more than {}", shared, max_shared_bytes); }
+  if (shared > max_shared_bytes) {
+    return fmt::format("{} bytes of shared memory are more than {}", shared, max_shared_bytes);
+  }
   const u64 blocks = volume_of(shape.grid);
   if (kernel.function->needs.cooperative && blocks > settings.resident_blocks) {
     return fmt::format("a cooperative grid has at most {} blocks, not {}", settings.resident_blocks, blocks);
@@ -70,7 +76,8 @@ Region pack_arguments(const Kernel& kernel, std::span<const void* const> argumen
     throw Error(ErrorKind::type, fmt::format("launch of '{}': it takes {} arguments, not {}", kernel.function->name,
                                              parameters.size(), arguments.size()));
   }
-  Region packed{Space::parameter, 0, parameters.empty() ? 0 : parameters.back().offset + parameters.back().bytes, false};
+  Region packed{Space::parameter, 0, parameters.empty() ? 0 : parameters.back().offset + parameters.back().bytes,
+                false};
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     packed.write(parameters[index].offset, {static_cast<const std::byte*>(arguments[index]), parameters[index].bytes});
   }
@@ -88,7 +95,9 @@ struct Machine::State {
 };
 
 Machine::Machine(const Settings& settings) : state_(std::make_unique<State>(State{settings})) {
-  if (settings.resident_blocks == 0) { throw Error(ErrorKind::configuration, "the simulator needs at least one resident block"); }
+  if (settings.resident_blocks == 0) {
+    throw Error(ErrorKind::configuration, "the simulator needs at least one resident block");
+  }
 }
 
 Machine::~Machine() = default;
@@ -125,10 +134,14 @@ void Machine::fill(u64 to, u8 value, u64 bytes) {
   region.fill(to - region.address, bytes, value);
 }
 
-std::shared_ptr<Program> Machine::load(const emit::Module& module) { return std::make_shared<Program>(module, state_->memory); }
+std::shared_ptr<Program> Machine::load(const emit::Module& module) {
+  return std::make_shared<Program>(module, state_->memory);
+}
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): addresses mean something only on their machine
-u64 Machine::address_of(const Program& program, std::string_view variable) const { return program.address_of(variable); }
+u64 Machine::address_of(const Program& program, std::string_view variable) const {
+  return program.address_of(variable);
+}
 
 void Machine::launch(const Program& program, std::string_view kernel, const Shape& shape,
                      std::span<const void* const> arguments) {

@@ -20,7 +20,7 @@ std::string table_row(const Counts& counts, std::string_view place) {
 }  // namespace
 
 Counts& Counts::operator+=(const Counts& other) {
-  for (u64 Counts::*member :
+  for (u64 Counts::* member :
        {&Counts::warp_instructions, &Counts::thread_instructions, &Counts::branches, &Counts::divergent_branches,
         &Counts::global_requests, &Counts::global_sectors, &Counts::shared_requests, &Counts::bank_conflicts}) {
     this->*member += other.*member;

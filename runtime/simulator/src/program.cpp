@@ -46,7 +46,8 @@ void Program::define(const emit::Variable& variable, GlobalMemory& memory) {
     constants_.push_back(&region);
   }
   if (!symbols_.emplace(variable.name, symbol).second) {
-    throw Error(ErrorKind::compile, fmt::format("the simulator needs distinct names, but '{}' is defined twice", variable.name));
+    throw Error(ErrorKind::compile,
+                fmt::format("the simulator needs distinct names, but '{}' is defined twice", variable.name));
   }
 }
 
@@ -75,7 +76,8 @@ const Kernel& Program::kernel(std::string_view name) const {
 u64 Program::address_of(std::string_view variable) const {
   const auto found = symbols_.find(std::string{variable});
   if (found == symbols_.end() || found->second.global_address == 0) {
-    throw Error(ErrorKind::configuration, fmt::format("the module has no global or constant variable called '{}'", variable));
+    throw Error(ErrorKind::configuration,
+                fmt::format("the module has no global or constant variable called '{}'", variable));
   }
   return found->second.global_address;
 }

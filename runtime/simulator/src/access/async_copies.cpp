@@ -43,7 +43,8 @@ u64 bulk_size(const Context& context, std::size_t source, u32 lane) {
 
 /// A bulk store is how values leave the block, so what it finds uninitialised counts as stored.
 void poison_undefined_units(const Context& context, u32 lane, Place place, u64 bytes) {
-  for (u64 end = place.offset + bytes; place.region->states != nullptr && place.offset < end; place.offset += bulk_unit) {
+  for (u64 end = place.offset + bytes; place.region->states != nullptr && place.offset < end;
+       place.offset += bulk_unit) {
     const std::span states{place.region->states + place.offset, bulk_unit};
     if (std::ranges::count(states, ByteState::untouched) == bulk_unit) { poison(context, lane, place, bulk_unit); }
     if (const auto found = std::ranges::find(states, ByteState::poisoned); found != states.end()) {
@@ -75,11 +76,14 @@ void copy_async(Context& context) {
   for (const u32 lane : EachLane{context.lanes}) {
     const Place to = targets[lane];
     const u64 bytes = context.source(2, lane);
-    if (bytes > size) { report(context, lane, "out-of-bounds access", fmt::format("copies {} bytes into {}", bytes, size)); }
+    if (bytes > size) {
+      report(context, lane, "out-of-bounds access", fmt::format("copies {} bytes into {}", bytes, size));
+    }
     check_range(context, lane, copy_record(context, lane, Channel::copy, true), to, size);
     to.region->fill(to.offset + bytes, size - bytes, 0);
     if (bytes == 0) { continue; }
-    const Place from = origins[lane] = locate(context, lane, {Space::global, context.source(1, lane), bytes, size, false});
+    const Place from = origins[lane] =
+        locate(context, lane, {Space::global, context.source(1, lane), bytes, size, false});
     reading |= lane_bit(lane);
     check_range(context, lane, copy_record(context, lane, Channel::copy, false), from, bytes);
     to.region->copy_from(*from.region, from.offset, to.offset, bytes);
@@ -95,7 +99,8 @@ void copy_bulk(Context& context) {
     const u64 bytes = bulk_size(context, 2, lane);
     if (bytes == 0) { continue; }
     const Place to = locate(context, lane, {to_space, context.source(0, lane), bytes, bulk_unit, true});
-    const Place from = locate(context, lane, {loads ? Space::global : Space::shared, context.source(1, lane), bytes, bulk_unit, false});
+    const Place from = locate(
+        context, lane, {loads ? Space::global : Space::shared, context.source(1, lane), bytes, bulk_unit, false});
     Record reading = copy_record(context, lane, loads ? Channel::ticket : Channel::bulk_read, false);
     Record writing = copy_record(context, lane, loads ? Channel::ticket : Channel::bulk_write, true);
     if (loads) { reading.time = writing.time = ++context.launch.order.tickets; }
@@ -115,7 +120,9 @@ void prefetch_bulk(Context& context) {
   require_defined_sources(context);
   for (const u32 lane : EachLane{context.lanes}) {
     const u64 bytes = bulk_size(context, 1, lane);
-    if (bytes != 0) { std::ignore = locate(context, lane, {Space::global, context.source(0, lane), bytes, bulk_unit, false}); }
+    if (bytes != 0) {
+      std::ignore = locate(context, lane, {Space::global, context.source(0, lane), bytes, bulk_unit, false});
+    }
   }
 }
 

@@ -54,7 +54,8 @@ void track_definedness(const Context& context, u32 lane, Place place, const Upda
   }
   std::swap_ranges(states.begin(), states.end(), before.begin());
   for (u32 index = 0; index < access.count && !context.step->results[index].constant; ++index) {
-    load_definedness(context, lane, context.step->results[index], {place.region, place.offset + u64{index} * access.element_bytes});
+    load_definedness(context, lane, context.step->results[index],
+                     {place.region, place.offset + u64{index} * access.element_bytes});
   }
   std::swap_ranges(states.begin(), states.end(), before.begin());
 }

@@ -57,7 +57,9 @@ void load(Context& context) {
     const Slot slot = step.results[element];
     const u64 skip = element * sizeof(T);
     auto* values = static_cast<Register<T>*>(registers.writable(slot));
-    for (const u32 lane : EachLane{lanes}) { values[lane] = static_cast<Register<T>>(read_as<T>(places[lane].data() + skip)); }
+    for (const u32 lane : EachLane{lanes}) {
+      values[lane] = static_cast<Register<T>>(read_as<T>(places[lane].data() + skip));
+    }
     registers.define(slot, lanes);
     for (const u32 lane : EachLane{context.checked() ? lanes : 0}) {
       const auto [region, offset] = places[lane];

@@ -13,7 +13,9 @@ constexpr u64 max_arrivals = (u64{1} << 20) - 1;
 /// To the race detector, initialising is a write and every use is a read.
 Place access_object(const Context& context, u32 lane, Space space, u64 address, bool writes) {
   const Place place = locate(context, lane, {space, address, object_bytes, object_bytes, true});
-  if (place.region->space != Space::shared) { report(context, lane, "invalid mbarrier", "uses one outside shared memory"); }
+  if (place.region->space != Space::shared) {
+    report(context, lane, "invalid mbarrier", "uses one outside shared memory");
+  }
   if (context.checked()) { check_races(context, lane, record_of(context, lane, writes), place, object_bytes); }
   return place;
 }
@@ -50,7 +52,8 @@ void init_memory_barrier(Context& context) {
     const Place place = own_object(context, lane, true);
     const u64 count = context.source(1, lane);
     if (count == 0 || count > max_arrivals) {
-      report(context, lane, "invalid mbarrier", fmt::format("expects {} arrivals, which is not from 1 to 2^20 - 1,", count));
+      report(context, lane, "invalid mbarrier",
+             fmt::format("expects {} arrivals, which is not from 1 to 2^20 - 1,", count));
     }
     context.block.memory_barriers[place.generic_address()] = {.expected = static_cast<i64>(count),
                                                               .pending = static_cast<i64>(count)};

@@ -32,11 +32,15 @@ Extent extent_near(const Context& context, u32 lane, const Request& request) {
   const auto whole = [](Region* region, u64 start) { return Extent{region, start, region->size}; };
   switch (space) {
     case Space::shared:
-      return array < context.block.shared.size() ? whole(&context.block.shared[array], window + array_address(array)) : Extent{};
+      return array < context.block.shared.size() ? whole(&context.block.shared[array], window + array_address(array))
+                                                 : Extent{};
     case Space::constant:
-      return array < launch.constants.size() && !request.writes ? whole(launch.constants[array], window + array_address(array)) : Extent{};
+      return array < launch.constants.size() && !request.writes
+                 ? whole(launch.constants[array], window + array_address(array))
+                 : Extent{};
     case Space::parameter: return request.writes ? Extent{} : whole(&launch.parameters, window);
-    case Space::local: return {&context.warp.local, window, launch.kernel.local_bytes, lane * launch.kernel.local_bytes};
+    case Space::local:
+      return {&context.warp.local, window, launch.kernel.local_bytes, lane * launch.kernel.local_bytes};
     default: {
       Region* region = launch.memory.find(request.address, request.bytes);
       return region != nullptr ? whole(region, region->address) : Extent{};
@@ -61,14 +65,17 @@ Extent checked_extent(const Context& context, u32 lane, const Request& request) 
     report(context, lane, "out-of-bounds access", describe_request(context, request, extent));
   }
   if ((request.address & (request.alignment - 1)) != 0) {
-    report(context, lane, "misaligned access",
-           fmt::format("{}, which is not aligned to {},", describe_request(context, request, extent), request.alignment));
+    report(
+        context, lane, "misaligned access",
+        fmt::format("{}, which is not aligned to {},", describe_request(context, request, extent), request.alignment));
   }
   return extent;
 }
 
 std::string_view verb_of(const Record& record, bool past) {
-  if (record.channel != Channel::thread) { return record.writes ? "copies asynchronously into it" : "copies asynchronously from it"; }
+  if (record.channel != Channel::thread) {
+    return record.writes ? "copies asynchronously into it" : "copies asynchronously from it";
+  }
   if (record.writes) { return past ? "wrote it" : "writes it"; }
   return past ? "read it" : "reads it";
 }
@@ -77,7 +84,8 @@ std::string_view missing_order(const Context& context, const Attempt& attempt, c
   if (context.ordering().precedes(earlier, attempt.lane)) { return "with no fence.proxy.async between them"; }
   if (earlier.channel != Channel::thread) { return "and that copy was not waited for"; }
   if (earlier.strong && attempt.record.strong) { return "and the scope of one does not include the other"; }
-  return context.ordering().in_block(earlier) ? "with no barrier between them" : "with no release and acquire between them";
+  return context.ordering().in_block(earlier) ? "with no barrier between them"
+                                              : "with no release and acquire between them";
 }
 
 }  // namespace
@@ -114,7 +122,8 @@ void report_race(const Context& context, const Attempt& attempt, const Record& e
   const Launch& launch = context.launch;
   const u32 bits = launch.order.thread_bits;
   const auto describe_access = [&](const Record& record, bool past) {
-    return fmt::format("{} {} at {}", describe_thread(launch.shape, record.thread >> bits, record.thread % (1U << bits)),
+    return fmt::format("{} {} at {}",
+                       describe_thread(launch.shape, record.thread >> bits, record.thread % (1U << bits)),
                        verb_of(record, past), describe_site(launch.kernel, record.site));
   };
   report(launch, attempt.block_private ? "race on shared memory" : "race on global memory",

@@ -34,14 +34,14 @@ void count_traffic(const Context& context, LaneMask lanes, const Places& places,
 /// The step's access by one lane, as the race detector will remember it.
 [[nodiscard]] inline Record record_of(const Context& context, u32 lane, bool writes) {
   const Semantics& semantics = context.step->access.semantics;
-  return {.thread = context.warp.order.first_thread + lane,
-          .time = context.block.order.now,
-          .site = context.step->site & (max_sites - 1),
-          .channel = Channel::thread,
-          .writes = writes,
-          .strong = semantics.strong,
-          .device_scope = semantics.scope == Scope::device,
-          .async_proxy = false};
+  return Record{.thread = context.warp.order.first_thread + lane,
+                .time = context.block.order.now,
+                .site = context.step->site % max_sites,
+                .channel = Channel::thread,
+                .writes = writes,
+                .strong = semantics.strong,
+                .device_scope = semantics.scope == Scope::device,
+                .async_proxy = false};
 }
 
 [[noreturn]] void report_race(const Context& context, const Attempt& attempt, const Record& earlier, Place place);

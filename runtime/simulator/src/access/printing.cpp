@@ -53,14 +53,16 @@ std::string convert(std::string specification, ArgumentList& arguments) {
     return fmt::sprintf(specification, arguments.take<f64>());
   }
   const bool is_wide = specification.find_first_of("ljzt") != std::string::npos;
-  return is_wide ? fmt::sprintf(specification, arguments.take<i64>()) : fmt::sprintf(specification, arguments.take<i32>());
+  return is_wide ? fmt::sprintf(specification, arguments.take<i64>())
+                 : fmt::sprintf(specification, arguments.take<i32>());
 }
 
 std::string format_text(std::string_view format, ArgumentList& arguments) {
   std::string text;
   for (;;) {
     const std::size_t start = format.find('%');
-    const std::size_t last = start == std::string_view::npos ? start : format.find_first_of("%cdiouxXpaAeEfFgGs", start + 1);
+    const std::size_t last =
+        start == std::string_view::npos ? start : format.find_first_of("%cdiouxXpaAeEfFgGs", start + 1);
     if (last == std::string_view::npos) { return text += format; }
     text += format.substr(0, start);
     text += convert(std::string{format.substr(start, last - start + 1)}, arguments);

@@ -17,7 +17,8 @@ Operation logic(Opcode opcode) {
     case Opcode::or_: return lanewise([](T a, T b) { return static_cast<T>(a | b); }).spreading(Spread::bitwise_or);
     case Opcode::xor_: return lanewise([](T a, T b) { return static_cast<T>(a ^ b); }).spreading(Spread::bitwise);
     case Opcode::cnot: return lanewise([](T a) { return static_cast<T>(a == T{}); });
-    default: return lanewise([](T a) { return static_cast<T>(a ^ static_cast<T>(~u64{0})); }).spreading(Spread::bitwise);
+    default:
+      return lanewise([](T a) { return static_cast<T>(a ^ static_cast<T>(~u64{0})); }).spreading(Spread::bitwise);
   }
 }
 
@@ -41,7 +42,9 @@ Operation shift(bool by_constant) {
       const u32 count = *static_cast<const u32*>(sources[1]);
       const auto* values = static_cast<const Stored<T>*>(sources[0]);
       std::array<Stored<T>, warp_size> shifted;
-      for (u32 lane = 0; lane < warp_size; ++lane) { shifted[lane] = to_stored(Shift(from_stored<T>(values[lane]), count % width_of<T>)); }
+      for (u32 lane = 0; lane < warp_size; ++lane) {
+        shifted[lane] = to_stored(Shift(from_stored<T>(values[lane]), count % width_of<T>));
+      }
       std::ranges::copy(shifted, static_cast<Stored<T>*>(result));
     };
   }
@@ -96,7 +99,8 @@ Operation unsigned_bit_operation(Opcode opcode) {
     case Opcode::popc: return lanewise([](T a) { return static_cast<u32>(std::popcount(a)); });
     case Opcode::clz: return lanewise([](T a) { return static_cast<u32>(std::countl_zero(a)); });
     case Opcode::brev: return lanewise([](T a) { return reversed(a); }).moving(1);
-    default: return lanewise([](T a, T b, u32 start, u32 length) { return inserted_field(a, b, start, length); }).moving(3);
+    default:
+      return lanewise([](T a, T b, u32 start, u32 length) { return inserted_field(a, b, start, length); }).moving(3);
   }
 }
 
@@ -133,7 +137,8 @@ u32 permuted(u32 low, u32 high, u32 selector, u32 mode) {
 }
 
 u32 bit_mask(u32 start, u32 length, bool clamps) {
-  return clamps ? shifted_left(static_cast<u32>(low_bits(length)), start) : static_cast<u32>(low_bits(length % 32) << (start % 32));
+  return clamps ? shifted_left(static_cast<u32>(low_bits(length)), start)
+                : static_cast<u32>(low_bits(length % 32) << (start % 32));
 }
 
 u32 nth_set_bit(u32 mask, u32 base, i32 offset) {
@@ -149,7 +154,8 @@ template <class T>
 Operation extension() {
   return lanewise([](T value, u32 bits, bool clamps) {
            return extracted_field(value, 0, clamps ? std::min(bits, 32U) : bits % 32);
-         }).moving(1);
+         })
+      .moving(1);
 }
 
 }  // namespace
@@ -163,36 +169,54 @@ bool decode_bits(Builder& builder) {
     case Opcode::xor_:
     case Opcode::not_:
     case Opcode::cnot:
-      builder.map(builder.type() == Type::pred ? logic<bool>(opcode) : by_width(builder.type(), [&]<class T>(T) { return logic<T>(opcode); }));
+      builder.map(builder.type() == Type::pred ? logic<bool>(opcode) : by_width(builder.type(), [&]<class T>(T) {
+        return logic<T>(opcode);
+      }));
       break;
     case Opcode::shl:
     case Opcode::shr: decode_shift(builder); break;
     case Opcode::popc:
     case Opcode::clz:
     case Opcode::brev:
-    case Opcode::bfi: builder.map(is_wide(builder.type()) ? unsigned_bit_operation<u64>(opcode) : unsigned_bit_operation<u32>(opcode)); break;
+    case Opcode::bfi:
+      builder.map(is_wide(builder.type()) ? unsigned_bit_operation<u64>(opcode) : unsigned_bit_operation<u32>(opcode));
+      break;
     case Opcode::bfe:
       builder.map(by_integer(builder.type(), []<class T>(T) {
         return lanewise([](T a, u32 start, u32 length) { return extracted_field(a, start, length); }).moving(1);
       }));
       break;
     case Opcode::bfind:
-      builder.map(by_integer(builder.type(), []<class T>(T) { return lanewise([](T a, bool as_shift) { return highest_bit(a, as_shift); }); }),
-                  {u64{builder.take(Modifier::shiftamt)}});
+      builder.map(
+          by_integer(builder.type(),
+                     []<class T>(T) { return lanewise([](T a, bool as_shift) { return highest_bit(a, as_shift); }); }),
+          {u64{builder.take(Modifier::shiftamt)}});
       break;
     case Opcode::shf:
-      builder.map(lanewise([](u32 a, u32 b, u32 c, bool right, bool clamps) { return funnel_shift(a, b, c, right, clamps); }).moving(3),
+      builder.map(lanewise([](u32 a, u32 b, u32 c, bool right, bool clamps) {
+                    return funnel_shift(a, b, c, right, clamps);
+                  }).moving(3),
                   {builder.require_one_of({Modifier::l, Modifier::r}), take_clamp()});
       break;
-    case Opcode::lop3: builder.map(lanewise([](u32 a, u32 b, u32 c, u32 table) { return look_up(a, b, c, table); })); break;
+    case Opcode::lop3:
+      builder.map(lanewise([](u32 a, u32 b, u32 c, u32 table) { return look_up(a, b, c, table); }));
+      break;
     case Opcode::prmt: {
-      const auto mode = builder.take_one_of({Modifier::f4e, Modifier::b4e, Modifier::rc8, Modifier::ecl, Modifier::ecr, Modifier::rc16});
-      builder.map(lanewise([](u32 a, u32 b, u32 c, u32 how) { return permuted(a, b, c, how); }).moving(3), {mode ? *mode + 1 : 0});
+      const auto mode = builder.take_one_of(
+          {Modifier::f4e, Modifier::b4e, Modifier::rc8, Modifier::ecl, Modifier::ecr, Modifier::rc16});
+      builder.map(lanewise([](u32 a, u32 b, u32 c, u32 how) { return permuted(a, b, c, how); }).moving(3),
+                  {mode ? *mode + 1 : 0});
       break;
     }
-    case Opcode::bmsk: builder.map(lanewise([](u32 a, u32 b, bool clamps) { return bit_mask(a, b, clamps); }), {take_clamp()}); break;
-    case Opcode::szext: builder.map(is_signed(builder.type()) ? extension<i32>() : extension<u32>(), {take_clamp()}); break;
-    case Opcode::fns: builder.map(lanewise([](u32 mask, u32 base, i32 offset) { return nth_set_bit(mask, base, offset); })); break;
+    case Opcode::bmsk:
+      builder.map(lanewise([](u32 a, u32 b, bool clamps) { return bit_mask(a, b, clamps); }), {take_clamp()});
+      break;
+    case Opcode::szext:
+      builder.map(is_signed(builder.type()) ? extension<i32>() : extension<u32>(), {take_clamp()});
+      break;
+    case Opcode::fns:
+      builder.map(lanewise([](u32 mask, u32 base, i32 offset) { return nth_set_bit(mask, base, offset); }));
+      break;
     default: return false;
   }
   return true;

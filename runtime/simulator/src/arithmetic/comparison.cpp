@@ -36,14 +36,17 @@ Slot compare(Builder& builder, Type type, u32 element) {
   Slot b = builder.source(2, type);
   if (!is_floating(type)) {
     const std::optional<u32> as_unsigned = builder.take_one_of({lo, ls, hi, hs});
-    const auto relation = static_cast<Relation>(as_unsigned ? *as_unsigned + 2 : builder.require_one_of({eq, ne, lt, le, gt, ge}));
+    const auto relation =
+        static_cast<Relation>(as_unsigned ? *as_unsigned + 2 : builder.require_one_of({eq, ne, lt, le, gt, ge}));
     return builder.apply(by_integer(type, [&]<class T>(T) { return relation_operation<T>(relation); }), {a, b});
   }
   a = open_float(builder, a, type, element, builder.take(ftz));
   b = open_float(builder, b, type, element, builder.take(ftz));
   const std::optional<u32> negated = builder.take_one_of({neu, equ, geu, gtu, leu, ltu, Modifier::nan});
-  const auto relation = static_cast<Relation>(negated ? *negated : builder.require_one_of({eq, ne, lt, le, gt, ge, num}));
-  const Slot holds = builder.apply(by_precision(working_type(type), [&]<class T>(T) { return relation_operation<T>(relation); }), {a, b});
+  const auto relation =
+      static_cast<Relation>(negated ? *negated : builder.require_one_of({eq, ne, lt, le, gt, ge, num}));
+  const Slot holds = builder.apply(
+      by_precision(working_type(type), [&]<class T>(T) { return relation_operation<T>(relation); }), {a, b});
   return negated ? builder.apply(inversion, {holds}) : holds;
 }
 
@@ -65,7 +68,8 @@ void decode_set_predicate(Builder& builder) {
     builder.assign(target, first, Type::pred);
     return;
   }
-  const Slot second = join_with_predicate(builder, is_packed(type) ? compare(builder, type, 1) : builder.apply(inversion, {holds}));
+  const Slot second =
+      join_with_predicate(builder, is_packed(type) ? compare(builder, type, 1) : builder.apply(inversion, {holds}));
   builder.assign(target.items.at(1), second, Type::pred);
   builder.assign(target.items.at(0), first, Type::pred);
 }
@@ -86,17 +90,24 @@ void decode_set(Builder& builder) {
 void decode_select_by_sign(Builder& builder) {
   const Type type = builder.type(0);
   const bool by_float = builder.type(1) == Type::f32;
-  const Slot sign = open_float(builder, builder.source(3, builder.type(1)), Type::f32, 0, by_float && builder.take(Modifier::ftz));
-  const Slot holds = builder.apply(
-      by_float ? relation_operation<f32>(Relation::greater_or_equal) : relation_operation<i32>(Relation::greater_or_equal), {sign, Slot{}});
-  builder.assign(builder.operand(0), builder.apply(selection(type), {builder.source(1, type), builder.source(2, type), holds}), type);
+  const Slot sign =
+      open_float(builder, builder.source(3, builder.type(1)), Type::f32, 0, by_float && builder.take(Modifier::ftz));
+  const Slot holds = builder.apply(by_float ? relation_operation<f32>(Relation::greater_or_equal)
+                                            : relation_operation<i32>(Relation::greater_or_equal),
+                                   {sign, Slot{}});
+  builder.assign(builder.operand(0),
+                 builder.apply(selection(type), {builder.source(1, type), builder.source(2, type), holds}), type);
 }
 
 /// `which` is the position of the modifier in `decode_comparison`'s list. PTX counts zero as normal.
 template <class T>
 bool is_of_class(T value, u32 which) {
-  const std::array classes{std::isfinite(value), std::isinf(value), !std::isnan(value), std::isnan(value),
-                           std::isnormal(value) || value == 0, std::fpclassify(value) == FP_SUBNORMAL};
+  const std::array classes{std::isfinite(value),
+                           std::isinf(value),
+                           !std::isnan(value),
+                           std::isnan(value),
+                           std::isnormal(value) || value == 0,
+                           std::fpclassify(value) == FP_SUBNORMAL};
   return classes[which];
 }
 
@@ -109,9 +120,11 @@ bool decode_comparison(Builder& builder) {
     case Opcode::selp: builder.map(selection(builder.type())); break;
     case Opcode::slct: decode_select_by_sign(builder); break;
     case Opcode::testp:
-      builder.map(by_precision(builder.type(), []<class T>(T) { return lanewise([](T a, u32 which) { return is_of_class(a, which); }); }),
-                  {builder.require_one_of({Modifier::finite, Modifier::infinite, Modifier::number, Modifier::notanumber,
-                                           Modifier::normal, Modifier::subnormal})});
+      builder.map(
+          by_precision(builder.type(),
+                       []<class T>(T) { return lanewise([](T a, u32 which) { return is_of_class(a, which); }); }),
+          {builder.require_one_of({Modifier::finite, Modifier::infinite, Modifier::number, Modifier::notanumber,
+                                   Modifier::normal, Modifier::subnormal})});
       break;
     default: return false;
   }

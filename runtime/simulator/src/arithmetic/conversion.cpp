@@ -11,9 +11,11 @@ namespace {
 Slot extended(Builder& builder, Slot value, Type type, bool wide) {
   const u32 bits = emit::bits_of(type);
   if (bits == 8) {
-    value = builder.apply((is_signed(type) ? lanewise([](i8 a) { return a; }) : lanewise([](u8 a) { return a; })).moving(1), {value});
+    value = builder.apply(
+        (is_signed(type) ? lanewise([](i8 a) { return a; }) : lanewise([](u8 a) { return a; })).moving(1), {value});
   } else if (bits == 16) {
-    value = builder.apply((is_signed(type) ? lanewise([](i16 a) { return a; }) : lanewise([](u16 a) { return a; })).moving(1), {value});
+    value = builder.apply(
+        (is_signed(type) ? lanewise([](i16 a) { return a; }) : lanewise([](u16 a) { return a; })).moving(1), {value});
   } else if (bits == 32) {
     value = builder.resized(value, false);
   }
@@ -32,13 +34,15 @@ Slot convert_integer(Builder& builder, Slot value, Type to, Type from) {
     return a < 0 ? static_cast<u64>(std::max(a, low)) : std::min(static_cast<u64>(a), high);
   })
                                           : lanewise([](u64 a, i64 /*low*/, u64 high) { return std::min(a, high); });
-  return builder.apply(clamp, {extended(builder, value, from, true), builder.constant(lowest_of(to)), builder.constant(highest_of(to))});
+  return builder.apply(
+      clamp, {extended(builder, value, from, true), builder.constant(lowest_of(to)), builder.constant(highest_of(to))});
 }
 
 /// Keeps a trace of the bits that do not fit, so that rounding the result to a narrower format is right.
 f64 with_sticky_bit(u64 magnitude) {
   constexpr u64 lost = 0x7ff;
-  return static_cast<f64>(magnitude >> 53 == 0 ? magnitude : (magnitude & ~lost) | ((magnitude & lost) != 0 ? lost + 1 : 0));
+  return static_cast<f64>(magnitude >> 53 == 0 ? magnitude
+                                               : (magnitude & ~lost) | ((magnitude & lost) != 0 ? lost + 1 : 0));
 }
 
 Slot convert_to_float(Builder& builder, Slot value, Type to, Type from) {
@@ -52,12 +56,15 @@ Slot convert_to_float(Builder& builder, Slot value, Type to, Type from) {
     });
     return close_float(builder, builder.apply(convert, {value}, options.rounding), to, options);
   }
-  value = builder.apply(has_sign ? lanewise([](i64 a) {
-    return a < 0 ? -with_sticky_bit(0 - static_cast<u64>(a)) : with_sticky_bit(static_cast<u64>(a));
-  })
-                                 : lanewise([](u64 a) { return with_sticky_bit(a); }),
-                        {value});
-  if (to == Type::f32) { value = builder.apply(lanewise([](f64 a) { return static_cast<f32>(a); }), {value}, options.rounding); }
+  value =
+      builder.apply(has_sign ? lanewise([](i64 a) {
+                      return a < 0 ? -with_sticky_bit(0 - static_cast<u64>(a)) : with_sticky_bit(static_cast<u64>(a));
+                    })
+                             : lanewise([](u64 a) { return with_sticky_bit(a); }),
+                    {value});
+  if (to == Type::f32) {
+    value = builder.apply(lanewise([](f64 a) { return static_cast<f32>(a); }), {value}, options.rounding);
+  }
   return close_float(builder, value, to, options);
 }
 
@@ -73,7 +80,9 @@ f64 rounded_to_integer(f64 value, Rounding rounding) {
 /// Any float as an `f64`, rounded to an integer if the instruction says so. `.ftz` concerns only `f32`.
 Slot open_as_double(Builder& builder, Slot value, Type from) {
   value = open_float(builder, value, from, 0, builder.take(Modifier::ftz) && from == Type::f32);
-  if (from == Type::f32) { value = builder.apply(lanewise([](f32 a) { return f64{a}; }), {value}); }
+  if (from == Type::f32) {
+    value = builder.apply(lanewise([](f32 a) { return f64{a}; }), {value});
+  }
   const std::optional<u32> rounding = builder.take_one_of({Modifier::rni, Modifier::rzi, Modifier::rmi, Modifier::rpi});
   if (!rounding) { return value; }
   return builder.apply(lanewise([](f64 a, u32 how) { return rounded_to_integer(a, static_cast<Rounding>(how)); }),
@@ -88,8 +97,9 @@ Slot convert_to_integer(Builder& builder, Slot value, Type to, Type from) {
     return a >= static_cast<f64>(high) ? high : static_cast<u64>(a);
   });
   const u64 top_bit = is_signed(to) ? lowest_of(to) : highest_of(to) / 2 + 1;
-  return builder.apply(saturate, {open_as_double(builder, value, from), builder.constant(lowest_of(to)), builder.constant(highest_of(to)),
-                                  builder.constant(from == Type::f64 || is_wide(to) ? top_bit : 0)});
+  return builder.apply(
+      saturate, {open_as_double(builder, value, from), builder.constant(lowest_of(to)),
+                 builder.constant(highest_of(to)), builder.constant(from == Type::f64 || is_wide(to) ? top_bit : 0)});
 }
 
 Slot convert_float(Builder& builder, Slot value, Type to, Type from) {
@@ -124,7 +134,8 @@ void decode_convert(Builder& builder) {
   const Type from = builder.type(1);
   builder.require(to != Type::pred && from != Type::pred && to != Type::b128 && from != Type::b128 && !is_packed(from));
   const Slot first = convert(builder, 1, to, from);
-  builder.assign(builder.operand(0), is_packed(to) ? pack_halves(builder, convert(builder, 2, to, from), first) : first, to);
+  builder.assign(builder.operand(0), is_packed(to) ? pack_halves(builder, convert(builder, 2, to, from), first) : first,
+                 to);
 }
 
 /// The width of each part of a packed value.
@@ -142,26 +153,36 @@ void decode_pack(Builder& builder, const Operand& parts) {
   Slot whole = builder.source(parts.items[0], Type::b32);
   for (u32 index = 1; index < parts.items.size(); ++index) {
     const Slot part = builder.source(parts.items[index], Type::b32);
-    whole = bits == 32 ? builder.apply(join, {whole, part})
-                       : builder.apply(insert, {whole, part, builder.constant(u64{index} * bits), builder.constant(bits)});
+    whole = bits == 32
+                ? builder.apply(join, {whole, part})
+                : builder.apply(insert, {whole, part, builder.constant(u64{index} * bits), builder.constant(bits)});
   }
   builder.assign(builder.operand(0), whole, builder.type());
 }
 
 void decode_unpack(Builder& builder, const Operand& parts) {
-  constexpr Operation extract = lanewise([](u64 whole, u32 start, u64 mask) { return static_cast<u32>(whole >> (start % 64) & mask); }).moving(1);
+  constexpr Operation extract =
+      lanewise([](u64 whole, u32 start, u64 mask) { return static_cast<u32>(whole >> (start % 64) & mask); }).moving(1);
   const u32 bits = part_bits(builder, parts);
   const Slot whole = builder.resized(builder.source(1, builder.type()), true);
   for (u32 index = 0; index < parts.items.size(); ++index) {
-    builder.assign(parts.items[index], builder.apply(extract, {whole, builder.constant(u64{index} * bits), builder.constant(low_bits(bits))}), Type::b32);
+    builder.assign(
+        parts.items[index],
+        builder.apply(extract, {whole, builder.constant(u64{index} * bits), builder.constant(low_bits(bits))}),
+        Type::b32);
   }
 }
 
 void decode_move_of_128_bits(Builder& builder, const Operand& to, const Operand& from) {
-  for (const Operand* side : {&to, &from}) { builder.require(side->kind != Operand::Kind::vector || side->items.size() == 2); }
+  for (const Operand* side : {&to, &from}) {
+    builder.require(side->kind != Operand::Kind::vector || side->items.size() == 2);
+  }
   for (u32 half = 0; half < 2; ++half) {
-    const Slot value = from.kind == Operand::Kind::vector ? builder.source(from.items[half], Type::b64) : builder.register_slot(from, half);
-    builder.move(to.kind == Operand::Kind::vector ? builder.destination(to.items[half], Type::b64) : builder.register_slot(to, half), value);
+    const Slot value = from.kind == Operand::Kind::vector ? builder.source(from.items[half], Type::b64)
+                                                          : builder.register_slot(from, half);
+    builder.move(to.kind == Operand::Kind::vector ? builder.destination(to.items[half], Type::b64)
+                                                  : builder.register_slot(to, half),
+                 value);
   }
 }
 

@@ -19,10 +19,12 @@ template <class T>
 Operation extreme_operation(Builder& builder) {
   const bool is_maximum = builder.opcode() == Opcode::max;
   if (builder.take(Modifier::keep_nan)) {
-    return is_maximum ? lanewise([](T a, T b) { return std::isunordered(a, b) ? canonical(a + b) : extreme(a, b, true); })
-                      : lanewise([](T a, T b) { return std::isunordered(a, b) ? canonical(a + b) : extreme(a, b, false); });
+    return is_maximum
+               ? lanewise([](T a, T b) { return std::isunordered(a, b) ? canonical(a + b) : extreme(a, b, true); })
+               : lanewise([](T a, T b) { return std::isunordered(a, b) ? canonical(a + b) : extreme(a, b, false); });
   }
-  return is_maximum ? lanewise([](T a, T b) { return extreme(a, b, true); }) : lanewise([](T a, T b) { return extreme(a, b, false); });
+  return is_maximum ? lanewise([](T a, T b) { return extreme(a, b, true); })
+                    : lanewise([](T a, T b) { return extreme(a, b, false); });
 }
 
 template <class T>
@@ -59,7 +61,8 @@ Operation choose_float_operation(Builder& builder, Type type) {
   }
   // This one multiplies by a reciprocal, which is zero for the largest divisors.
   if (approximates && type == Type::f32 && builder.opcode() == Opcode::div) {
-    return lanewise([](f32 a, f32 b) { return canonical(std::abs(b) > 0x1p126F ? a * std::copysign(0.0F, b) : a / b); });
+    return lanewise(
+        [](f32 a, f32 b) { return canonical(std::abs(b) > 0x1p126F ? a * std::copysign(0.0F, b) : a / b); });
   }
   return by_precision(working_type(type), [&]<class T>(T) { return float_operation<T>(builder); });
 }
@@ -79,7 +82,8 @@ u64 half_combination(u64 a, u64 b, Space /*space*/) {
   for (const u32 shift : {0U, 16U}) {
     const f64 x = widen_half(static_cast<u32>(a >> shift), ExponentBits);
     const f64 y = widen_half(static_cast<u32>(b >> shift), ExponentBits);
-    result |= u64{round_to_half(Which == 0 ? x + y : extreme(x, y, Which == 2), ExponentBits, Rounding::nearest)} << shift;
+    result |= u64{round_to_half(Which == 0 ? x + y : extreme(x, y, Which == 2), ExponentBits, Rounding::nearest)}
+              << shift;
   }
   return result;
 }
@@ -132,7 +136,9 @@ bool decode_floating(Builder& builder) {
     for (u32 index = 0; index < operation.arity; ++index) {
       sources[index] = open_float(builder, builder.source(index + 1, type), type, element, options.flushes);
     }
-    return close_float(builder, builder.apply_to(operation, std::span{sources}.first(operation.arity), options.rounding), type, options);
+    return close_float(builder,
+                       builder.apply_to(operation, std::span{sources}.first(operation.arity), options.rounding), type,
+                       options);
   };
   const Slot low = compute_element(0);
   builder.assign(builder.operand(0), is_packed(type) ? pack_halves(builder, low, compute_element(1)) : low, type);

@@ -19,10 +19,12 @@ struct HalfFormat {
 
 Slot flush(Builder& builder, Slot value, Type type) {
   if (!is_half(type)) {
-    return builder.apply(by_precision(type, []<class T>(T) { return lanewise([](T a) { return flushed(a); }); }), {value});
+    return builder.apply(by_precision(type, []<class T>(T) { return lanewise([](T a) { return flushed(a); }); }),
+                         {value});
   }
-  return builder.apply(lanewise([](u32 bits, u32 infinity) { return (bits & infinity) == 0 ? bits & half_sign : bits; }),
-                       {value, builder.constant(HalfFormat{half_exponent_bits(type)}.infinity)});
+  return builder.apply(
+      lanewise([](u32 bits, u32 infinity) { return (bits & infinity) == 0 ? bits & half_sign : bits; }),
+      {value, builder.constant(HalfFormat{half_exponent_bits(type)}.infinity)});
 }
 
 }  // namespace
@@ -44,13 +46,15 @@ u16 round_to_half(f64 value, u32 exponent_bits, Rounding rounding) {
   const bool goes_outward = rounding == (sign != 0 ? Rounding::down : Rounding::up);
   f64 whole = goes_outward ? std::ceil(units) : std::floor(units);
   if (rounding == Rounding::nearest) { whole = std::nearbyint(units); }
-  const u32 magnitude = (static_cast<u32>(exponent - format.lowest_exponent) << format.fraction_bits) + static_cast<u32>(whole);
+  const u32 magnitude =
+      (static_cast<u32>(exponent - format.lowest_exponent) << format.fraction_bits) + static_cast<u32>(whole);
   const u32 limit = goes_outward || rounding == Rounding::nearest ? format.infinity : format.infinity - 1;
   return static_cast<u16>(sign | std::min(magnitude, limit));
 }
 
 FloatOptions take_float_options(Builder& builder) {
-  return {.rounding = static_cast<Rounding>(builder.take_one_of({Modifier::rn, Modifier::rz, Modifier::rm, Modifier::rp}).value_or(0)),
+  return {.rounding = static_cast<Rounding>(
+              builder.take_one_of({Modifier::rn, Modifier::rz, Modifier::rm, Modifier::rp}).value_or(0)),
           .flushes = builder.take(Modifier::ftz),
           .saturates = builder.take(Modifier::sat),
           .rectifies = builder.take(Modifier::relu),
@@ -58,7 +62,9 @@ FloatOptions take_float_options(Builder& builder) {
 }
 
 Slot open_float(Builder& builder, Slot value, Type type, u32 element, bool flushes) {
-  if (element == 1) { value = builder.apply(lanewise([](u32 pair) { return pair >> 16; }).moving(1), {value}); }
+  if (element == 1) {
+    value = builder.apply(lanewise([](u32 pair) { return pair >> 16; }).moving(1), {value});
+  }
   if (flushes) { value = flush(builder, value, type); }
   if (!is_half(type)) { return value; }
   return builder.apply(lanewise([](u32 bits, u32 exponent_bits) { return widen_half(bits, exponent_bits); }),
@@ -68,17 +74,23 @@ Slot open_float(Builder& builder, Slot value, Type type, u32 element, bool flush
 Slot close_float(Builder& builder, Slot value, Type type, const FloatOptions& options) {
   if (options.saturates) {
     value = builder.apply(
-        by_precision(working_type(type), []<class T>(T) { return lanewise([](T a) { return a > 0 ? std::min(a, T{1}) : T{0}; }); }), {value});
+        by_precision(working_type(type),
+                     []<class T>(T) { return lanewise([](T a) { return a > 0 ? std::min(a, T{1}) : T{0}; }); }),
+        {value});
   }
   builder.require(is_half(type) || !(options.rectifies || options.stays_finite));
-  if (options.rectifies) { value = builder.apply(lanewise([](f64 a) { return a <= 0 ? 0.0 : a; }), {value}); }
+  if (options.rectifies) {
+    value = builder.apply(lanewise([](f64 a) { return a <= 0 ? 0.0 : a; }), {value});
+  }
   if (is_half(type)) {
     constexpr Operation narrow = lanewise([](f64 a, u32 exponent_bits, u32 rounding, bool stays_finite) {
       const u16 bits = round_to_half(a, exponent_bits, static_cast<Rounding>(rounding));
-      return static_cast<u16>(stays_finite && (bits & half_nan) == HalfFormat{exponent_bits}.infinity ? bits - 1 : bits);
+      return static_cast<u16>(stays_finite && (bits & half_nan) == HalfFormat{exponent_bits}.infinity ? bits - 1
+                                                                                                      : bits);
     });
-    value = builder.apply(narrow, {value, builder.constant(half_exponent_bits(type)), builder.constant(static_cast<u8>(options.rounding)),
-                                   builder.constant(u64{options.stays_finite})});
+    value = builder.apply(
+        narrow, {value, builder.constant(half_exponent_bits(type)), builder.constant(static_cast<u8>(options.rounding)),
+                 builder.constant(u64{options.stays_finite})});
   }
   return options.flushes ? flush(builder, value, type) : value;
 }

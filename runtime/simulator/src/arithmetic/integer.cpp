@@ -49,15 +49,17 @@ Type doubled(Type type) {
 Slot add_with_carry(Builder& builder, Type type, Slot a, Slot b, bool subtracts, bool carries_in) {
   const Slot carry = carries_in ? carry_slot : Slot{};
   const Slot result = builder.apply(
-      by_width(type, [&]<class T>(T) {
-        return subtracts ? lanewise([](T x, T y, bool c) { return static_cast<T>(x - y - T{c}); })
-                         : lanewise([](T x, T y, bool c) { return static_cast<T>(x + y + T{c}); });
-      }),
+      by_width(type,
+               [&]<class T>(T) {
+                 return subtracts ? lanewise([](T x, T y, bool c) { return static_cast<T>(x - y - T{c}); })
+                                  : lanewise([](T x, T y, bool c) { return static_cast<T>(x + y + T{c}); });
+               }),
       {a, b, carry});
   if (builder.take(Modifier::cc)) {
     const Operation carry_out = by_width(type, [&]<class T>(T) {
-      return subtracts ? lanewise([](T x, T y, bool c) { return c ? x <= y : x < y; })
-                       : lanewise([](T x, T y, bool c) { return c ? x >= static_cast<T>(~y) : x > static_cast<T>(~y); });
+      return subtracts
+                 ? lanewise([](T x, T y, bool c) { return c ? x <= y : x < y; })
+                 : lanewise([](T x, T y, bool c) { return c ? x >= static_cast<T>(~y) : x > static_cast<T>(~y); });
     });
     builder.move(carry_slot, builder.apply(carry_out, {a, b, carry}));
   }
@@ -67,17 +69,22 @@ Slot add_with_carry(Builder& builder, Type type, Slot a, Slot b, bool subtracts,
 Slot add_or_subtract(Builder& builder, Type type, Slot a, Slot b, bool subtracts, bool carries_in) {
   if (carries_in || builder.take(Modifier::cc)) { return add_with_carry(builder, type, a, b, subtracts, carries_in); }
   if (type == Type::s32 && builder.take(Modifier::sat)) {
-    return builder.apply(subtracts ? lanewise([](i32 x, i32 y) { return saturated(i64{x} - y); }) : saturating_sum, {a, b});
+    return builder.apply(subtracts ? lanewise([](i32 x, i32 y) { return saturated(i64{x} - y); }) : saturating_sum,
+                         {a, b});
   }
   if (!subtracts) { return builder.apply(sum(type), {a, b}); }
-  return builder.apply(by_width(type, []<class T>(T) { return lanewise([](T x, T y) { return static_cast<T>(x - y); }); }), {a, b});
+  return builder.apply(
+      by_width(type, []<class T>(T) { return lanewise([](T x, T y) { return static_cast<T>(x - y); }); }), {a, b});
 }
 
 Operation product(Type type, u32 part) {
   if (part == 0) {
-    return by_width(type, []<class T>(T) { return lanewise([](T a, T b) { return static_cast<T>(Wrapping<T>{a} * b); }); });
+    return by_width(type,
+                    []<class T>(T) { return lanewise([](T a, T b) { return static_cast<T>(Wrapping<T>{a} * b); }); });
   }
-  if (part == 1) { return by_integer(type, []<class T>(T) { return lanewise([](T a, T b) { return high_product(a, b); }); }); }
+  if (part == 1) {
+    return by_integer(type, []<class T>(T) { return lanewise([](T a, T b) { return high_product(a, b); }); });
+  }
   switch (type) {
     case Type::u16: return lanewise([](u16 a, u16 b) { return u32{a} * b; });
     case Type::s16: return lanewise([](i16 a, i16 b) { return i32{a} * b; });
@@ -89,9 +96,11 @@ Operation product(Type type, u32 part) {
 
 Operation product_of_24_bits(Type type) {
   if (is_signed(type)) {
-    return lanewise([](i32 a, i32 b, u32 shift) { return static_cast<i32>(i64{a << 8 >> 8} * (b << 8 >> 8) >> (shift & 16)); });
+    return lanewise(
+        [](i32 a, i32 b, u32 shift) { return static_cast<i32>(i64{a << 8 >> 8} * (b << 8 >> 8) >> (shift & 16)); });
   }
-  return lanewise([](u32 a, u32 b, u32 shift) { return static_cast<u32>(u64{a & 0xffffff} * (b & 0xffffff) >> (shift & 16)); });
+  return lanewise(
+      [](u32 a, u32 b, u32 shift) { return static_cast<u32>(u64{a & 0xffffff} * (b & 0xffffff) >> (shift & 16)); });
 }
 
 void decode_multiply(Builder& builder) {
@@ -149,8 +158,8 @@ void decode_dot_product(Builder& builder) {
   u32 form = (is_signed(builder.type(0)) ? 1U : 0U) | (is_signed(builder.type(1)) ? 2U : 0U);
   if (builder.opcode() == Opcode::dp2a) { form |= 4 | 8 * builder.require_one_of({Modifier::lo, Modifier::hi}); }
   const Slot value = builder.apply(lanewise([](u32 a, u32 b, u32 c, u32 how) { return c + dot_product(a, b, how); }),
-                                   {builder.source(1, Type::b32), builder.source(2, Type::b32), builder.source(3, Type::b32),
-                                    builder.constant(form)});
+                                   {builder.source(1, Type::b32), builder.source(2, Type::b32),
+                                    builder.source(3, Type::b32), builder.constant(form)});
   builder.assign(builder.operand(0), value, Type::b32);
 }
 
@@ -158,15 +167,23 @@ void decode_binary_integer(Builder& builder) {
   const Type type = builder.type();
   Slot value = builder.apply(by_integer(type, [&]<class T>(T) { return binary_integer<T>(builder.opcode()); }),
                              {builder.source(1, type), builder.source(2, type)});
-  if (type == Type::s32 && builder.take(Modifier::relu)) { value = builder.apply(binary_integer<i32>(Opcode::max), {value, Slot{}}); }
+  if (type == Type::s32 && builder.take(Modifier::relu)) {
+    value = builder.apply(binary_integer<i32>(Opcode::max), {value, Slot{}});
+  }
   builder.assign(builder.operand(0), value, type);
 }
 
 template <class T>
 Operation magnitude(Opcode opcode) {
-  if (opcode == Opcode::neg) { return lanewise([](T a) { return negated(a); }); }
-  if (opcode == Opcode::abs) { return lanewise([](T a) { return std::cmp_less(a, 0) ? negated(a) : a; }); }
-  return lanewise([](T a, T b, T c) { return static_cast<T>(to_stored(std::max(a, b)) - to_stored(std::min(a, b)) + to_stored(c)); });
+  if (opcode == Opcode::neg) {
+    return lanewise([](T a) { return negated(a); });
+  }
+  if (opcode == Opcode::abs) {
+    return lanewise([](T a) { return std::cmp_less(a, 0) ? negated(a) : a; });
+  }
+  return lanewise([](T a, T b, T c) {
+    return static_cast<T>(to_stored(std::max(a, b)) - to_stored(std::min(a, b)) + to_stored(c));
+  });
 }
 
 }  // namespace
@@ -180,8 +197,9 @@ bool decode_integer(Builder& builder) {
     case Opcode::subc: {
       const Type type = builder.type();
       const Slot a = builder.source(1, type);
-      const Slot value = add_or_subtract(builder, type, a, builder.source(2, type), opcode == Opcode::sub || opcode == Opcode::subc,
-                                         opcode == Opcode::addc || opcode == Opcode::subc);
+      const Slot value =
+          add_or_subtract(builder, type, a, builder.source(2, type), opcode == Opcode::sub || opcode == Opcode::subc,
+                          opcode == Opcode::addc || opcode == Opcode::subc);
       builder.assign(builder.operand(0), value, type);
       break;
     }

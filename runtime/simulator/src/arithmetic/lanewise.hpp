@@ -37,7 +37,9 @@ constexpr Stored<T> to_stored(T value) {
 template <class Function, class Result, class... Sources>
 struct Lanewise {
   static void run(Stored<Result>* __restrict result, const Stored<Sources>*... sources) {
-    for (u32 lane = 0; lane < warp_size; ++lane) { result[lane] = to_stored(Function{}(from_stored<Sources>(sources[lane])...)); }
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+      result[lane] = to_stored(Function{}(from_stored<Sources>(sources[lane])...));
+    }
   }
 
   template <std::size_t... Indices>
@@ -65,7 +67,8 @@ constexpr Operation lanewise(Function /*function*/) {
   return lanewise_of(&Function::operator());
 }
 
-/// Calls `make` with a zero of the unsigned type as wide as `type`. Gives an empty result for any but 16, 32 and 64 bits.
+/// Calls `make` with a zero of the unsigned type as wide as `type`. Gives an empty result for any but 16, 32 and 64
+/// bits.
 auto by_width(emit::Type type, auto make) {
   switch (emit::bits_of(type)) {
     case 16: return make(u16{});

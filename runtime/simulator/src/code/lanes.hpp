@@ -16,7 +16,9 @@ inline constexpr LaneMask all_lanes = ~LaneMask{0};
 constexpr LaneMask lane_bit(u32 lane) { return LaneMask{1} << lane; }
 constexpr bool has_lane(LaneMask lanes, u32 lane) { return (lanes & lane_bit(lane)) != 0; }
 constexpr u32 first_lane(LaneMask lanes) { return static_cast<u32>(std::countr_zero(lanes)); }
-constexpr u32 count_lanes(LaneMask lanes) { return lanes == all_lanes ? warp_size : static_cast<u32>(std::popcount(lanes)); }
+constexpr u32 count_lanes(LaneMask lanes) {
+  return lanes == all_lanes ? warp_size : static_cast<u32>(std::popcount(lanes));
+}
 constexpr u64 low_bits(u64 count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
 
 /// `lane_bit` as a table, with which loops over all lanes become vector code.

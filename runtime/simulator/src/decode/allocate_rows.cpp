@@ -52,7 +52,9 @@ std::vector<Life> find_lives(Kernel& kernel, std::size_t first_step, const std::
   std::map<u32, Origins> targets;
   for (auto index = static_cast<u32>(first_step); index < kernel.steps.size(); ++index) {
     Step& step = kernel.steps[index];
-    if (step.flow == Flow::branch) { targets.try_emplace(step.target, Origins{index, index}).first->second.last = index; }
+    if (step.flow == Flow::branch) {
+      targets.try_emplace(step.target, Origins{index, index}).first->second.last = index;
+    }
     for_each_row(step, [&](u32 row, bool wide, bool writes) {
       Life& life = lives[row];
       if (!life.is_used) { life = {true, wide, !writes || (step.guard != 0 && !is_temporary[row]), index}; }

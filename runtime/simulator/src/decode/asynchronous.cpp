@@ -44,7 +44,9 @@ void decode_copy(Builder& builder) {
                                    {builder.source(limit, Type::pred), read})
                    : builder.source(limit, Type::u32);
   }
-  builder.add(Flow::effect, copy_async, {whole_address(builder, 0, Space::shared), whole_address(builder, 1, Space::global), read})
+  builder
+      .add(Flow::effect, copy_async,
+           {whole_address(builder, 0, Space::shared), whole_address(builder, 1, Space::global), read})
       .access = {.space = Space::shared, .element_bytes = static_cast<u8>(size)};
 }
 
@@ -58,9 +60,10 @@ void decode_bulk_copy(Builder& builder) {
   builder.require(take_space(builder) == Space::shared);
   const bool loads = builder.require_one_of({Modifier::bulk_group, Modifier::mbarrier_complete_tx_bytes}) == 1;
   const Space to = loads ? Space::shared : Space::global;
-  builder.add(Flow::effect, copy_bulk,
-              {whole_address(builder, 0, to), whole_address(builder, 1, loads ? Space::global : Space::shared),
-               builder.source(2, Type::u32), loads ? whole_address(builder, 3, Space::shared) : Slot{}})
+  builder
+      .add(Flow::effect, copy_bulk,
+           {whole_address(builder, 0, to), whole_address(builder, 1, loads ? Space::global : Space::shared),
+            builder.source(2, Type::u32), loads ? whole_address(builder, 3, Space::shared) : Slot{}})
       .access.space = to;
 }
 
@@ -78,8 +81,9 @@ void add_barrier_step(Builder& builder, const BarrierInstruction& instruction) {
   const Address address = builder.address(builder.operand(instruction.address_operand), take_space(builder));
   Semantics semantics = take_semantics(builder, instruction.usual);
   semantics.strong = false;
-  Step& step = builder.add(Flow::effect, instruction.handler,
-                           {builder.sum_of(address), instruction.sources[0], instruction.sources[1]}, instruction.variant);
+  Step& step =
+      builder.add(Flow::effect, instruction.handler,
+                  {builder.sum_of(address), instruction.sources[0], instruction.sources[1]}, instruction.variant);
   step.access = {.space = address.space, .semantics = semantics};
   step.results[0] = instruction.result;
 }
@@ -91,8 +95,12 @@ BarrierInstruction decode_memory_barrier(Builder& builder) {
     const bool by_parity = builder.take(Modifier::parity);
     // A time limit may follow.
     builder.ignore_operands();
-    return {test_memory_barrier, 1, {builder.source(2, by_parity ? Type::u32 : Type::b64)},
-            builder.destination(builder.operand(0), Type::pred), {.acquires = true}, by_parity ? 1U : 0U};
+    return {test_memory_barrier,
+            1,
+            {builder.source(2, by_parity ? Type::u32 : Type::b64)},
+            builder.destination(builder.operand(0), Type::pred),
+            {.acquires = true},
+            by_parity ? 1U : 0U};
   }
   const bool expects = builder.take(Modifier::expect_tx);
   if (!builder.take(Modifier::arrive)) {
@@ -101,8 +109,11 @@ BarrierInstruction decode_memory_barrier(Builder& builder) {
   }
   const Slot one = builder.constant(1);
   const Slot number = builder.operand_count() > 2 ? builder.source(2, Type::u32) : one;
-  return {arrive_at_memory_barrier, 1, {expects ? one : number, expects ? number : Slot{}},
-          builder.destination(builder.operand(0), Type::b64), {.releases = true}};
+  return {arrive_at_memory_barrier,
+          1,
+          {expects ? one : number, expects ? number : Slot{}},
+          builder.destination(builder.operand(0), Type::b64),
+          {.releases = true}};
 }
 
 }  // namespace

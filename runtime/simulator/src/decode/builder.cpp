@@ -46,13 +46,17 @@ void Builder::begin(const emit::Instruction& instruction) {
   if (type_of(guard) != Type::pred) { refuse("its guard is not a predicate"); }
   Slot predicate = register_slot(guard);
   // One of the instruction's steps could change the guard of the next.
-  if (operand_count() > 0 && mentions(instruction.operands[0], guard.reg)) { predicate = apply(copying(false), {predicate}); }
+  if (operand_count() > 0 && mentions(instruction.operands[0], guard.reg)) {
+    predicate = apply(copying(false), {predicate});
+  }
   guard_ = predicate.row;
   guard_negated_ = instruction.guard->negated;
 }
 
 void Builder::end() {
-  for (const auto& [to, from, sign_extends] : std::exchange(conversions_, {})) { move(to, resized(from, to.wide, sign_extends)); }
+  for (const auto& [to, from, sign_extends] : std::exchange(conversions_, {})) {
+    move(to, resized(from, to.wide, sign_extends));
+  }
   for (u32 index = 0; index < instruction_->modifiers.size(); ++index) {
     if ((modifiers_taken_ >> index & 1) == 0) {
       refuse(fmt::format(".{} is not implemented for it", emit::spelling(instruction_->modifiers[index])));
@@ -111,8 +115,8 @@ const Operand& Builder::operand(std::size_t index) {
 
 void Builder::refuse(std::string_view reason) const {
   throw Error(ErrorKind::compile,
-              fmt::format("the simulator cannot run `{}` at PTX line {}, in '{}': {}", emit::print(*instruction_, function_),
-                          instruction_->line, function_.name, reason));
+              fmt::format("the simulator cannot run `{}` at PTX line {}, in '{}': {}",
+                          emit::print(*instruction_, function_), instruction_->line, function_.name, reason));
 }
 
 void Builder::require(bool condition) const {
@@ -189,7 +193,9 @@ Slot Builder::resized(Slot slot, bool wide, bool sign_extends) {
     std::memcpy(&value, &kernel_.constants[slot.row], sizeof(u32));
     return constant(sign_extends ? static_cast<u64>(static_cast<i32>(value)) : value, wide);
   }
-  if (!wide) { return apply(lanewise([](u64 value) { return static_cast<u32>(value); }).moving(1), {slot}); }
+  if (!wide) {
+    return apply(lanewise([](u64 value) { return static_cast<u32>(value); }).moving(1), {slot});
+  }
   return apply(sign_extends ? lanewise([](i32 value) { return i64{value}; }).moving(1)
                             : lanewise([](u32 value) { return u64{value}; }).moving(1),
                {slot});

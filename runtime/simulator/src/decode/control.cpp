@@ -59,7 +59,8 @@ void shift_frame(Builder& builder, u64 bytes) {
   builder.move(frame_slot, builder.sum_of({frame_slot, bytes, Space::local}));
 }
 
-void call_device_function(Builder& builder, Slot callee, std::span<const Operand> results, std::span<const Operand> arguments) {
+void call_device_function(Builder& builder, Slot callee, std::span<const Operand> results,
+                          std::span<const Operand> arguments) {
   u64 end = builder.frame_bytes();
   const std::vector<u64> result_offsets = lay_out(builder, results, end);
   const std::vector<u64> argument_offsets = lay_out(builder, arguments, end);
@@ -82,10 +83,12 @@ void call_device_function(Builder& builder, Slot callee, std::span<const Operand
   }
 }
 
-void call_library(Builder& builder, Handler handler, std::span<const Operand> results, std::span<const Operand> arguments) {
+void call_library(Builder& builder, Handler handler, std::span<const Operand> results,
+                  std::span<const Operand> arguments) {
   builder.require(arguments.size() <= max_sources);
   std::array<Slot, max_sources> sources;
-  std::ranges::transform(arguments, sources.begin(), [&](const Operand& argument) { return argument_value(builder, argument); });
+  std::ranges::transform(arguments, sources.begin(),
+                         [&](const Operand& argument) { return argument_value(builder, argument); });
   const Slot returned = builder.temporary(false);
   Step& step = builder.add(Flow::effect, handler);
   step.sources = sources;
@@ -133,7 +136,8 @@ void for_each_register(Builder& builder, const std::vector<emit::Variable>& vari
 
 void decode_return(Builder& builder) {
   builder.ignore({Modifier::uni});
-  for_each_register(builder, builder.function().results, [&](Slot slot, u64 offset) { store_to_frame(builder, offset, slot); });
+  for_each_register(builder, builder.function().results,
+                    [&](Slot slot, u64 offset) { store_to_frame(builder, offset, slot); });
   builder.add(Flow::control, builder.function().is_kernel ? exit_threads : return_from_function);
 }
 
@@ -147,8 +151,8 @@ std::vector<std::string> branch_targets(const Builder& builder, const std::strin
   const std::string& text = function.names.at(label[1].text);
   constexpr std::string_view separators = " \t\r\n,;";
   std::vector<std::string> targets;
-  for (std::size_t at = text.find_first_of(separators); (at = text.find_first_not_of(separators, at)) != std::string::npos;
-       at += targets.back().size()) {
+  for (std::size_t at = text.find_first_of(separators);
+       (at = text.find_first_not_of(separators, at)) != std::string::npos; at += targets.back().size()) {
     targets.push_back(text.substr(at, text.find_first_of(separators, at) - at));
   }
   return targets;
@@ -159,7 +163,8 @@ void decode_indexed_branch(Builder& builder) {
   const Slot index = builder.source(0, Type::u32);
   u64 position = 0;
   for (const std::string& target : branch_targets(builder, builder.name_of(builder.operand(1)))) {
-    builder.branch_to_if(target, builder.apply(lanewise([](u32 a, u32 b) { return a == b; }), {index, builder.constant(position++)}));
+    builder.branch_to_if(
+        target, builder.apply(lanewise([](u32 a, u32 b) { return a == b; }), {index, builder.constant(position++)}));
   }
   builder.add(Flow::effect, raise_trap);
 }
@@ -167,7 +172,8 @@ void decode_indexed_branch(Builder& builder) {
 }  // namespace
 
 void decode_prologue(Builder& builder) {
-  for_each_register(builder, builder.function().parameters, [&](Slot slot, u64 offset) { load_from_frame(builder, slot, offset); });
+  for_each_register(builder, builder.function().parameters,
+                    [&](Slot slot, u64 offset) { load_from_frame(builder, slot, offset); });
 }
 
 bool decode_control(Builder& builder) {

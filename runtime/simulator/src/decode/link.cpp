@@ -51,10 +51,13 @@ Callees find_callees(const emit::Module& module, const emit::Function& entry, co
 }
 
 void decode_instruction(Builder& builder, const emit::Instruction& instruction) {
-  constexpr std::array families{decode_control,  decode_memory,  decode_synchronisation, decode_asynchronous, decode_comparison,
-                                decode_conversion, decode_floating, decode_integer,         decode_bits};
+  constexpr std::array families{decode_control,      decode_memory,     decode_synchronisation,
+                                decode_asynchronous, decode_comparison, decode_conversion,
+                                decode_floating,     decode_integer,    decode_bits};
   builder.begin(instruction);
-  if (std::ranges::none_of(families, [&](auto decode) { return decode(builder); })) { builder.refuse("it is not implemented"); }
+  if (std::ranges::none_of(families, [&](auto decode) { return decode(builder); })) {
+    builder.refuse("it is not implemented");
+  }
   builder.end();
 }
 
@@ -90,11 +93,14 @@ Kernel link(const emit::Module& module, const emit::Function& entry, const Symbo
   kernel.routines.resize(kernel.has_calls ? module.functions.size() : 0);
   // The lowest step runs first, so with callees in front, lanes that skip a call wait for those that make it.
   std::ranges::reverse(callees.functions);
-  for (const std::size_t index : callees.functions) { kernel.routines[index] = decode_function(linkage, module.functions[index]); }
+  for (const std::size_t index : callees.functions) {
+    kernel.routines[index] = decode_function(linkage, module.functions[index]);
+  }
   kernel.entry = decode_function(linkage, entry).entry;
   if (kernel.local_bytes > max_local_bytes) {
-    throw Error(ErrorKind::compile, fmt::format("'{}' needs {} bytes of local memory for each thread, but the limit is {}",
-                                                entry.name, kernel.local_bytes, max_local_bytes));
+    throw Error(ErrorKind::compile,
+                fmt::format("'{}' needs {} bytes of local memory for each thread, but the limit is {}", entry.name,
+                            kernel.local_bytes, max_local_bytes));
   }
   kernel.local_bytes += callees.may_recurse ? recursion_bytes : 0;
   return kernel;

@@ -99,7 +99,8 @@ void decode_address_conversion(Builder& builder) {
 }
 
 void decode_space_test(Builder& builder) {
-  constexpr Operation is_in_space = lanewise([](u64 address, u32 space) { return static_cast<u8>(space_of(address)) == space; });
+  constexpr Operation is_in_space =
+      lanewise([](u64 address, u32 space) { return static_cast<u8>(space_of(address)) == space; });
   const Slot space = builder.constant(static_cast<u8>(take_space(builder)));
   builder.assign(builder.operand(0), builder.apply(is_in_space, {builder.source(1, Type::u64), space}), Type::pred);
 }
@@ -120,7 +121,9 @@ Semantics take_semantics(Builder& builder, Semantics usual) {
   if (builder.take_one_of({Modifier::relaxed, Modifier::volatile_})) { semantics = {.strong = true}; }
   if (builder.take(Modifier::acquire)) { semantics = {.strong = true, .acquires = true}; }
   if (builder.take(Modifier::release)) { semantics = {.strong = true, .releases = true}; }
-  if (builder.take_one_of({Modifier::acq_rel, Modifier::sc})) { semantics = {.strong = true, .acquires = true, .releases = true}; }
+  if (builder.take_one_of({Modifier::acq_rel, Modifier::sc})) {
+    semantics = {.strong = true, .acquires = true, .releases = true};
+  }
   builder.ignore({Modifier::gpu, Modifier::gl, Modifier::sys});
   semantics.scope = builder.take_one_of({Modifier::cta, Modifier::cluster}) ? Scope::block : Scope::device;
   return semantics;

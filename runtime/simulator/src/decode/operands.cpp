@@ -25,8 +25,9 @@ void Builder::lay_out_variables() {
   const auto place = [&](const emit::Variable& variable, Space space, u64& end, u64 alignment) {
     const u64 bytes = variable.size_in_bytes();
     if (bytes >= max_array_bytes) {
-      throw Error(ErrorKind::compile, fmt::format("'{}' in '{}' has {} bytes, but a variable outside global memory must be under 512 KiB",
-                                                  variable.name, function_.name, bytes));
+      throw Error(ErrorKind::compile,
+                  fmt::format("'{}' in '{}' has {} bytes, but a variable outside global memory must be under 512 KiB",
+                              variable.name, function_.name, bytes));
     }
     const u64 offset = round_up(end, std::max<u64>(alignment, 1));
     end = offset + std::max<u64>(bytes, 1);
@@ -34,7 +35,9 @@ void Builder::lay_out_variables() {
     return Parameter{offset, bytes};
   };
   u64 parameter_bytes = 0;
-  for (const emit::Variable& result : function_.results) { place(result, Space::local, frame_bytes_, argument_alignment); }
+  for (const emit::Variable& result : function_.results) {
+    place(result, Space::local, frame_bytes_, argument_alignment);
+  }
   for (const emit::Variable& parameter : function_.parameters) {
     if (function_.is_kernel) {
       kernel_.parameters.push_back(place(parameter, Space::parameter, parameter_bytes, parameter.alignment_in_bytes()));
@@ -55,7 +58,8 @@ void Builder::lay_out_variables() {
 
 Named Builder::place_shared(const emit::Variable& variable) {
   if (variable.count == 0U) { return {Space::shared, array_address(0)}; }
-  const auto [entry, is_new] = linkage_.shared_addresses.try_emplace(&variable, array_address(kernel_.shared_arrays.size()));
+  const auto [entry, is_new] =
+      linkage_.shared_addresses.try_emplace(&variable, array_address(kernel_.shared_arrays.size()));
   if (is_new) { kernel_.shared_arrays.push_back({variable.name, variable.size_in_bytes()}); }
   return {Space::shared, entry->second};
 }
@@ -90,7 +94,8 @@ Operand Builder::register_called(const std::string& name) const {
 Slot Builder::constant(u64 value, bool wide) {
   if (!wide) { value = static_cast<u32>(value); }
   if (value == 0) { return {0, wide, true}; }
-  const auto [entry, is_new] = linkage_.constant_rows[wide ? 1 : 0].try_emplace(value, static_cast<u32>(kernel_.constants.size()));
+  const auto [entry, is_new] =
+      linkage_.constant_rows[wide ? 1 : 0].try_emplace(value, static_cast<u32>(kernel_.constants.size()));
   if (is_new) {
     const std::size_t bytes = wide ? sizeof(u64) : sizeof(u32);
     Row row{};
@@ -109,7 +114,8 @@ Slot Builder::temporary(bool wide) { return new_row(wide, true); }
 
 Slot Builder::register_slot(const Operand& operand, u32 half) {
   const bool wide = is_wide(type_of(operand));
-  const auto [entry, is_new] = registers_.try_emplace(u64{operand.reg.family} << 33 | u64{half} << 32 | operand.reg.number);
+  const auto [entry, is_new] =
+      registers_.try_emplace(u64{operand.reg.family} << 33 | u64{half} << 32 | operand.reg.number);
   if (is_new) { entry->second = new_row(wide, false); }
   return entry->second;
 }
@@ -118,9 +124,11 @@ Slot Builder::immediate(const Operand& operand, Type type) {
   auto bits = static_cast<u64>(operand.value);
   const bool is_integer = operand.kind == Operand::Kind::integer;
   if (type == Type::f32 && operand.kind != Operand::Kind::f32) {
-    bits = std::bit_cast<u32>(is_integer ? static_cast<f32>(operand.value) : static_cast<f32>(std::bit_cast<f64>(bits)));
+    bits =
+        std::bit_cast<u32>(is_integer ? static_cast<f32>(operand.value) : static_cast<f32>(std::bit_cast<f64>(bits)));
   } else if (type == Type::f64 && operand.kind != Operand::Kind::f64) {
-    bits = std::bit_cast<u64>(is_integer ? static_cast<f64>(operand.value) : f64{std::bit_cast<f32>(static_cast<u32>(bits))});
+    bits = std::bit_cast<u64>(is_integer ? static_cast<f64>(operand.value)
+                                         : f64{std::bit_cast<f32>(static_cast<u32>(bits))});
   } else if (type == Type::pred) {
     bits = bits != 0 ? 1 : 0;
   }
@@ -132,7 +140,8 @@ Slot Builder::source(const Operand& operand, Type type) {
     case Operand::Kind::reg: {
       const Slot slot = register_slot(operand);
       if (is_wide(type) && !slot.wide) { refuse("a register is too narrow for its type"); }
-      return operand.negated ? apply(lanewise([](bool value) { return !value; }), {slot}) : resized(slot, is_wide(type));
+      return operand.negated ? apply(lanewise([](bool value) { return !value; }), {slot})
+                             : resized(slot, is_wide(type));
     }
     case Operand::Kind::integer:
     case Operand::Kind::f32:
@@ -161,18 +170,22 @@ Address Builder::address_of_name(const Operand& operand) {
   if (name == "WARP_SZ") { return {Slot{}, warp_size, Space::generic}; }
   const std::optional<Named> named = find(name);
   if (!named) { refuse(fmt::format("'{}' is not defined in the module", name)); }
-  return {named->space == Space::local ? frame_slot : Slot{}, named->address + static_cast<u64>(operand.value), named->space};
+  return {named->space == Space::local ? frame_slot : Slot{}, named->address + static_cast<u64>(operand.value),
+          named->space};
 }
 
 Address Builder::address(const Operand& operand, Space space) {
-  if (operand.kind != Operand::Kind::address || operand.items.size() != 1) { refuse("it needs an address as an operand"); }
+  if (operand.kind != Operand::Kind::address || operand.items.size() != 1) {
+    refuse("it needs an address as an operand");
+  }
   const Operand& base = operand.items[0];
   const auto offset = static_cast<u64>(operand.value);
   if (base.kind == Operand::Kind::name) {
     Address named = address_of_name(base);
     named.offset += offset;
     // The parameters of calls are kept in local memory.
-    if (space != Space::generic && space != named.space && !(space == Space::parameter && named.space == Space::local)) {
+    if (space != Space::generic && space != named.space &&
+        !(space == Space::parameter && named.space == Space::local)) {
       refuse("the variable is in another state space");
     }
     return named;

@@ -20,7 +20,8 @@ Step& add_warp_operation(Builder& builder, WarpOperation operation, Type result,
   const Slot members = builder.source(builder.operand_count() - 1, Type::b32);
   const Slot value = builder.destination(is_pair ? target.items[0] : target, result);
   const Slot flag = is_pair ? builder.destination(target.items[1], Type::pred) : Slot{};
-  Step& step = builder.add(Flow::control, gather_warp, {members, sources[0], sources[1], sources[2]}, static_cast<u32>(operation));
+  Step& step = builder.add(Flow::control, gather_warp, {members, sources[0], sources[1], sources[2]},
+                           static_cast<u32>(operation));
   step.results = {value, flag};
   return step;
 }
@@ -30,10 +31,12 @@ WarpOperation take_operation(Builder& builder, WarpOperation first, std::initial
 }
 
 void decode_shuffle(Builder& builder) {
-  const WarpOperation mode = take_operation(builder, WarpOperation::shuffle_up, {Modifier::up, Modifier::down, Modifier::bfly, Modifier::idx});
+  const WarpOperation mode =
+      take_operation(builder, WarpOperation::shuffle_up, {Modifier::up, Modifier::down, Modifier::bfly, Modifier::idx});
   builder.require(builder.operand_count() == 5);
   add_warp_operation(builder, mode, Type::b32,
-                     {post_to_mailbox(builder, builder.operand(1), Type::b32), builder.source(2, Type::b32), builder.source(3, Type::b32)});
+                     {post_to_mailbox(builder, builder.operand(1), Type::b32), builder.source(2, Type::b32),
+                      builder.source(3, Type::b32)});
 }
 
 Step& decode_exchange(Builder& builder, WarpOperation operation, Type result, Type offered) {
@@ -85,11 +88,14 @@ bool decode_synchronisation(Builder& builder) {
     case Opcode::membar: decode_fence(builder); break;
     case Opcode::shfl: decode_shuffle(builder); break;
     case Opcode::vote:
-      decode_exchange(builder, take_operation(builder, WarpOperation::vote_all, {Modifier::all, Modifier::any, Modifier::uni, Modifier::ballot}),
+      decode_exchange(builder,
+                      take_operation(builder, WarpOperation::vote_all,
+                                     {Modifier::all, Modifier::any, Modifier::uni, Modifier::ballot}),
                       builder.type(), Type::pred);
       break;
     case Opcode::match:
-      decode_exchange(builder, take_operation(builder, WarpOperation::match_any, {Modifier::any, Modifier::all}), Type::b32, builder.type());
+      decode_exchange(builder, take_operation(builder, WarpOperation::match_any, {Modifier::any, Modifier::all}),
+                      Type::b32, builder.type());
       break;
     case Opcode::redux: {
       builder.require(!is_floating(builder.type()));

@@ -60,7 +60,8 @@ void report_deadlock(Launch& launch, std::span<Block* const> blocks) {
     for (Warp& warp : block->warps) {
       const auto add = [&](u32 step, LaneMask lanes, std::string_view verb) {
         const std::string thread = describe_thread({launch, *block, warp}, first_lane(lanes));
-        waits.try_emplace(launch.kernel.steps[step].site, Wait{thread, verb}).first->second.threads += count_lanes(lanes);
+        waits.try_emplace(launch.kernel.steps[step].site, Wait{thread, verb}).first->second.threads +=
+            count_lanes(lanes);
       };
       for (const Path& path : warp.ready) { add(path.step, path.lanes, "spinning on memory that nothing changes"); }
       for_each_alike(warp.stopped_at, warp.gathering | warp.at_barrier,

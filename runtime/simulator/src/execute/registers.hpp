@@ -16,7 +16,8 @@ struct Doubt {
 
 class Registers {
  public:
-  explicit Registers(const Kernel& kernel) : constants_(kernel.constants.data()), rows_(kernel.rows), doubts_(kernel.rows) {}
+  explicit Registers(const Kernel& kernel)
+      : constants_(kernel.constants.data()), rows_(kernel.rows), doubts_(kernel.rows) {}
 
   /// Prepares for a new warp. If `checked`, its registers start undefined.
   void reset(bool checked);

@@ -14,7 +14,9 @@ constexpr u32 max_warps_per_processor = 64;
 /// Clocks advance by this much with each turn of a warp.
 constexpr u64 ticks_per_turn = 100;
 
-std::size_t axis_of(Special special, Special x) { return static_cast<std::size_t>(special) - static_cast<std::size_t>(x); }
+std::size_t axis_of(Special special, Special x) {
+  return static_cast<std::size_t>(special) - static_cast<std::size_t>(x);
+}
 
 u64 total_shared_bytes(const Block& block) {
   u64 bytes = 0;

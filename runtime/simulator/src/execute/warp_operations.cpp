@@ -28,7 +28,8 @@ void shuffle(const Context& context, LaneMask members) {
   const Values offered = registers.get_all(mailbox);
   const Values distances = registers.get_all(step.sources[2]);
   const Values bounds = registers.get_all(step.sources[3]);
-  const LaneMask lost = context.lanes & (registers.doubt(step.sources[2]).undefined | registers.doubt(step.sources[3]).undefined);
+  const LaneMask lost =
+      context.lanes & (registers.doubt(step.sources[2]).undefined | registers.doubt(step.sources[3]).undefined);
   std::array<u32, warp_size> sources;
   Values results;
   Values in_range;
@@ -104,7 +105,9 @@ void summarise(const Context& context, LaneMask members) {
     flags.fill(same ? 1 : 0);
   } else {
     u64 total = offered[first_lane(members)];
-    for (const u32 lane : EachLane{members & (members - 1)}) { total = step.combine(total, offered[lane], Space::generic); }
+    for (const u32 lane : EachLane{members & (members - 1)}) {
+      total = step.combine(total, offered[lane], Space::generic);
+    }
     results.fill(total);
   }
   const LaneMask tainted = (registers.doubt(step.sources[1]).undefined & members) != 0 ? context.lanes : 0;
@@ -172,7 +175,8 @@ void gather_warp(Context& context) {
   for (const u32 lane : EachLane{context.lanes}) {
     const auto members = static_cast<LaneMask>(context.source(0, lane));
     if (!has_lane(members, lane)) {
-      report(context, lane, "divergent warp operation", fmt::format("is not in its own member mask, {:#010x},", members));
+      report(context, lane, "divergent warp operation",
+             fmt::format("is not in its own member mask, {:#010x},", members));
     }
     warp.stopped_at[lane] = context.step_index();
     warp.stopped_for[lane] = members;

@@ -63,9 +63,12 @@ std::string GlobalMemory::describe_stray(u64 address) const {
 
 std::string describe(const Region& region) {
   if (region.space == Space::parameter) { return fmt::format("the kernel's {} bytes of parameters", region.size); }
-  if (region.space == Space::local) { return fmt::format("the thread's {} bytes of local memory", region.size / warp_size); }
+  if (region.space == Space::local) {
+    return fmt::format("the thread's {} bytes of local memory", region.size / warp_size);
+  }
   if (region.name.empty()) {
-    return fmt::format("{} of {} bytes", region.space == Space::shared ? "dynamic shared memory" : "an allocation", region.size);
+    return fmt::format("{} of {} bytes", region.space == Space::shared ? "dynamic shared memory" : "an allocation",
+                       region.size);
   }
   return fmt::format("{} '{}' of {} bytes", region.space == Space::shared ? "shared array" : "variable", region.name,
                      region.size);

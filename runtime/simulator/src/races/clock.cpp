@@ -80,7 +80,9 @@ u32 Clock::at(Channel channel, u32 agent) const {
   const u64 number = leaf_number(channel, agent);
   const Node* node = root_.get();
   if (node == nullptr || !reaches(node->height, number)) { return 0; }
-  while (node != nullptr && node->height > 0) { node = as_branch(*node).children[child_index(number, node->height)].get(); }
+  while (node != nullptr && node->height > 0) {
+    node = as_branch(*node).children[child_index(number, node->height)].get();
+  }
   return node != nullptr ? as_leaf(*node).times[agent % warp_size] : 0;
 }
 

@@ -28,7 +28,9 @@ void History::Page::split_cells(u32 new_cell_bits) {
   for (Plane* plane : {&weak_writes, &strong_writes.front(), &strong_writes.back(), &reads.front(), &reads.back()}) {
     if (plane->empty()) { continue; }
     Plane finer(page_bytes >> new_cell_bits);
-    for (std::size_t cell = 0; cell < finer.size(); ++cell) { finer[cell] = (*plane)[cell >> (cell_bits - new_cell_bits)]; }
+    for (std::size_t cell = 0; cell < finer.size(); ++cell) {
+      finer[cell] = (*plane)[cell >> (cell_bits - new_cell_bits)];
+    }
     *plane = std::move(finer);
   }
   cell_bits = new_cell_bits;

@@ -24,8 +24,8 @@ class History {
   [[nodiscard]] bool empty() const { return pages_.empty(); }
   void clear() { pages_ = std::vector<Page>{}; }
 
-  /// Records an access to `bytes`, a power of two up to 32, at an offset aligned to them. Returns an earlier access that
-  /// it races with, or null.
+  /// Records an access to `bytes`, a power of two up to 32, at an offset aligned to them. Returns an earlier access
+  /// that it races with, or null.
   const Record* add(const Ordering& ordering, const Attempt& attempt, u64 offset, u32 bytes);
 
  private:

@@ -42,7 +42,9 @@ Clock Ordering::history_of(LaneMask lanes) const {
   Clock history = known_by(lanes);
   history.join(block.known);
   history.raise(Channel::block, block.index, block.synced_at);
-  if (warp.synced_at > block.synced_at) { history.raise(Channel::thread, warp.first_thread, all_lanes, warp.synced_at); }
+  if (warp.synced_at > block.synced_at) {
+    history.raise(Channel::thread, warp.first_thread, all_lanes, warp.synced_at);
+  }
   history.raise(Channel::thread, warp.first_thread, lanes, block.now++);
   return history;
 }
@@ -83,7 +85,9 @@ void Ordering::fence(LaneMask lanes, Semantics semantics) const {
   for (const u32 lane : EachLane{lanes}) {
     ThreadOrder& thread = warp.threads[lane];
     if (semantics.acquires) {
-      for (const Scope scope : scopes_within(semantics.scope)) { learn(lane_bit(lane), at_scope(thread.observed, scope)); }
+      for (const Scope scope : scopes_within(semantics.scope)) {
+        learn(lane_bit(lane), at_scope(thread.observed, scope));
+      }
     }
     if (semantics.releases) {
       const Clock history = history_of(lane_bit(lane));
