@@ -68,3 +68,8 @@ foreach(name IN LISTS ptxx_samples)
   add_test(NAME samples/${name} COMMAND sample_${name})
   ptxx_assemble_modules_of(samples/${name})
 endforeach()
+
+option(PTXX_BUILD_BENCHMARKS "Build the benchmarks, which need Google Benchmark, nvcc and CCCL 3.2" OFF)
+if(PTXX_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,7 +1,6 @@
 #include "instruments.hpp"
 #include "wrap.cuh"
 
-#include <cuda.h>
 #include <algorithm>
 
 namespace peers {
@@ -43,22 +42,6 @@ std::size_t l2_bytes() {
   return bytes;
 }
 
-cudaMemPool_t pool_of(const void* allocation) {
-  void* entry = nullptr;
-  check(cudaGetDriverEntryPointByVersion("cuPointerGetAttribute", &entry, 12000, cudaEnableDefault));
-  const auto attribute = reinterpret_cast<decltype(&cuPointerGetAttribute)>(entry);
-  cudaMemPool_t pool = nullptr;
-  attribute(&pool, CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, reinterpret_cast<CUdeviceptr>(allocation));
-  if (pool == nullptr) throw std::invalid_argument("this allocation did not come from a memory pool");
-  return pool;
-}
-
-u64 pool_bytes(cudaMemPool_t pool, cudaMemPoolAttr attribute) {
-  u64 bytes = 0;
-  check(cudaMemPoolGetAttribute(pool, attribute, &bytes));
-  return bytes;
-}
-
 }  // namespace
 
 double time_with_cold_cache(StreamHandle stream, const std::function<void()>& call) {
@@ -93,17 +76,6 @@ std::optional<u64> first_difference(StreamHandle stream, Array a, Array b, doubl
   check(cudaMemcpyFromSymbolAsync(&position, lowest_difference, sizeof position, 0, cudaMemcpyDeviceToHost, stream));
   check(cudaStreamSynchronize(stream));
   return position == no_difference ? std::nullopt : std::optional<u64>{position};
-}
-
-std::size_t peak_pool_growth(const void* allocation, const std::function<void()>& call) {
-  const cudaMemPool_t pool = pool_of(allocation);
-  check(cudaDeviceSynchronize());
-  u64 zero = 0;
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &zero));
-  const u64 before = pool_bytes(pool, cudaMemPoolAttrUsedMemCurrent);
-  call();
-  check(cudaDeviceSynchronize());
-  return std::max(pool_bytes(pool, cudaMemPoolAttrUsedMemHigh), before) - before;
 }
 
 // CUB takes a null pointer as a request for the size, so even no scratch needs an address.

@@ -1,4 +1,4 @@
-// Measures and compares through CUDA itself, so that no figure rests on ptxx's own word.
+// Times and compares through CUDA itself, so that neither rests on the code being measured.
 #pragma once
 
 #include "array.hpp"
@@ -14,9 +14,6 @@ double time_with_cold_cache(StreamHandle stream, const std::function<void()>& ca
 /// The first position at which two arrays of one type and length differ. Floats may differ by `tolerance`, relative to
 /// the smaller; with none, the bits must be equal.
 std::optional<std::uint64_t> first_difference(StreamHandle stream, Array a, Array b, double tolerance = 0);
-
-/// The most bytes, above those in use before it, that `call` holds in the memory pool from which `allocation` came.
-std::size_t peak_pool_growth(const void* allocation, const std::function<void()>& call);
 
 /// Memory from `cudaMalloc`, which no pool counts.
 class Allocation {

@@ -1,0 +1,215 @@
+// Checks and times one row.
+#include "bench/harness.hpp"
+#include "bench/peers/instruments.hpp"
+
+#include <algorithm>
+
+namespace ptxx::bench {
+namespace {
+
+constexpr u8 junk = 0xa5;
+constexpr u64 free_scratch_bytes = 32 << 20;
+
+// Short calls are noisy and cheap, long ones steady and dear.
+constexpr std::size_t fewest_samples = 5;
+constexpr std::size_t most_samples = 101;
+constexpr double row_microseconds = 50'000;
+constexpr double variant_microseconds = 5'000;
+constexpr double cache_flush_microseconds = 100;
+
+double median(std::vector<double> samples) {
+  std::sort(samples.begin(), samples.end());
+  return samples[samples.size() / 2];
+}
+
+// The median time of each timer. They take turns, so that a drift of the clocks falls on all alike.
+std::vector<double> alternate(const std::vector<std::function<double()>>& timers, double budget_microseconds) {
+  std::vector<std::vector<double>> samples(timers.size());
+  double spent = 0;
+  for (std::size_t round = 0; round < fewest_samples || (round < most_samples && spent < budget_microseconds); ++round) {
+    for (std::size_t i = 0; i < timers.size(); ++i) {
+      spent += samples[i].emplace_back(timers[i]()) + cache_flush_microseconds;
+    }
+  }
+  std::vector<double> medians(timers.size());
+  std::transform(samples.begin(), samples.end(), medians.begin(), median);
+  return medians;
+}
+
+double measure_copy_bandwidth(const Stream& stream) {
+  constexpr u64 words = u64{1} << 28;
+  const Buffer<u32> from = stream.allocate<u32>(words);
+  const Buffer<u32> to = stream.allocate<u32>(words);
+  peers::generate(stream.get(), from, {});
+  const peers::Call copy = peers::copy(from, to).front();
+  const auto timer = [&] { return peers::time_with_cold_cache(stream.get(), [&] { copy.run(nullptr, stream.get()); }); };
+  return static_cast<double>(2 * from.size_bytes()) / alternate({timer}, row_microseconds).front();
+}
+
+double copy_microseconds(const Stream& stream, u64 bytes) {
+  static const double bytes_per_microsecond = measure_copy_bandwidth(stream);
+  return static_cast<double>(bytes) / bytes_per_microsecond;
+}
+
+u64 most_scratch(const peers::Peer& peer) {
+  u64 bytes = 0;
+  for (const peers::Call& call : peer) bytes = std::max<u64>(bytes, call.scratch_bytes);
+  return bytes;
+}
+
+peers::Array array_of(const AnySpan& memory, peers::Type type) {
+  peers::Array array{Span<u8>{memory}};
+  array.type = type;
+  array.size /= type.bytes;
+  return array;
+}
+
+}  // namespace
+
+// The fastest of a peer's entry points, with its scratch. It does nothing for a row that has no peer.
+class Trial::Rival {
+ public:
+  Rival(const Comparison& comparison, Stream& stream)
+      : reset_(comparison.reset_peer), stream_(stream), scratch_(most_scratch(comparison.peer)) {
+    double best = 0;
+    for (const peers::Call& call : comparison.peer) {
+      // The first run loads the kernels.
+      time(call);
+      const double microseconds = comparison.peer.size() > 1 ? time(call) : 0;
+      if (fastest_.run && microseconds >= best) continue;
+      best = microseconds;
+      fastest_ = call;
+    }
+  }
+
+  double time() { return fastest_.run ? time(fastest_) : 0; }
+  [[nodiscard]] const peers::Call& call() const { return fastest_; }
+
+ private:
+  double time(const peers::Call& call) {
+    if (reset_) reset_(stream_);
+    return peers::time_with_cold_cache(stream_.get(), [&] { call.run(scratch_.get(), stream_.get()); });
+  }
+
+  Work reset_;
+  Stream& stream_;
+  peers::Allocation scratch_;
+  peers::Call fastest_;
+};
+
+void Trial::note_input(const AnySpan& values) {
+  ++inputs_;
+  input_bytes_ += values.size_bytes();
+}
+
+void Trial::run(const peers::Peer& peer) {
+  const peers::Allocation scratch{peer.front().scratch_bytes};
+  peer.front().run(scratch.get(), stream_.get());
+  stream_.synchronize();
+}
+
+peers::Peer Trial::as_peer(std::string name, const Work& work) {
+  return {{std::move(name), 0, [this, work](void*, peers::StreamHandle) { work(stream_); }}};
+}
+
+bool Trial::equal(peers::Array a, peers::Array b, double tolerance) {
+  return !peers::first_difference(stream_.get(), a, b, tolerance);
+}
+
+// With no peer, the row's body has filled in `theirs`.
+void Trial::run_expected(const Comparison& comparison, Rival& rival) {
+  if (comparison.peer.empty()) return;
+  for (const ComparedPair& pair : outputs_) stream_.fill_bytes(pair.theirs, junk);
+  rival.time();
+}
+
+void Trial::verify(const Comparison& comparison) {
+  if (outputs_.empty() && !comparison.check) throw std::logic_error("the row has neither outputs nor a check");
+  for (const ComparedPair& pair : outputs_) stream_.fill_bytes(pair.ours, junk);
+  if (comparison.reset) comparison.reset(stream_);
+  comparison.ptxx(stream_);
+  stream_.synchronize();
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    const auto& [ours, theirs, type, tolerance] = outputs_[i];
+    if (const auto at = peers::first_difference(stream_.get(), array_of(ours, type), array_of(theirs, type), tolerance)) {
+      throw std::runtime_error(fmt::format("output {} differs from the peer's, first at element {}", i, *at));
+    }
+  }
+  if (comparison.check && !comparison.check()) throw std::runtime_error("the row's check failed");
+}
+
+double Trial::time_ptxx(const Comparison& comparison) {
+  if (comparison.reset) comparison.reset(stream_);
+  return peers::time_with_cold_cache(stream_.get(), [&] { comparison.ptxx(stream_); });
+}
+
+// On a new stream, so that memory which a stream keeps between calls counts too.
+u64 Trial::scratch_of(const Comparison& comparison) {
+  if (comparison.reset) comparison.reset(stream_);
+  stream_.synchronize();
+  Stream fresh{stream_.device()};
+  comparison.ptxx(fresh);
+  fresh.synchronize();
+  return fresh.peak_bytes();
+}
+
+Figures Trial::measure(const Comparison& comparison, Rival& rival) {
+  const double copying = copy_microseconds(stream_, comparison.bytes);
+  run_expected(comparison, rival);
+  verify(comparison);
+  const std::vector<double> times =
+      alternate({[&] { return time_ptxx(comparison); }, [&] { return rival.time(); }}, row_microseconds);
+  // State that a call leaves behind for the next could be wrong only now.
+  run_expected(comparison, rival);
+  verify(comparison);
+  const auto allowance = static_cast<u64>(comparison.scratch_share * static_cast<double>(input_bytes_));
+  return {.microseconds = times[0],
+          .peer_microseconds = comparison.peer.empty() ? copying : times[1],
+          .peer = rival.call().name,
+          .target = comparison.target,
+          .copy_share = copying / times[0],
+          .scratch_bytes = scratch_of(comparison),
+          .scratch_limit = rival.call().scratch_bytes + allowance + free_scratch_bytes};
+}
+
+void Trial::compare(const Comparison& comparison) {
+  Rival rival{comparison, stream_};
+  figures_ = measure(comparison, rival);
+}
+
+void Trial::sweep(const std::vector<Variant>& variants, Comparison comparison) {
+  // A variant that cannot be built must not stop the others. It fails again below, where it is reported.
+  const auto attempt = [](const auto& step) -> std::string {
+    try {
+      step();
+      return "";
+    } catch (const std::exception& error) {
+      return error.what();
+    }
+  };
+  attempt([&] {
+    stream_.device().prepare([&](Stream& stream) {
+      for (const Variant& variant : variants) attempt([&] { variant.call(stream); });
+    });
+  });
+
+  Rival rival{comparison, stream_};
+  run_expected(comparison, rival);
+  std::vector<std::pair<double, const Variant*>> ranking;
+  for (const Variant& variant : variants) {
+    comparison.ptxx = variant.call;
+    const std::string failure = attempt([&] {
+      verify(comparison);
+      ranking.emplace_back(alternate({[&] { return time_ptxx(comparison); }}, variant_microseconds).front(), &variant);
+    });
+    if (!failure.empty()) fmt::print("  {:>12}  {}: {:.200}\n", "failed", variant.name, failure);
+  }
+  if (ranking.empty()) throw std::runtime_error("no variant worked");
+
+  std::sort(ranking.begin(), ranking.end());
+  for (const auto& [microseconds, variant] : ranking) fmt::print("  {:9.1f} us  {}\n", microseconds, variant->name);
+  comparison.ptxx = ranking.front().second->call;
+  figures_ = measure(comparison, rival);
+}
+
+}  // namespace ptxx::bench
