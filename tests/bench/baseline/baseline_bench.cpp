@@ -9,11 +9,12 @@ namespace {
 constexpr double within_two_percent = 0.98;
 
 Work saxpy(u32 block, Span<f32> x, Span<f32> y, Span<f32> out) {
-  const auto one_a_thread = kernel(
-      "saxpy", {.block = block}, [](Value<f32> a, Global<const f32> xs, Global<const f32> ys, Global<f32> to, Value<u64> n) {
-        Value i = global_index();
-        if_ (i < n) { to[i] = fma(a, xs[i], ys[i]); }
-      });
+  const auto one_a_thread =
+      kernel("saxpy", {.block = block},
+             [](Value<f32> a, Global<const f32> xs, Global<const f32> ys, Global<f32> to, Value<u64> n) {
+               Value i = global_index();
+               if_ (i < n) { to[i] = fma(a, xs[i], ys[i]); }
+             });
   return [=](Stream& stream) {
     stream.launch(one_a_thread, {.grid = (x.size() + block - 1) / block}, 1.5f, x, y, out, x.size());
   };

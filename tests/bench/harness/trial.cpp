@@ -26,7 +26,8 @@ double median(std::vector<double> samples) {
 std::vector<double> alternate(const std::vector<std::function<double()>>& timers, double budget_microseconds) {
   std::vector<std::vector<double>> samples(timers.size());
   double spent = 0;
-  for (std::size_t round = 0; round < fewest_samples || (round < most_samples && spent < budget_microseconds); ++round) {
+  for (std::size_t round = 0; round < fewest_samples || (round < most_samples && spent < budget_microseconds);
+       ++round) {
     for (std::size_t i = 0; i < timers.size(); ++i) {
       spent += samples[i].emplace_back(timers[i]()) + cache_flush_microseconds;
     }
@@ -42,7 +43,9 @@ double measure_copy_bandwidth(const Stream& stream) {
   const Buffer<u32> to = stream.allocate<u32>(words);
   peers::generate(stream.get(), from, {});
   const peers::Call copy = peers::copy(from, to).front();
-  const auto timer = [&] { return peers::time_with_cold_cache(stream.get(), [&] { copy.run(nullptr, stream.get()); }); };
+  const auto timer = [&] {
+    return peers::time_with_cold_cache(stream.get(), [&] { copy.run(nullptr, stream.get()); });
+  };
   return static_cast<double>(2 * from.size_bytes()) / alternate({timer}, row_microseconds).front();
 }
 
@@ -131,7 +134,8 @@ void Trial::verify(const Comparison& comparison) {
   stream_.synchronize();
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     const auto& [ours, theirs, type, tolerance] = outputs_[i];
-    if (const auto at = peers::first_difference(stream_.get(), array_of(ours, type), array_of(theirs, type), tolerance)) {
+    if (const auto at =
+            peers::first_difference(stream_.get(), array_of(ours, type), array_of(theirs, type), tolerance)) {
       throw std::runtime_error(fmt::format("output {} differs from the peer's, first at element {}", i, *at));
     }
   }
@@ -183,9 +187,7 @@ void Trial::sweep(const std::vector<Variant>& variants, Comparison comparison) {
     try {
       step();
       return "";
-    } catch (const std::exception& error) {
-      return error.what();
-    }
+    } catch (const std::exception& error) { return error.what(); }
   };
   attempt([&] {
     stream_.device().prepare([&](Stream& stream) {
