@@ -15,6 +15,7 @@ namespace ptxx::simulator {
 namespace {
 
 constexpr u64 max_block_threads = 1024;
+constexpr u64 workspace_bytes = 8;
 constexpr u64 max_shared_bytes = u64{227} << 10;
 
 Region& region_for(GlobalMemory& memory, u64 address, u64 bytes, std::string_view verb) {
@@ -149,6 +150,8 @@ void Machine::launch(const Program& program, std::string_view kernel, const Shap
   if (const std::string objection = objection_to(code, shape, state_->settings); !objection.empty()) {
     throw Error(ErrorKind::configuration, fmt::format("launch of '{}': {}", kernel, objection));
   }
+  OwnedRegion workspace;
+  if (code.function->needs.cooperative) { workspace = state_->memory.allocate_zeros(workspace_bytes, "grid barrier"); }
   Launch launch{.kernel = code,
                 .settings = state_->settings,
                 .shape = shape,
@@ -157,6 +160,7 @@ void Machine::launch(const Program& program, std::string_view kernel, const Shap
                 .parameters = pack_arguments(code, arguments),
                 .random = state_->random,
                 .number = ++state_->launches,
+ .workspace = workspace ? workspace->address : 0,
                 .order = {.thread_bits = thread_bits_of(shape)}};
   if (volume_of(shape.grid) != 0) { run(launch); }
   if (state_->settings.profile) { state_->profile = make_profile(code, launch.counts); }

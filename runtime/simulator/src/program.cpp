@@ -36,9 +36,7 @@ Program::Program(emit::Module module, GlobalMemory& memory) : module_(std::move(
 
 void Program::define(const emit::Variable& variable, GlobalMemory& memory) {
   const u64 bytes = std::max<u64>(variable.size_in_bytes(), variable.initial_bytes.size());
-  Region& region = memory.allocate(bytes, variable.name);
-  variables_.emplace_back(&region, Release{&memory});
-  region.fill(0, bytes, 0);
+  Region& region = *variables_.emplace_back(memory.allocate_zeros(bytes, variable.name));
   region.write(0, std::as_bytes(std::span{variable.initial_bytes}));
   Symbol symbol{Space::global, region.address, region.address};
   if (variable.space == emit::Space::constant) {

@@ -16,17 +16,12 @@ class Program {
   [[nodiscard]] std::span<Region* const> constants() const { return constants_; }
 
  private:
-  struct Release {
-    GlobalMemory* memory;
-    void operator()(const Region* region) const { memory->release(region->address); }
-  };
-
   void define(const emit::Variable& variable, GlobalMemory& memory);
   void relocate(const emit::Variable& variable, GlobalMemory& memory) const;
 
   emit::Module module_;
   Symbols symbols_;
-  std::vector<std::unique_ptr<Region, Release>> variables_;
+  std::vector<OwnedRegion> variables_;
   std::vector<Region*> constants_;
   std::vector<Kernel> kernels_;
 };

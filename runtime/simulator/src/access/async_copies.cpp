@@ -135,21 +135,16 @@ void commit_group(Context& context) {
 void wait_for_groups(Context& context) {
   const auto kind = static_cast<GroupKind>(context.step->variant);
   const u64 unfinished = context.source(0, 0);
-  Values finished_at{};
   for (const u32 lane : EachLane{context.lanes}) {
     std::vector<u32>& groups = groups_of(context, lane);
     if (groups.size() <= unfinished) { continue; }
     const auto end = groups.end() - static_cast<std::ptrdiff_t>(unfinished);
-    finished_at[lane] = *(end - 1);
+    const u32 thread = context.warp.order.first_thread + lane;
+    Clock& known = context.warp.order.threads[lane].known;
+    known.raise(kind == GroupKind::copies ? Channel::copy : Channel::bulk_read, thread, *(end - 1));
+    if (kind == GroupKind::bulk) { known.raise(Channel::bulk_write, thread, *(end - 1)); }
+    context.warp.order.knowing |= lane_bit(lane);
     if (kind != GroupKind::bulk_reads) { groups.erase(groups.begin(), end); }
-  }
-  const u32 first_thread = context.warp.order.first_thread;
-  for (const u32 lane : EachLane{context.lanes}) {
-    const auto time = static_cast<u32>(finished_at[lane]);
-    Clock finished;
-    finished.raise(kind == GroupKind::copies ? Channel::copy : Channel::bulk_read, first_thread + lane, time);
-    if (kind == GroupKind::bulk) { finished.raise(Channel::bulk_write, first_thread + lane, time); }
-    context.ordering().learn(lane_bit(lane), finished);
   }
 }
 

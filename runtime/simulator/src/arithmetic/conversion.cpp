@@ -114,12 +114,13 @@ Slot convert_float(Builder& builder, Slot value, Type to, Type from) {
 
 /// `tf32` is an `f32` whose last 13 bits are zero.
 Slot convert_to_tensor_float(Builder& builder, Slot value) {
-  constexpr Operation shorten = lanewise([](f32 a, bool truncates) {
+  constexpr Operation shorten = lanewise([](f32 a, u32 rounding) {
     constexpr u32 dropped = 0x1fff;
     const u32 bits = std::bit_cast<u32>(canonical(a));
-    return (truncates || std::isnan(a) ? bits : bits + dropped / 2 + (bits >> 13 & 1)) & ~dropped;
+    const std::array<u32, 3> increments{dropped / 2 + (bits >> 13 & 1), 0, dropped / 2 + 1};
+    return (bits + (std::isnan(a) ? 0 : increments[rounding])) & ~dropped;
   });
-  return builder.apply(shorten, {value, builder.constant(builder.require_one_of({Modifier::rn, Modifier::rz}))});
+  return builder.apply(shorten, {value, builder.constant(builder.require_one_of({Modifier::rn, Modifier::rz, Modifier::rna}))});
 }
 
 Slot convert(Builder& builder, std::size_t operand, Type to, Type from) {

@@ -142,29 +142,21 @@ void decode_return(Builder& builder) {
 }
 
 /// The labels in the `.branchtargets` directive that follows a label.
-std::vector<std::string> branch_targets(const Builder& builder, const std::string& table) {
+std::span<const Operand> branch_targets(const Builder& builder, const std::string& table) {
   const emit::Function& function = builder.function();
   const auto label = std::ranges::find_if(function.body, [&](const emit::Instruction& instruction) {
     return instruction.opcode == Opcode::label && function.names.at(instruction.text) == table;
   });
   builder.require(function.body.end() - label >= 2 && label[1].opcode == Opcode::directive);
-  const std::string& text = function.names.at(label[1].text);
-  constexpr std::string_view separators = " \t\r\n,;";
-  std::vector<std::string> targets;
-  for (std::size_t at = text.find_first_of(separators);
-       (at = text.find_first_not_of(separators, at)) != std::string::npos; at += targets.back().size()) {
-    targets.push_back(text.substr(at, text.find_first_of(separators, at) - at));
-  }
-  return targets;
+  return label[1].operands;
 }
 
 void decode_indexed_branch(Builder& builder) {
   builder.ignore({Modifier::idx, Modifier::uni});
   const Slot index = builder.source(0, Type::u32);
   u64 position = 0;
-  for (const std::string& target : branch_targets(builder, builder.name_of(builder.operand(1)))) {
-    builder.branch_to_if(
-        target, builder.apply(lanewise([](u32 a, u32 b) { return a == b; }), {index, builder.constant(position++)}));
+  for (const Operand& target : branch_targets(builder, builder.name_of(builder.operand(1)))) {
+    builder.branch_to_if(builder.name_of(target), builder.apply(lanewise([](u32 a, u32 b) { return a == b; }), {index, builder.constant(position++)}));
   }
   builder.add(Flow::effect, raise_trap);
 }

@@ -143,6 +143,8 @@ struct Launch {
   Random& random;
   /// Counts the machine's launches, from 1.
   u64 number;
+  /// For a cooperative launch, the address of the zeroed words in which the driver lets it keep its grid barrier.
+  u64 workspace;
 
   /// For each site.
   std::vector<Counts> counts = std::vector<Counts>(kernel.sites.size());

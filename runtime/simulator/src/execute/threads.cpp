@@ -41,6 +41,8 @@ u64 uniform_special(const Context& context, Special special) {
     case Special::nwarpid: return max_warps_per_processor;
     case Special::smid: return context.block.processor;
     case Special::nsmid: return launch.settings.resident_blocks;
+    case Special::envreg1: return launch.workspace >> 32;
+    case Special::envreg2: return launch.workspace & low_bits(32);
     case Special::gridid: return launch.number;
     case Special::dynamic_smem_size: return launch.shape.dynamic_shared_bytes;
     case Special::total_smem_size: return total_shared_bytes(context.block);

@@ -27,6 +27,14 @@ Region& GlobalMemory::allocate(u64 bytes, std::string name) {
   return regions_.emplace(address, std::move(region)).first->second;
 }
 
+OwnedRegion GlobalMemory::allocate_zeros(u64 bytes, std::string name) {
+  OwnedRegion region{&allocate(bytes, std::move(name)), {this}};
+  region->fill(0, bytes, 0);
+  return region;
+}
+
+void ReleaseRegion::operator()(const Region* region) const { memory->release(region->address); }
+
 void GlobalMemory::map_host(std::span<std::byte> memory) {
   regions_.insert_or_assign(reinterpret_cast<u64>(memory.data()), Region{memory});
 }

@@ -8,11 +8,22 @@
 
 namespace ptxx::simulator {
 
+class GlobalMemory;
+
+struct ReleaseRegion {
+  GlobalMemory* memory = nullptr;
+  void operator()(const Region* region) const;
+};
+
+using OwnedRegion = std::unique_ptr<Region, ReleaseRegion>;
+
 class GlobalMemory {
  public:
   explicit GlobalMemory(bool checked) : checked_(checked) {}
 
   Region& allocate(u64 bytes, std::string name = {});
+  /// Memory that the simulator itself needs for a while.
+  [[nodiscard]] OwnedRegion allocate_zeros(u64 bytes, std::string name);
   void map_host(std::span<std::byte> memory);
   void release(u64 address) noexcept;
 
