@@ -11,7 +11,8 @@ Snippet choose_twin(Snippet snippet, bool buggy) {
   for (auto open = text.find("<<"); open != std::string::npos; open = text.find("<<")) {
     const auto bar = text.find('|', open);
     const auto close = text.find(">>", bar);
-    text.replace(open, close + 2 - open, buggy ? text.substr(open + 2, bar - open - 2) : text.substr(bar + 1, close - bar - 1));
+    text.replace(open, close + 2 - open,
+                 buggy ? text.substr(open + 2, bar - open - 2) : text.substr(bar + 1, close - bar - 1));
   }
   return snippet;
 }

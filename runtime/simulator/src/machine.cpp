@@ -40,6 +40,10 @@ u32 thread_bits_of(const Shape& shape) {
   return static_cast<u32>(std::bit_width(std::max<u64>(volume_of(shape.block), warp_size) - 1));
 }
 
+bool is_cooperative(const Kernel& kernel, const Shape& shape) {
+  return shape.cooperative || kernel.function->needs.cooperative;
+}
+
 /// Why the kernel cannot run in this shape, or nothing.
 std::string objection_to(const Kernel& kernel, const Shape& shape, const Settings& settings) {
   const u64 threads =
@@ -62,7 +66,7 @@ std::string objection_to(const Kernel& kernel, const Shape& shape, const Setting
     return fmt::format("{} bytes of shared memory are more than {}", shared, max_shared_bytes);
   }
   const u64 blocks = volume_of(shape.grid);
-  if (kernel.function->needs.cooperative && blocks > settings.resident_blocks) {
+  if (is_cooperative(kernel, shape) && blocks > settings.resident_blocks) {
     return fmt::format("a cooperative grid has at most {} blocks, not {}", settings.resident_blocks, blocks);
   }
   if (settings.checks && blocks > u64{1} << (32 - thread_bits_of(shape))) {
@@ -151,7 +155,7 @@ void Machine::launch(const Program& program, std::string_view kernel, const Shap
     throw Error(ErrorKind::configuration, fmt::format("launch of '{}': {}", kernel, objection));
   }
   OwnedRegion workspace;
-  if (code.function->needs.cooperative) { workspace = state_->memory.allocate_zeros(workspace_bytes, "grid barrier"); }
+  if (is_cooperative(code, shape)) { workspace = state_->memory.allocate_zeros(workspace_bytes, "grid barrier"); }
   Launch launch{.kernel = code,
                 .settings = state_->settings,
                 .shape = shape,
@@ -160,7 +164,7 @@ void Machine::launch(const Program& program, std::string_view kernel, const Shap
                 .parameters = pack_arguments(code, arguments),
                 .random = state_->random,
                 .number = ++state_->launches,
- .workspace = workspace ? workspace->address : 0,
+                .workspace = workspace ? workspace->address : 0,
                 .order = {.thread_bits = thread_bits_of(shape)}};
   if (volume_of(shape.grid) != 0) { run(launch); }
   if (state_->settings.profile) { state_->profile = make_profile(code, launch.counts); }

@@ -111,7 +111,8 @@ class SimulatedDevice : public HostBackend {
   void launch(CUstream stream, const Kernel& kernel, const Launch& launch) override {
     const simulator::Shape shape{{launch.grid.x, launch.grid.y, launch.grid.z},
                                  {launch.block.x, launch.block.y, launch.block.z},
-                                 launch.shared_bytes};
+                                 launch.shared_bytes,
+                                 launch.cooperative};
     run(stream, [&kernel, shape, arguments = copy_arguments(kernel, launch)](simulator::Machine& it) {
       std::vector<const void*> pointers(arguments.size());
       std::ranges::transform(arguments, pointers.begin(), [](const auto& bytes) { return bytes.data(); });

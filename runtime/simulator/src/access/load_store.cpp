@@ -29,8 +29,8 @@ void order_reads(Context& context, const Places& places) {
   }
 }
 
-/// `changed` are the lanes whose stores changed the memory.
-void order_writes(Context& context, const Places& places, LaneMask changed) {
+/// The lanes stored in order from `turn` on, and `changed` are those whose stores changed the memory.
+void order_writes(Context& context, const Places& places, u32 turn, LaneMask changed) {
   const Step& step = *context.step;
   const u32 bytes = step.access.bytes();
   LaneMask undefined = 0;
@@ -38,7 +38,8 @@ void order_writes(Context& context, const Places& places, LaneMask changed) {
     undefined |= context.warp.registers.doubt(step.sources[1 + element]).undefined;
   }
   for (const u32 lane : EachLane{undefined & context.lanes}) { store_definedness(context, lane, 1, places[lane]); }
-  for (const u32 lane : EachLane{context.lanes}) {
+  for (const u32 position : EachLane{std::rotr(context.lanes, static_cast<int>(turn))}) {
+    const u32 lane = (position + turn) % warp_size;
     check_races(context, lane, record_of(context, lane, true), places[lane], bytes, !has_lane(changed, lane));
     if (step.access.semantics.strong) {
       context.ordering().publish(lane, places[lane].generic_address(), bytes, step.access.semantics);
@@ -98,7 +99,7 @@ void store(Context& context) {
     }
   }
   if (changed != 0 && step.access.space != Space::local) { context.launch.idle_polls = 0; }
-  if (context.checked()) { order_writes(context, places, changed); }
+  if (context.checked()) { order_writes(context, places, turn, changed); }
 }
 
 }  // namespace

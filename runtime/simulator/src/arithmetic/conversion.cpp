@@ -120,7 +120,8 @@ Slot convert_to_tensor_float(Builder& builder, Slot value) {
     const std::array<u32, 3> increments{dropped / 2 + (bits >> 13 & 1), 0, dropped / 2 + 1};
     return (bits + (std::isnan(a) ? 0 : increments[rounding])) & ~dropped;
   });
-  return builder.apply(shorten, {value, builder.constant(builder.require_one_of({Modifier::rn, Modifier::rz, Modifier::rna}))});
+  return builder.apply(shorten,
+                       {value, builder.constant(builder.require_one_of({Modifier::rn, Modifier::rz, Modifier::rna}))});
 }
 
 Slot convert(Builder& builder, std::size_t operand, Type to, Type from) {

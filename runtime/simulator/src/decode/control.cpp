@@ -156,7 +156,8 @@ void decode_indexed_branch(Builder& builder) {
   const Slot index = builder.source(0, Type::u32);
   u64 position = 0;
   for (const Operand& target : branch_targets(builder, builder.name_of(builder.operand(1)))) {
-    builder.branch_to_if(builder.name_of(target), builder.apply(lanewise([](u32 a, u32 b) { return a == b; }), {index, builder.constant(position++)}));
+    builder.branch_to_if(builder.name_of(target), builder.apply(lanewise([](u32 a, u32 b) { return a == b; }),
+                                                                {index, builder.constant(position++)}));
   }
   builder.add(Flow::effect, raise_trap);
 }

@@ -28,6 +28,8 @@ struct Shape {
   std::array<u32, 3> block{1, 1, 1};
   /// All of the dynamic shared memory, the kernel's own included.
   u32 dynamic_shared_bytes = 0;
+  /// Makes the launch cooperative even if the kernel's text does not ask for that.
+  bool cooperative = false;
 };
 
 /// A module made ready to run, with its own globals. It must not outlive its machine.
