@@ -1,0 +1,222 @@
+// The GPU back end, against a fake driver. The driver is opened once a process, so each case runs in a child.
+#include "fake/fake_driver.hpp"
+#include "runtime/error_output.hpp"
+#include "runtime/kernels.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <dlfcn.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <set>
+#include <thread>
+
+using namespace ptxx;
+
+namespace {
+
+void say(const std::string& text) { static_cast<void>(std::fputs(text.c_str(), stderr)); }
+
+void expect(bool condition, const std::string& what) {
+  if (!condition) { say("expected " + what + "\n"); }
+}
+
+/// Runs `body` in a new process, to its normal exit, and returns what it wrote, and what the driver then had to say.
+template <class Body>
+std::string in_child(const fake_driver::Settings& settings, const Body& body) {
+  const CapturedErrorOutput output;
+  static_cast<void>(std::fflush(nullptr));
+  const pid_t child = fork();
+  if (child == 0) {
+    fake_driver::settings() = settings;
+    unsetenv("PTXX_DEVICE");
+    static_cast<void>(std::atexit([] {
+      say(fake_driver::complaints());
+      _exit(0);
+    }));
+    try {
+      body();
+    } catch (const Error& error) { say(error.what()); }
+    std::exit(0);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  return output.text() + (status == 0 ? "" : "the child ended with status " + std::to_string(status));
+}
+
+/// Calls the driver as somebody else would, with a context current and no failure injected.
+template <class... Arguments>
+void call_driver(const char* name, Arguments... arguments) {
+  const auto find = [](const char* wanted) {
+    void* function = nullptr;
+    reinterpret_cast<int (*)(const char*, void**, int, u64, int*)>(dlsym(RTLD_DEFAULT, "cuGetProcAddress_v2"))(
+        wanted, &function, 0, 0, nullptr);
+    return function;
+  };
+  const auto set_context = reinterpret_cast<int (*)(const void*)>(find("cuCtxSetCurrent"));
+  const long failing_call = std::exchange(fake_driver::settings().failing_call, -1);
+  set_context(name);
+  reinterpret_cast<int (*)(Arguments...)>(find(name))(arguments...);
+  set_context(nullptr);
+  fake_driver::settings().failing_call = failing_call < 0 ? failing_call : failing_call + 3;
+}
+
+/// A capture that ptxx did not begin, of a stream that it did not create.
+struct ForeignCapture {
+  ForeignCapture() {
+    call_driver("cuStreamCreate", &stream, 1U);
+    call_driver("cuStreamBeginCapture", stream, 0);
+  }
+  ForeignCapture(const ForeignCapture&) = delete;
+  ForeignCapture& operator=(const ForeignCapture&) = delete;
+  ~ForeignCapture() {
+    void* graph = nullptr;
+    call_driver("cuStreamEndCapture", stream, &graph);
+    call_driver("cuGraphDestroy", graph);
+    call_driver("cuStreamDestroy", stream);
+  }
+
+  CUstream stream = nullptr;
+};
+
+void use_streams(const Device& device) {
+  const Stream stream{device};
+  const Stream other{device};
+  const Event start = stream.record();
+  const auto value = stream.upload(std::array{1U});
+  other.launch(add, {.block = 1, .shared_bytes = 100'000}, value, 2);
+  stream.wait(other.record());
+  stream.copy(value, device.allocate_pinned<u32>(1000).subspan(0, 1));
+  expect(stream.record().milliseconds_since(start) == 1, "a time");
+  expect(Stream::borrow(device, stream.get()).download_value(value) == 3, "a sum");
+  const Graph graph = stream.capture([&] { stream.launch(add, {.block = 1}, stream.zeros<u32>(1), 1); });
+  other.launch(graph);
+  other.synchronize();
+}
+
+void use_everything() {
+  const Device device = Device::open();
+  use_streams(device);
+  const Stream stream{device};
+  const Module module = device.load_ptx(add_text);
+  expect(module.kernel("add").resident_blocks(device, 32) == 2, "an occupancy");
+  module.unload();
+  static_cast<void>(stream.allocate<u8>(10 << 20));
+  stream.launch(add, {.block = 1}, stream.workspace(1, 1).counters, 0);
+  {
+    const ForeignCapture capture;
+    const Stream borrowed = Stream::borrow(device, capture.stream);
+    borrowed.launch(add, {.block = 1}, borrowed.zeros<u32>(1), 1);
+  }
+  expect(device.free_memory() > 0, "free memory");
+  device.trim();
+}
+
+/// Failures that ptxx may absorb, because they come while it tidies up or tracks work, and cost no result.
+bool may_be_absorbed(const std::string& function) {
+  static const std::set<std::string> harmless{
+      "cuCtxGetCurrent", "cuCtxSetCurrent",    "cuThreadExchangeStreamCaptureMode",
+      "cuEventCreate",   "cuEventRecord",      "cuStreamGetCaptureInfo",
+      "cuEventQuery",    "cuEventDestroy",     "cuMemPoolSetAttribute",
+      "cuMemFreeAsync",  "cuMemFreeHost",      "cuStreamDestroy",
+      "cuGraphDestroy",  "cuGraphExecDestroy", "cuLibraryUnload"};
+  return harmless.contains(function);
+}
+
+void survive_one_failure(ErrorKind kind) {
+  try {
+    use_everything();
+    const std::string failed = fake_driver::failed_function();
+    if (failed.empty()) { say("no more calls"); }
+    const bool retried = kind == ErrorKind::out_of_memory && failed == "cuMemAllocFromPoolAsync";
+    expect(failed.empty() || retried || may_be_absorbed(failed), "an error from " + failed);
+  } catch (const Error& error) { expect(error.kind() == kind, std::string{"another kind for "} + error.what()); }
+  fake_driver::settings().failing_call = -1;
+  expect(!fake_driver::has_current_context() || fake_driver::failed_function() == "cuCtxSetCurrent", "no context");
+  use_everything();
+}
+
+}  // namespace
+
+TEST_CASE("each driver call fails in turn: the error is right, the next call works and nothing leaks") {
+  for (const auto& failure : {std::pair{999, ErrorKind::device}, std::pair{2, ErrorKind::out_of_memory}}) {
+    long call = 0;
+    std::string report;
+    for (; report.empty(); ++call) {
+      report = in_child({.failing_call = call, .failure = failure.first}, [&] { survive_one_failure(failure.second); });
+    }
+    INFO("status " << failure.first << " from call " << call - 1);
+    CHECK(report == "no more calls");
+    CHECK(call > 300);
+  }
+}
+
+TEST_CASE("a driver status becomes the kind of error that it means") {
+  const std::vector<std::pair<int, ErrorKind>> kinds{{218, ErrorKind::compile},       {222, ErrorKind::compile},
+                                                     {700, ErrorKind::fault},         {716, ErrorKind::fault},
+                                                     {720, ErrorKind::configuration}, {901, ErrorKind::configuration}};
+  for (const auto& meaning : kinds) {
+    CHECK(in_child({.failing_call = 0, .failure = meaning.first}, [&] { survive_one_failure(meaning.second); }).empty());
+  }
+}
+
+TEST_CASE("no GPU means the simulator, said once, but a broken driver is an error") {
+  const auto open_twice = [] { expect(Device::open().is_simulator() && Device::open().is_simulator(), "a simulator"); };
+  const std::string notice = "ptxx: no GPU found, so kernels run on the CPU simulator (PTXX_DEVICE=simulator hides this)\n";
+  CHECK(in_child({.init_status = 100}, open_twice) == notice);
+  CHECK(in_child({.init_status = 34}, open_twice) == notice);
+  CHECK(in_child({.init_status = 34}, [] { expect(!driver_version(), "no version"); }).empty());
+  CHECK(in_child({.init_status = 803}, open_twice).starts_with("the NVIDIA driver cannot be used: cuInit gave error 803"));
+  CHECK(in_child({.version = 12020}, open_twice).find("CUDA 12.2.0, and ptxx needs 12.4.0") != std::string::npos);
+  CHECK(in_child({.missing_function = "cuStreamGetId"}, open_twice).find("no cuStreamGetId") != std::string::npos);
+  CHECK(in_child({.init_status = 100}, [] {
+          setenv("PTXX_DEVICE", "gpu", 1);
+          static_cast<void>(Device::open());
+        }).starts_with("Device::gpu: there is no NVIDIA GPU"));
+}
+
+TEST_CASE("two GPUs work side by side, and refuse each other's memory") {
+  const std::string report = in_child({}, [] {
+    setenv("PTXX_DEVICE", "1", 1);
+    expect(Device::count() == 2 && Device::open().ordinal() == 1 && driver_version() == Version{12, 4}, "two GPUs");
+    use_streams(Device::gpu(0));
+    use_streams(Device::gpu(1));
+    Stream{Device::gpu(0)}.fill_bytes(Stream{Device::gpu(1)}.allocate<u8>(1), 0);
+  });
+  CHECK(report == "fill_bytes: the memory belongs to another device (GPU 1) than this one (GPU 0); make it on this device");
+}
+
+TEST_CASE("a static buffer is destroyed quietly at exit, after ptxx has closed its devices") {
+  CHECK(in_child({}, [] {
+          static Buffer<u32> survivor;
+          survivor = Stream{Device::open()}.zeros<u32>(100);
+        }).empty());
+}
+
+TEST_CASE("a child process is told that it cannot use its parent's GPU") {
+  const std::string report = in_child({}, [] {
+    const Stream stream{Device::open()};
+    if (fork() == 0) {
+      try {
+        stream.synchronize();
+      } catch (const Error& error) { say(error.what()); }
+      _exit(0);
+    }
+    wait(nullptr);
+  });
+  CHECK(report.starts_with("a GPU cannot be used after fork"));
+}
+
+TEST_CASE("sixteen threads use the GPU back end at once") {
+  CHECK(in_child({}, [] {
+          const Stream shared{Device::open()};
+          const std::vector<u8> large(5 << 20, 7);
+          const auto work = [&] {
+            for (int round = 0; round < 10; ++round) { use_streams(shared.device()); }
+            expect(shared.download(shared.upload(large)) == large, "a round trip");
+            shared.device().trim();
+          };
+          std::array<std::jthread, 16> threads;
+          for (std::jthread& thread : threads) { thread = std::jthread{work}; }
+        }).empty());
+}

@@ -1,0 +1,22 @@
+// Constant data, a shared array, a generic address, a global and several entries.
+// nvcc -ptx -arch=sm_75 vector_add.cu
+
+extern "C" {
+__constant__ int bias = 7;
+__device__ unsigned launches;
+
+__global__ void vector_add(const float* a, const float* b, float* sum, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) { sum[i] = a[i] + b[i]; }
+}
+
+__device__ __noinline__ int read_anywhere(const int* place) { return *place; }
+
+__global__ void reverse_warp(int* data) {
+  __shared__ int staged[32];
+  staged[threadIdx.x] = read_anywhere(&data[threadIdx.x]);
+  __syncthreads();
+  data[threadIdx.x] = read_anywhere(&staged[31 - threadIdx.x]) + bias;
+  if (threadIdx.x == 0) { ++launches; }
+}
+}
