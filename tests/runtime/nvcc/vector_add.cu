@@ -10,13 +10,15 @@ __global__ void vector_add(const float* a, const float* b, float* sum, int n) {
   if (i < n) { sum[i] = a[i] + b[i]; }
 }
 
-__device__ __noinline__ int read_anywhere(const int* place) { return *place; }
-
 __global__ void reverse_warp(int* data) {
   __shared__ int staged[32];
-  staged[threadIdx.x] = read_anywhere(&data[threadIdx.x]);
+  const unsigned mirror = 31 - threadIdx.x;
+  staged[threadIdx.x] = data[threadIdx.x];
   __syncthreads();
-  data[threadIdx.x] = read_anywhere(&staged[31 - threadIdx.x]) + bias;
+  const int* volatile place = threadIdx.x % 2 == 0 ? &data[mirror] : &staged[mirror];
+  const int value = *place;
+  __syncthreads();
+  data[threadIdx.x] = value + bias;
   if (threadIdx.x == 0) { ++launches; }
 }
 }
