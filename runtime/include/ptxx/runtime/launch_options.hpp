@@ -12,12 +12,21 @@ namespace runtime {
 
 [[noreturn]] void throw_does_not_fit(const char* place, bool negative, u64 magnitude, i64 lowest, u64 highest);
 
+template <std::integral T>
+constexpr bool is_negative([[maybe_unused]] T value) {
+  if constexpr (std::is_signed_v<T>) {
+    return value < 0;
+  } else {
+    return false;
+  }
+}
+
 /// The same number in another type. Throws a `configuration` error if it does not fit.
 template <std::integral To, std::integral From>
 constexpr To exactly(From value, const char* place) {
   const auto converted = static_cast<To>(value);
-  const bool negative = value < From{};
-  if (static_cast<From>(converted) != value || (converted < To{}) != negative) {
+  const bool negative = is_negative(value);
+  if (static_cast<From>(converted) != value || is_negative(converted) != negative) {
     const auto bits = static_cast<u64>(+value);
     throw_does_not_fit(place, negative, negative ? 0 - bits : bits, +std::numeric_limits<To>::min(),
                        std::numeric_limits<To>::max());
