@@ -109,10 +109,13 @@ class Relaxed : public InContext {
 template <class... Parameters>
 void dispose(Context context, Entry<Parameters...> Api::* entry,
              std::type_identity_t<Parameters>... arguments) noexcept {
-  succeeds([&] {
+  const auto call = [&] { (api().*entry).status(arguments...); };
+  const auto call_in_context = [&] {
     const Relaxed scope{context};
-    (api().*entry)(arguments...);
-  });
+    call();
+  };
+  // A handle knows its own context, so the call is worth making even if that cannot be entered.
+  if (!succeeds(call_in_context)) { succeeds(call); }
 }
 
 }  // namespace ptxx::runtime::driver

@@ -32,7 +32,11 @@ void DevicePool::set_use(u64 bytes) noexcept {
   const u64 step = kept_bytes_ / 8;
   if (threshold_ <= used_ + kept_bytes_ && threshold_ + 2 * step >= used_ + kept_bytes_) { return; }
   u64 threshold = used_ + kept_bytes_ - step;
-  if (succeeds([&] { api().pool_set(pool_, code::release_threshold, &threshold); })) { threshold_ = threshold; }
+  if (succeeds([&] {
+        Relaxed { context_ } -> pool_set(pool_, code::release_threshold, &threshold);
+      })) {
+    threshold_ = threshold;
+  }
 }
 
 u64 DevicePool::allocate(CUstream stream, u64 bytes) {
@@ -45,12 +49,9 @@ u64 DevicePool::allocate(CUstream stream, u64 bytes) {
 }
 
 void DevicePool::release(CUstream stream, u64 address, u64 bytes) noexcept {
-  succeeds([&] {
-    const Relaxed driver{context_};
-    driver->pool_free(address, stream);
-    const std::scoped_lock lock{mutex_};
-    set_use(used_ - bytes);
-  });
+  dispose(context_, &Api::pool_free, address, stream);
+  const std::scoped_lock lock{mutex_};
+  set_use(used_ - bytes);
 }
 
 void DevicePool::trim() {

@@ -117,6 +117,9 @@ class Trial {
   /// Whether two arrays are equal, for a `check`.
   [[nodiscard]] bool equal(peers::Array a, peers::Array b, double tolerance = 0);
 
+  /// For a row that times the host, and so takes its own measurements.
+  void report(const Figures& figures) { figures_ = figures; }
+
   /// What `compare` found, or `sweep` for its best variant.
   [[nodiscard]] const std::optional<Figures>& figures() const { return figures_; }
 

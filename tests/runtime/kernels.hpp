@@ -14,7 +14,8 @@ inline std::string kernel_text(const std::string& head, const std::string& body,
   .reg .pred %p<2>; .reg .b32 %r<8>; .reg .b64 %d<8>;
   mov.u32 %r0, %ctaid.x; mov.u32 %r1, %ntid.x; mov.u32 %r2, %tid.x;
   mad.lo.u32 %r0, %r0, %r1, %r2;
-)" + body + "\n  ret;\n}\n";
+)" + body +
+         "\n  ret;\n}\n";
 }
 
 /// Adds `amount` to one element for each thread.

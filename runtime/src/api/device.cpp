@@ -23,6 +23,12 @@ void Device::set_memory_limit(u64 bytes) const noexcept {
 
 void Device::trim() const { state_->reclaim(); }
 
+Profile Device::last_profile() const {
+  if (std::optional<Profile> profile = state_->backend().last_profile()) { return std::move(*profile); }
+  throw Error(ErrorKind::configuration,
+              "last_profile: this device does not profile; use Device::simulator({.profile = true})");
+}
+
 runtime::Storage Device::pinned_storage(u64 count, u64 element_bytes) const {
   constexpr u64 address_space = u64{1} << 47;
   if (count > address_space / element_bytes) {

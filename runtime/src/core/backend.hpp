@@ -94,6 +94,8 @@ class Backend {
   [[nodiscard]] virtual int attribute(const Kernel& kernel, AttributeCode code) = 0;
   [[nodiscard]] virtual int resident_blocks(const Kernel& kernel, u32 block_threads, u32 shared_bytes) = 0;
   virtual void launch(CUstream stream, const Kernel& kernel, const Launch& launch) = 0;
+  /// Nothing, unless launches are being profiled.
+  [[nodiscard]] virtual std::optional<Profile> last_profile() { return std::nullopt; }
 
   virtual void begin_capture(CUstream stream) = 0;
   /// Ends the capture, even if it throws.

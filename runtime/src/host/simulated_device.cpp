@@ -65,7 +65,7 @@ std::vector<std::vector<std::byte>> copy_arguments(const Kernel& kernel, const L
 class SimulatedDevice : public HostBackend {
  public:
   SimulatedDevice(const DeviceProperties& device, const simulator::Settings& settings)
-      : HostBackend(device), machine_(settings) {}
+      : HostBackend(device), machine_(settings), profiles_(settings.profile) {}
 
   u64 allocate(CUstream /*stream*/, u64 bytes) override {
     try {
@@ -119,6 +119,10 @@ class SimulatedDevice : public HostBackend {
       it.launch(dynamic_cast<const SimulatedProgram&>(*kernel.program).code(), kernel.name, shape, pointers);
     });
   }
+  std::optional<Profile> last_profile() override {
+    if (!profiles_) { return std::nullopt; }
+    return machine_.with([](simulator::Machine& it) { return it.last_profile(); });
+  }
 
  private:
   template <class Work>
@@ -127,6 +131,7 @@ class SimulatedDevice : public HostBackend {
   }
 
   SharedMachine machine_;
+  bool profiles_;
   std::atomic<u64> used_ = 0;
 };
 
@@ -145,7 +150,9 @@ std::unique_ptr<Backend> open_simulator(const SimulatorOptions& options, u64 see
   device.blocks_per_multiprocessor = simulated_blocks_per_multiprocessor;
   const u32 resident_blocks = device.multiprocessors * device.blocks_per_multiprocessor;
   return std::make_unique<SimulatedDevice>(
-      device, simulator::Settings{.seed = seed, .checks = options.checks, .resident_blocks = resident_blocks});
+      device,
+      simulator::Settings{
+          .seed = seed, .checks = options.checks, .resident_blocks = resident_blocks, .profile = options.profile});
 }
 
 }  // namespace ptxx::runtime

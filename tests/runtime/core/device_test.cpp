@@ -35,6 +35,14 @@ TEST_CASE("a simulator follows its options") {
   CHECK_ERROR(Device::simulator({.multiprocessors = 0}), configuration, "0 multiprocessors");
 }
 
+TEST_CASE("a simulator profiles launches on request") {
+  const Stream stream{Device::simulator({.profile = true})};
+  stream.launch(add, {.block = 64}, stream.zeros<u32>(64), 1);
+  CHECK(stream.device().last_profile().kernel == "add");
+  CHECK(stream.device().last_profile().total.global_requests == 4);
+  CHECK_ERROR(test_device().last_profile(), configuration, ".profile = true");
+}
+
 TEST_CASE("the environment chooses the device, or is refused clearly") {
   CHECK(version() >= Version{0, 1, 0});
   CHECK_ERROR(Device::gpu(Device::count()), device, "Device::gpu");

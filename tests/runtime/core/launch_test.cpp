@@ -118,7 +118,9 @@ TEST_CASE_METHOD(OnDevice, "a kernel that overlaps the previous one still sees i
   text.replace(0, ptx_header.size(), ".version 7.8\n.target sm_90\n.address_size 64\n// ptxx: overlaps_previous");
   text.insert(text.find("ld.global"), "griddepcontrol.launch_dependents; griddepcontrol.wait; ");
   const auto data = stream.zeros<u32>(64);
-  for (int step = 0; step < 50; ++step) { stream.launch(TextSource<AddSignature>{"add", text}, {.block = 64}, data, 1); }
+  for (int step = 0; step < 50; ++step) {
+    stream.launch(TextSource<AddSignature>{"add", text}, {.block = 64}, data, 1);
+  }
   CHECK(stream.download(data) == Words(64, 50));
 }
 

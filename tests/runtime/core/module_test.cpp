@@ -148,8 +148,12 @@ TEST_CASE_METHOD(OnDevice, "a GPU loads PTX that only its driver can read") {
 TEST_CASE_METHOD(OnDevice, "several kernels load at once, and each module is written once") {
   std::array<int, 5> asked{};
   std::vector<TextSource<void(u32*)>> sources;
-  for (u32 index = 0; index < asked.size(); ++index) { sources.push_back(store_constant(50 + index, &asked.at(index))); }
-  const auto writer_for = [&](std::size_t index) { return [&, index](Target target) { return sources[index].ptx(target); }; };
+  for (u32 index = 0; index < asked.size(); ++index) {
+    sources.push_back(store_constant(50 + index, &asked.at(index)));
+  }
+  const auto writer_for = [&](std::size_t index) {
+    return [&, index](Target target) { return sources[index].ptx(target); };
+  };
   const std::array writers{writer_for(0), writer_for(1), writer_for(2), writer_for(3), writer_for(4)};
   std::vector<KernelRequest> requests;
   for (const std::size_t index : {0U, 1U, 2U, 1U, 3U, 4U}) {

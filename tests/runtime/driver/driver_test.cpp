@@ -3,9 +3,9 @@
 #include "runtime/error_output.hpp"
 #include "runtime/kernels.hpp"
 
-#include <catch2/catch_test_macros.hpp>
 #include <dlfcn.h>
 #include <sys/wait.h>
+#include <catch2/catch_test_macros.hpp>
 
 #include <cstdlib>
 #include <set>
@@ -156,17 +156,20 @@ TEST_CASE("a driver status becomes the kind of error that it means") {
                                                      {700, ErrorKind::fault},         {716, ErrorKind::fault},
                                                      {720, ErrorKind::configuration}, {901, ErrorKind::configuration}};
   for (const auto& meaning : kinds) {
-    CHECK(in_child({.failing_call = 0, .failure = meaning.first}, [&] { survive_one_failure(meaning.second); }).empty());
+    CHECK(
+        in_child({.failing_call = 0, .failure = meaning.first}, [&] { survive_one_failure(meaning.second); }).empty());
   }
 }
 
 TEST_CASE("no GPU means the simulator, said once, but a broken driver is an error") {
   const auto open_twice = [] { expect(Device::open().is_simulator() && Device::open().is_simulator(), "a simulator"); };
-  const std::string notice = "ptxx: no GPU found, so kernels run on the CPU simulator (PTXX_DEVICE=simulator hides this)\n";
+  const std::string notice =
+      "ptxx: no GPU found, so kernels run on the CPU simulator (PTXX_DEVICE=simulator hides this)\n";
   CHECK(in_child({.init_status = 100}, open_twice) == notice);
   CHECK(in_child({.init_status = 34}, open_twice) == notice);
   CHECK(in_child({.init_status = 34}, [] { expect(!driver_version(), "no version"); }).empty());
-  CHECK(in_child({.init_status = 803}, open_twice).starts_with("the NVIDIA driver cannot be used: cuInit gave error 803"));
+  CHECK(in_child({.init_status = 803}, open_twice)
+            .starts_with("the NVIDIA driver cannot be used: cuInit gave error 803"));
   CHECK(in_child({.version = 12020}, open_twice).find("CUDA 12.2.0, and ptxx needs 12.4.0") != std::string::npos);
   CHECK(in_child({.missing_function = "cuStreamGetId"}, open_twice).find("no cuStreamGetId") != std::string::npos);
   CHECK(in_child({.init_status = 100}, [] {
@@ -183,7 +186,8 @@ TEST_CASE("two GPUs work side by side, and refuse each other's memory") {
     use_streams(Device::gpu(1));
     Stream{Device::gpu(0)}.fill_bytes(Stream{Device::gpu(1)}.allocate<u8>(1), 0);
   });
-  CHECK(report == "fill_bytes: the memory belongs to another device (GPU 1) than this one (GPU 0); make it on this device");
+  CHECK(report ==
+        "fill_bytes: the memory belongs to another device (GPU 1) than this one (GPU 0); make it on this device");
 }
 
 TEST_CASE("a static buffer is destroyed quietly at exit, after ptxx has closed its devices") {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ptxx/emit/error.hpp>
+#include <ptxx/emit/profile.hpp>
 #include <ptxx/runtime/buffer.hpp>
 #include <ptxx/runtime/loaded_kernel.hpp>
 #include <ptxx/runtime/module.hpp>
@@ -33,6 +34,8 @@ struct SimulatorOptions {
   std::optional<u64> seed;
   /// Whether to look for races and uninitialised values.
   bool checks = true;
+  /// Whether to count each launch's work for `Device::last_profile`, which slows it.
+  bool profile = false;
   /// The architecture, which also sets the limits on shared memory and threads.
   Target target = sm_90;
   u32 multiprocessors = 4;
@@ -111,6 +114,9 @@ class Device {
   void prepare(Calls calls) const {
     prepare_calls(calls);
   }
+
+  /// What the latest launch did, by source line. Throws unless this is a simulator made with `.profile = true`.
+  [[nodiscard]] Profile last_profile() const;
 
   friend bool operator==(const Device& a, const Device& b) noexcept { return a.state_ == b.state_; }
 

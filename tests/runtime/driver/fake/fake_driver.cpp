@@ -46,9 +46,9 @@ void use(const void* handle) {
 void destroy(const void* handle) {
   use(handle);
   state().live.erase(address_of(handle));
-  const auto [first, last] = state().destructors.equal_range(address_of(handle));
-  for (auto entry = first; entry != last; ++entry) { entry->second.first(entry->second.second); }
-  state().destructors.erase(first, last);
+  while (const auto entry = state().destructors.extract(address_of(handle))) {
+    entry.mapped().first(entry.mapped().second);
+  }
 }
 
 void* allocate(std::size_t bytes, const char* kind) {
@@ -68,7 +68,9 @@ void move_bytes(void* to, const void* from, std::size_t bytes, CUstream stream) 
 }
 
 int device_attribute(int attribute) {
-  const std::map<int, int> special{{code::capability_major, 9}, {code::capability_minor, 0}, {code::warp_size, 32},
+  const std::map<int, int> special{{code::capability_major, 9},
+                                   {code::capability_minor, 0},
+                                   {code::warp_size, 32},
                                    {code::shared_per_block, 227 << 10}};
   return special.contains(attribute) ? special.at(attribute) : 1024;
 }
@@ -196,7 +198,9 @@ void provide_graphs(const Api& api) {
     const auto found = state().graph_of_stream.find(stream);
     *status = found == state().graph_of_stream.end() ? code::not_captured : code::capture_active;
     if (*status == code::capture_active && id != nullptr) { *id = found->second; }
-    if (*status == code::capture_active && graph != nullptr) { *graph = host_pointer<OpaqueGraphTemplate>(found->second); }
+    if (*status == code::capture_active && graph != nullptr) {
+      *graph = host_pointer<OpaqueGraphTemplate>(found->second);
+    }
   });
   provide(api.capture_mode_exchange, [](auto) {});
   provide(api.graph_instantiate, [](ExecutableGraph* graph, auto...) { create(graph, "executable graph"); });
