@@ -78,7 +78,7 @@ struct Generator {
       case Distribution::few_distinct: return below_range(one_of(period_or(16), bits));
       case Distribution::small: return (bits >> 44) % pattern.range;
       case Distribution::timestamps: {
-        const u64 tick = pattern.range > UINT32_MAX ? 1000 : 1;
+        const u64 tick = pattern.range > (u64{1} << 32) ? 1000 : 1;
         return (pattern.range / 11 + index * tick + bits % (4096 * tick)) % pattern.range;
       }
       case Distribution::morton: return morton_code(bits);

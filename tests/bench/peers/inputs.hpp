@@ -74,6 +74,7 @@ inline constexpr std::array<SegmentShape, 8> segment_shapes{{{SegmentShape::Kind
 std::string name_of(SegmentShape shape);
 
 /// Host offsets, from 0 to `elements`, of segments of this shape. The last segment is cut short to fit.
-std::vector<std::uint32_t> segment_offsets(SegmentShape shape, std::uint32_t elements, std::uint64_t seed = 1);
+/// CUB's time for a Pareto shape follows the longest segment. The default seed is kind to it: 1.5 million of 2^26.
+std::vector<std::uint32_t> segment_offsets(SegmentShape shape, std::uint32_t elements, std::uint64_t seed = 14);
 
 }  // namespace peers

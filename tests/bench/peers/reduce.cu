@@ -66,7 +66,7 @@ Peer find(Array in, u32 value, u64& position) {
 }
 
 Peer segmented_sum(Array in, Array offsets, Array out) {
-  const u32* begins = as<u32>(offsets);
+  const int* begins = offsets_of(offsets);
   return typed<u32, u64, float>(in, [=]<class T>(T* from) {
     return CUB_PEER(DeviceSegmentedReduce::Sum, from, as<T>(out), count_of(offsets) - 1, begins, begins + 1);
   });

@@ -14,7 +14,7 @@ Peer either(Peer first, const Peer& second) {
 }  // namespace
 
 Peer segmented_sort(Array in, Array offsets, Array out) {
-  const u32* begins = as<u32>(offsets);
+  const int* begins = offsets_of(offsets);
   const int n = count_of(in);
   const int segments = count_of(offsets) - 1;
   return typed<u32, u64, float>(in, [=]<class T>(T* from) {
@@ -26,7 +26,7 @@ Peer segmented_sort(Array in, Array offsets, Array out) {
 }
 
 Peer segmented_sort_pairs(Array keys, Array values, Array offsets, Array out_keys, Array out_values) {
-  const u32* begins = as<u32>(offsets);
+  const int* begins = offsets_of(offsets);
   const int n = count_of(keys);
   const int segments = count_of(offsets) - 1;
   return typed<u32, u64, float>(keys, [=]<class T>(T* from) {

@@ -36,6 +36,9 @@ inline int count_of(Array array) {
   return static_cast<int>(array.size);
 }
 
+/// Segment offsets as `int`, the type that CUB is tuned for.
+inline const int* offsets_of(Array offsets) { return reinterpret_cast<const int*>(as<u32>(offsets)); }
+
 /// `make(elements)` for whichever of `Types` the array holds.
 template <class... Types, class Make>
 Peer typed(Array array, Make make, const std::source_location& caller = std::source_location::current()) {
