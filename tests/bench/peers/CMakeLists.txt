@@ -11,4 +11,5 @@ add_library(ptxx_peers SHARED ${sources})
 target_compile_options(ptxx_peers PRIVATE -std=c++20 -Xfatbin=-compress-all)
 # Profiler ranges would be counted in the peers' times.
 target_compile_definitions(ptxx_peers PRIVATE CCCL_DISABLE_NVTX)
+set_target_properties(ptxx_peers PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(ptxx_peers PRIVATE CCCL::CCCL)
