@@ -16,7 +16,8 @@ constexpr std::size_t forms_per_kernel = 40;
 constexpr std::size_t max_differences_shown = 3;
 
 std::string declare(const std::string& type, std::string_view names) {
-  return type == "pred" ? fmt::format(".reg .pred {};\n", names) : fmt::format(".reg .b{} {};\n", std::max(width_of(type), 16U), names);
+  return type == "pred" ? fmt::format(".reg .pred {};\n", names)
+                        : fmt::format(".reg .b{} {};\n", std::max(width_of(type), 16U), names);
 }
 
 /// Forms that run together, with the operands that they need.
@@ -52,7 +53,8 @@ class Suite {
       std::string shown;
       for (std::size_t at = index * cases; at < (index + 1) * cases; ++at) {
         if (agree(form, real[at], simulated[at]) || ++differences > max_differences_shown) { continue; }
-        shown += fmt::format("\n{}gives {:x} on the GPU, but {:x}", describe_case(form, at % cases), real[at], simulated[at]);
+        shown += fmt::format("\n{}gives {:x} on the GPU, but {:x}", describe_case(form, at % cases), real[at],
+                             simulated[at]);
       }
       INFO(form.code << shown);
       CHECK(differences == 0);
@@ -68,19 +70,22 @@ class Suite {
       mov.u32 %slot, slots; mad.lo.u32 %slot, %thread, 8, %slot;
       ld.param.u64 %in, [operands]; mad.wide.u32 %in, %case, 8, %in;
       ld.param.u64 %out, [results]; mad.wide.u32 %out, %case, 8, %out;
-    )", first);
+    )",
+                         first);
   }
 
   void add_form(std::size_t index) {
     const Form& form = forms_[index];
-    text_ += "{\n" + declare(form.result, "%d, %x") + fmt::format("add.u64 %cell, %out, {};\n", index * cases * sizeof(u64));
+    text_ +=
+        "{\n" + declare(form.result, "%d, %x") + fmt::format("add.u64 %cell, %out, {};\n", index * cases * sizeof(u64));
     for (std::size_t position = 0; position < form.operands.size(); ++position) {
       const std::string& type = form.operands[position];
       const std::string name{'%', "abce"[position]};
       const std::size_t offset = column_of(type, position) * sizeof(u64);
       text_ += declare(type, name);
-      text_ += type == "pred" ? fmt::format("ld.global.u64 %wide, [%in+{}]; setp.ne.u64 {}, %wide, 0;\n", offset, name)
-                              : fmt::format("ld.global.b{} {}, [%in+{}];\n", std::max(width_of(type), 16U), name, offset);
+      text_ += type == "pred"
+                   ? fmt::format("ld.global.u64 %wide, [%in+{}]; setp.ne.u64 {}, %wide, 0;\n", offset, name)
+                   : fmt::format("ld.global.b{} {}, [%in+{}];\n", std::max(width_of(type), 16U), name, offset);
     }
     text_ += form.code + "\n";
     text_ += form.result == "pred" ? "selp.u64 %wide, 1, 0, %d; st.global.u64 [%cell], %wide;\n}\n"
@@ -118,7 +123,8 @@ constexpr std::array families{integer_forms, floating_forms, conversion_forms, w
 TEST_CASE("every form of instruction runs clean on the simulator, with the same results unchecked") {
   for (const auto family : families) {
     const Suite suite{family()};
-    const bool same = suite.run(Device::simulator(), block_threads) == suite.run(Device::simulator({.checks = false}), block_threads);
+    const bool same =
+        suite.run(Device::simulator(), block_threads) == suite.run(Device::simulator({.checks = false}), block_threads);
     CHECK(same);
   }
 }

@@ -28,7 +28,9 @@ std::vector<std::string> expand(const std::string& pattern) {
     }
     const auto close = text.find(')', open);
     std::istringstream choices{text.substr(open + 1, close - open - 1) + "|"};
-    for (std::string choice; std::getline(choices, choice, '|');) { texts.push_back(text.substr(0, open) + choice + text.substr(close + 1)); }
+    for (std::string choice; std::getline(choices, choice, '|');) {
+      texts.push_back(text.substr(0, open) + choice + text.substr(close + 1));
+    }
   }
   return finished;
 }
@@ -55,8 +57,11 @@ std::vector<Form> forms_of(const std::vector<Family>& families) {
       const std::vector<std::string> signature = words_of(with_type(family.signature, type));
       const std::string operands = std::string{" %d, %a, %b, %c, %e"}.substr(0, 4 * signature.size() - 1) + ";";
       for (const std::string& code : expand(with_type(family.pattern, type))) {
-        forms.push_back({code.ends_with(';') ? code : code + operands, signature[0], {signature.begin() + 1, signature.end()},
-                         family.tolerance, family.scale});
+        forms.push_back({code.ends_with(';') ? code : code + operands,
+                         signature[0],
+                         {signature.begin() + 1, signature.end()},
+                         family.tolerance,
+                         family.scale});
       }
     }
   }
@@ -86,7 +91,8 @@ std::vector<Form> integer_forms() {
       {"(neg|abs).#", "s16 s32 s64", "# #"},
       {"add.cc.# %x, %a, %b; addc.cc.# %x, %c, %x; addc.# %d, %x, 0;", "u32 s32 u64", "# # # #"},
       {"sub.cc.# %x, %a, %b; subc.cc.# %x, %c, %x; subc.# %d, %x, 0;", "u32 s32 u64", "# # # #"},
-      {"mad.(lo|hi).cc.# %x, %a, %b, %c; madc.(lo|hi).cc.# %x, %a, %c, %x; addc.# %d, %x, 0;", "u32 s32 u64", "# # # #"},
+      {"mad.(lo|hi).cc.# %x, %a, %b, %c; madc.(lo|hi).cc.# %x, %a, %c, %x; addc.# %d, %x, 0;", "u32 s32 u64",
+       "# # # #"},
       {"(dp4a|dp2a.lo|dp2a.hi).#.(u32|s32)", "u32 s32", "# # # #"},
       {"(and|or|xor).#", "pred b16 b32 b64", "# # #"},
       {"(not|cnot).#", "b16 b32 b64", "# #"},
@@ -202,14 +208,18 @@ std::vector<Form> warp_and_atomic_forms() {
       {"mov.# %d, (%laneid|%lanemask_eq|%lanemask_lt|%lanemask_le|%lanemask_gt|%lanemask_ge);", "u32", "#"},
       {"st.global.b64 [%cell], %a; ld.global.(s8|u8|s16|u16|s32|u32) %d, [%cell+4];", "b64", "# #"},
   };
-  const std::vector<std::pair<std::string, std::string>> atomics{
-      {"(add|min|max).#", "u32 s32 u64"}, {"(min|max).#", "s64"}, {"(inc|dec).#", "u32"}, {"(and|or|xor|exch).#", "b32 b64"},
-      {"add.#", "f32 f64"},               {"add.noftz.#", "f16 f16x2 bf16 bf16x2"},       {"cas.#", "b16 b32 b64"}};
+  const std::vector<std::pair<std::string, std::string>> atomics{{"(add|min|max).#", "u32 s32 u64"},
+                                                                 {"(min|max).#", "s64"},
+                                                                 {"(inc|dec).#", "u32"},
+                                                                 {"(and|or|xor|exch).#", "b32 b64"},
+                                                                 {"add.#", "f32 f64"},
+                                                                 {"add.noftz.#", "f16 f16x2 bf16 bf16x2"},
+                                                                 {"cas.#", "b16 b32 b64"}};
   for (const auto& [space, address] : {std::pair{"global", "%cell"}, std::pair{"shared", "%slot"}}) {
     for (const auto& [operation, types] : atomics) {
       for (const std::string& type : words_of(types)) {
-        families.push_back({fmt::format("st.{0}.b{2} [{1}], %a; atom.{0}.{3} %x, [{1}], %b{4}; ld.{0}.b{2} %d, [{1}];", space, address,
-                                        width_of(type), operation, operation == "cas.#" ? ", %c" : ""),
+        families.push_back({fmt::format("st.{0}.b{2} [{1}], %a; atom.{0}.{3} %x, [{1}], %b{4}; ld.{0}.b{2} %d, [{1}];",
+                                        space, address, width_of(type), operation, operation == "cas.#" ? ", %c" : ""),
                             type, "# # # #"});
       }
     }

@@ -25,18 +25,23 @@ double decode(const std::string& type, u64 bits) {
 }
 
 std::vector<u64> boundaries_of(const std::string& type) {
-  if (type == "count") { return {0, 1, 7, 8, 15, 16, 17, 31, 32, 33, 63, 64, 65, 255, 256, 257, 0x80000000, 0xffffffff}; }
+  if (type == "count") {
+    return {0, 1, 7, 8, 15, 16, 17, 31, 32, 33, 63, 64, 65, 255, 256, 257, 0x80000000, 0xffffffff};
+  }
   const u64 sign = u64{1} << (width_of(type) - 1);
   std::vector<u64> values{0, 1, 2, sign, sign - 1, sign + 1, sign / 2, 2 * sign - 1, 2 * sign - 2};
   if (!is_float(type)) {
-    values.insert(values.end(), {3, 127, 128, 255, 256, 32767, 32768, 65535, 0x800000, 0x1000001, 0x7fffffff, 0x80000000, 0xffffffff,
-                                 0x20000000000001, 0x8000008000000001});
+    values.insert(values.end(), {3, 127, 128, 255, 256, 32767, 32768, 65535, 0x800000, 0x1000001, 0x7fffffff,
+                                 0x80000000, 0xffffffff, 0x20000000000001, 0x8000008000000001});
     return values;
   }
   const u64 infinity = encode(type, HUGE_VAL);
   const u64 smallest_normal = infinity & (0 - infinity);
-  std::vector<u64> magnitudes{infinity, infinity - 1, smallest_normal, smallest_normal - 1, encode(type, 1) - 1, encode(type, 1) + 1};
-  for (const double value : {0.5, 1.0, 1.5, 2.5, 255.5, 65520.0, 0x1p31, 0x1p32, 0x1p63, 0x1p64}) { magnitudes.push_back(encode(type, value)); }
+  std::vector<u64> magnitudes{
+      infinity, infinity - 1, smallest_normal, smallest_normal - 1, encode(type, 1) - 1, encode(type, 1) + 1};
+  for (const double value : {0.5, 1.0, 1.5, 2.5, 255.5, 65520.0, 0x1p31, 0x1p32, 0x1p63, 0x1p64}) {
+    magnitudes.push_back(encode(type, value));
+  }
   for (const u64 magnitude : magnitudes) { values.insert(values.end(), {magnitude, magnitude | sign}); }
   return values;
 }
@@ -45,7 +50,8 @@ std::vector<u64> boundaries_of(const std::string& type) {
 u64 random_operand(const std::string& type, Random& random) {
   if (type == "count") { return random.below(70); }
   if (random.below(2) == 0) { return random.bits(); }
-  return is_float(type) ? encode(type, std::ldexp(random.between(-1.0, 1.0), random.between(-8, 16))) : random.bits() >> random.below(64);
+  return is_float(type) ? encode(type, std::ldexp(random.between(-1.0, 1.0), random.between(-8, 16)))
+                        : random.bits() >> random.below(64);
 }
 
 bool elements_agree(const Form& form, const std::string& type, u64 one, u64 other) {
@@ -85,7 +91,8 @@ std::vector<u64> operands_of(const std::string& type, std::size_t position) {
 bool agree(const Form& form, u64 one, u64 other) {
   if (one == other || !is_float(form.result)) { return one == other; }
   const std::string element = element_of(form.result);
-  return elements_agree(form, element, one, other) && (!is_pair(form.result) || elements_agree(form, element, one >> 16, other >> 16));
+  return elements_agree(form, element, one, other) &&
+         (!is_pair(form.result) || elements_agree(form, element, one >> 16, other >> 16));
 }
 
 }  // namespace ptxx::conformance
