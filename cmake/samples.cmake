@@ -19,4 +19,6 @@ endif()
 foreach(name IN LISTS ptxx_samples)
   set_target_properties(sample_${name} PROPERTIES EXCLUDE_FROM_ALL ON OUTPUT_NAME ${name}
                         RUNTIME_OUTPUT_DIRECTORY samples)
+  # As in a user's build with -Wextra: an option that may be left out needs a default initialiser.
+  target_compile_options(sample_${name} PRIVATE -Wmissing-field-initializers)
 endforeach()

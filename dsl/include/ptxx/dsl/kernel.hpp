@@ -25,7 +25,7 @@ struct BlockShape {
 /// How a kernel is compiled.
 struct KernelOptions {
   /// The only block shape that it may be launched with. Block collectives need one.
-  std::optional<BlockShape> block;
+  std::optional<BlockShape> block{};
   /// Limits the registers, so that this many blocks fit on a multiprocessor.
   u32 min_blocks = 0;
   /// Lets `a * b + c` round once. The GPU and the simulator may then differ in the last bit.

@@ -31,7 +31,7 @@ struct DeviceProperties {
 /// What `Device::simulator` pretends to be.
 struct SimulatorOptions {
   /// Chooses the order of blocks, warps and atomics. The default is `PTXX_SEED`, or 0.
-  std::optional<u64> seed;
+  std::optional<u64> seed{};
   /// Whether to look for races and uninitialised values.
   bool checks = true;
   /// Whether to count each launch's work for `Device::last_profile`, which slows it.

@@ -78,9 +78,9 @@ struct LaunchOptions {
   /// In blocks. An empty grid does nothing.
   Dimensions grid;
   /// In threads. It may be left out for a kernel that declares its own.
-  OptionalDimensions block;
+  OptionalDimensions block{};
   /// Dynamic shared memory, on top of what the kernel asks for itself.
-  SharedBytes shared_bytes;
+  SharedBytes shared_bytes{};
   /// Makes all blocks resident at once, for PTX that synchronises its grid and does not say so itself.
   bool cooperative = false;
 };
