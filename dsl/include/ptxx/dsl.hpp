@@ -3,9 +3,14 @@
 
 #include <ptxx/dsl/control/branch.hpp>
 #include <ptxx/dsl/control/loops.hpp>
+#include <ptxx/dsl/function.hpp>
 #include <ptxx/dsl/intrinsics/atomics.hpp>
+#include <ptxx/dsl/intrinsics/bits.hpp>
+#include <ptxx/dsl/intrinsics/clocks.hpp>
 #include <ptxx/dsl/intrinsics/diagnostics.hpp>
+#include <ptxx/dsl/intrinsics/half_pairs.hpp>
 #include <ptxx/dsl/intrinsics/indices.hpp>
+#include <ptxx/dsl/intrinsics/inline_ptx.hpp>
 #include <ptxx/dsl/intrinsics/numeric.hpp>
 #include <ptxx/dsl/intrinsics/ordering.hpp>
 #include <ptxx/dsl/intrinsics/warp.hpp>
@@ -19,6 +24,7 @@
 #include <ptxx/dsl/types/hasher.hpp>
 #include <ptxx/dsl/types/layout.hpp>
 #include <ptxx/dsl/types/scalar.hpp>
+#include <ptxx/dsl/values/aggregate.hpp>
 #include <ptxx/dsl/values/logic.hpp>
 #include <ptxx/dsl/values/operators.hpp>
 #include <ptxx/dsl/values/value.hpp>

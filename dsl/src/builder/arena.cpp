@@ -18,6 +18,7 @@ constexpr u32 aligned_up(u32 offset, u32 alignment) { return (offset + alignment
 }  // namespace
 
 Handle Arena::allocate(Builder& builder, u32 bytes, u32 alignment) {
+  builder.require_kernel("shared memory");
   const bool pooled = !scopes_.empty() && scopes_.back().control_scope == builder.scopes.current();
   if (!pooled) {
     variables_.push_back({bytes, alignment});
@@ -34,7 +35,10 @@ Handle Arena::allocate(Builder& builder, u32 bytes, u32 alignment) {
   return address_in(builder, pool_, extent.begin);
 }
 
-Handle Arena::launch_part(Builder& builder) { return address_in(builder, nowhere, 0); }
+Handle Arena::launch_part(Builder& builder) {
+  builder.require_kernel("shared memory");
+  return address_in(builder, nowhere, 0);
+}
 
 Arena::Extent Arena::take_from_pool(Builder& builder, u32 bytes, u32 alignment) {
   const auto first_fit = [&](std::vector<Extent> taken) {
@@ -148,10 +152,12 @@ void Arena::declare(Builder& builder) {
   }
   u32 dynamic_name = nowhere;
   if (all_dynamic || std::ranges::count(uses_, nowhere, &Use::variable) != 0) {
-    builder.module.variables.push_back(
-        variable_named("$dynamic_shared", 0, all_dynamic ? alignment : vector_alignment));
+    // Each kernel of a module has a name of its own for it, with its own alignment.
+    const std::size_t others = builder.module.functions.size();
+    const std::string name = others == 0 ? "$dynamic_shared" : fmt::format("$dynamic_shared_{}", others);
+    builder.module.variables.push_back(variable_named(name, 0, all_dynamic ? alignment : vector_alignment));
     builder.module.variables.back().linkage = emit::Linkage::external;
-    dynamic_name = builder.add_name("$dynamic_shared");
+    dynamic_name = builder.add_name(name);
   }
   builder.function.needs.dynamic_shared_bytes = all_dynamic ? total : 0;
 

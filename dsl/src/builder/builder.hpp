@@ -21,6 +21,7 @@ enum class Shape : u8 {
   product,   // `first * second`, perhaps from narrower factors.
   widened,   // `first`, converted from a `bool` or from 32 bits to 64.
   negation,  // `!first`.
+  piece,     // The bytes of the word `first` from byte `bits` on.
 };
 
 inline constexpr u64 unbounded = ~u64{0};
@@ -58,7 +59,18 @@ struct LoopFrame {
   std::vector<std::pair<Location, u32>> jumps;
 };
 
-// The indices that are computed from special registers.
+struct FunctionDefinition;
+
+// A device function that a kernel calls, directly or not.
+struct CalledFunction {
+  std::shared_ptr<const FunctionDefinition> definition;
+  std::string name;
+  // Whether its last parameter is the status pointer.
+  bool takes_status = false;
+  bool complete = false;
+};
+
+// What is computed once, at the kernel's start.
 enum class Derived : u8 {
   thread_index,
   block_size,
@@ -67,6 +79,8 @@ enum class Derived : u8 {
   global_index,
   lane_index,
   warp_index,
+  evict_first,
+  evict_last,
   count
 };
 
@@ -75,13 +89,20 @@ class Builder {
   static constexpr u32 max_instructions = 1U << 22;
 
   // Becomes this thread's current builder for as long as it lives.
-  Builder(std::string_view name, const KernelOptions& options, Target target, Location where);
+  Builder(emit::Module& module, std::string_view name, const KernelOptions& options, Location where);
+  // For a function that `caller` calls.
+  Builder(Builder& caller, std::string_view name, Location where);
   ~Builder();
   Builder(const Builder&) = delete;
   Builder& operator=(const Builder&) = delete;
 
   // Throws outside a kernel.
   static Builder& current(Location where = {});
+
+  // This builder, or that of the kernel which calls its function.
+  [[nodiscard]] Builder& kernel() { return *kernel_; }
+  // Throws in a device function. `what` is such as "shared memory".
+  void require_kernel(std::string_view what) const;
 
   // Lines and errors. Operators do not know their line, so their instructions and errors wait for the next one.
   void note(Location where);
@@ -110,7 +131,7 @@ class Builder {
 
   // Instructions.
   u32 emit(const Mnemonic& mnemonic, std::vector<emit::Operand> operands, Effect effect, bool defines = false);
-  Handle compute(Scalar result, const Mnemonic& mnemonic, std::initializer_list<Handle> sources,
+  Handle compute(Scalar scalar, const Mnemonic& mnemonic, std::initializer_list<Handle> sources,
                  Effect effect = Effect::none);
   void move(Handle to, Handle from, Effect effect);
   void emit_text(Opcode opcode, u32 text, Effect effect = Effect::steers);
@@ -130,12 +151,26 @@ class Builder {
   // Parameters and special registers, which are read once at the kernel's start.
   [[nodiscard]] u32 add_parameter(Layout layout);
   [[nodiscard]] Handle special(emit::Special which, u64 bound = unbounded);
-  [[nodiscard]] Handle status_pointer(const emit::ErrorMessage& message);
+  template <class Compute>
+  [[nodiscard]] Handle once(Derived which, const Compute& compute) {
+    std::optional<Handle>& known = derived_.at(static_cast<std::size_t>(which));
+    if (!known) {
+      const Displace at_start{*this, Role::prologue};
+      known = compute();
+    }
+    return *known;
+  }
+
+  // Data errors.
+  void add_error(const emit::ErrorMessage& message);
+  [[nodiscard]] Handle status_pointer();
+  [[nodiscard]] bool has_status() const { return status_.has_value(); }
 
   // Throws unless a variable or function of the user's can have this name. `what` is such as "a variable".
   void check_module_name(std::string_view name, std::string_view what) const;
 
-  [[nodiscard]] emit::Module finish() &&;
+  // Adds the function to the module.
+  void finish() &&;
   [[nodiscard]] KernelIdentity hash() &&;
 
   // While it lives, instructions go to the kernel's start, or before an earlier instruction.
@@ -168,20 +203,24 @@ class Builder {
   };
 
   KernelOptions options;
-  emit::Module module;
+  emit::Module& module;
   emit::Function function;
   Code code;
   Scopes scopes;
   std::vector<LoopFrame> loops;
   Arena arena;
-  std::array<std::optional<Handle>, static_cast<std::size_t>(Derived::count)> derived;
+  // A kernel's functions, and a function's result.
+  std::vector<CalledFunction> called;
+  std::optional<Layout> result;
 
  private:
   void stamp();
   [[nodiscard]] u32 file_number(const char* file);
 
   Builder* outer_;
+  Builder* kernel_ = this;
   u32 trace_;
+  std::array<std::optional<Handle>, static_cast<std::size_t>(Derived::count)> derived_;
   std::vector<Leaf> leaves_;
   std::vector<std::pair<emit::Special, Handle>> specials_;
   std::optional<u32> status_;
@@ -197,6 +236,9 @@ class Builder {
   std::string waiting_message_;
   Location waiting_line_;
 };
+
+// Throws unless PTX lets the user give `what`, such as "a kernel", this name.
+void check_name(std::string_view name, std::string_view what, ErrorKind kind, Location where);
 
 // "file.cpp:12", without the folders.
 std::string describe(Location where);

@@ -28,6 +28,8 @@ struct Role {
   u32 placement = in_place;
   // Whether it is part of something that may run when its result is not wanted.
   bool harmless = false;
+  // Whether it is inline PTX, of which the passes know only which registers it names.
+  bool foreign = false;
 };
 
 // The kinds of register. While tracing, `Register::family` is one of these and `Register::number` is unique.
@@ -70,6 +72,9 @@ struct Counts {
   std::vector<u32> writes;
   std::vector<u32> reads;
 };
+
+// Drops what no thread can reach. `names` is the size of the function's list of names.
+void prune(const Code& code, std::size_t names, Sequence& sequence);
 
 // Drops what nothing uses, and reads copies' sources directly.
 Counts simplify(Code& code, Sequence& sequence);

@@ -41,12 +41,20 @@ void hash_variables(Hasher& hasher, const std::vector<emit::Variable>& variables
   }
 }
 
+void hash_declarations(Hasher& hasher, const emit::Function& function) {
+  for (const std::string& name : function.names) { hasher.add_text(name); }
+  hash_variables(hasher, function.parameters);
+  hash_variables(hasher, function.variables);
+}
+
 std::vector<emit::Directive> directives_for(const KernelOptions& options) {
   std::vector<emit::Directive> directives;
   if (const std::optional<BlockShape>& block = options.block) {
     directives.push_back(
         {"reqntid", {static_cast<u32>(block->x), static_cast<u32>(block->y), static_cast<u32>(block->z)}});
   }
+  if (options.max_threads != 0) { directives.push_back({"maxntid", {options.max_threads, 1, 1}}); }
+  if (options.max_registers != 0) { directives.push_back({"maxnreg", {options.max_registers}}); }
   if (options.min_blocks != 0) { directives.push_back({"minnctapersm", {options.min_blocks}}); }
   return directives;
 }
@@ -75,9 +83,12 @@ Handle Builder::special(emit::Special which, u64 bound) {
   return specials_.emplace_back(which, value).second;
 }
 
-Handle Builder::status_pointer(const emit::ErrorMessage& message) {
+void Builder::add_error(const emit::ErrorMessage& message) {
   std::vector<emit::ErrorMessage>& errors = function.needs.errors;
   if (std::ranges::find(errors, message.text, &emit::ErrorMessage::text) == errors.end()) { errors.push_back(message); }
+}
+
+Handle Builder::status_pointer() {
   if (!status_) { status_ = add_name(std::string{status_name}); }
   const Handle pointer = fresh(Scalar::u64);
   emit({Opcode::ld, {Modifier::param}, {emit::Type::u64}},
@@ -86,17 +97,24 @@ Handle Builder::status_pointer(const emit::ErrorMessage& message) {
   return pointer;
 }
 
-void Builder::check_module_name(std::string_view name, std::string_view what) const {
-  if (!emit::is_valid_name(name) || name.starts_with('$')) {
-    refuse(fmt::format("{:?} cannot name {}; use ASCII letters, digits and underscores, and no word that PTX reserves",
-                       name, what));
+void check_name(std::string_view name, std::string_view what, ErrorKind kind, Location where) {
+  if (!emit::is_valid_name(name) || name.find('$') != std::string_view::npos) {
+    throw Error(kind,
+                fmt::format("{}: {:?} cannot name {}; use ASCII letters, digits and underscores, and no word that "
+                            "PTX reserves",
+                            describe(where), name, what));
   }
-  if (name == function.name || std::ranges::count(module.functions, name, &emit::Function::name) != 0) {
+}
+
+void Builder::check_module_name(std::string_view name, std::string_view what) const {
+  check_name(name, what, ErrorKind::trace, line_);
+  if (name == kernel_->function.name || std::ranges::count(kernel_->called, name, &CalledFunction::name) != 0 ||
+      std::ranges::count(module.functions, name, &emit::Function::name) != 0) {
     refuse(fmt::format("{:?} cannot name {}, since a kernel or function has that name", name, what));
   }
 }
 
-emit::Module Builder::finish() && {
+void Builder::finish() && {
   note(line_);
   emit({Opcode::ret}, {}, Effect::writes);
   stamp();
@@ -104,12 +122,10 @@ emit::Module Builder::finish() && {
     function.parameters.push_back(
         {.name = std::string{status_name}, .space = emit::Space::param, .type = emit::Type::u64});
   }
-  function.directives = directives_for(options);
+  if (function.is_kernel) { function.directives = directives_for(options); }
   arena.declare(*this);
   finish_code(code, function);
   module.functions.push_back(std::move(function));
-  module.version = emit::lowest_version(module);
-  return std::move(module);
 }
 
 KernelIdentity Builder::hash() && {
@@ -117,10 +133,13 @@ KernelIdentity Builder::hash() && {
   arena.declare(*this);
   Hasher hasher;
   for (u32 at = 0; at < position(); ++at) { hash_instruction(hasher, code.instructions[at], code.roles[at]); }
-  for (const std::string& name : function.names) { hasher.add_text(name); }
+  hash_declarations(hasher, function);
   for (const emit::ErrorMessage& error : function.needs.errors) { hasher.add_text(error.text); }
-  hash_variables(hasher, function.parameters);
-  hash_variables(hasher, function.variables);
+  for (const emit::Function& callee : module.functions) {
+    hasher.add_text(callee.name);
+    for (const emit::Instruction& instruction : callee.body) { hash_instruction(hasher, instruction, {}); }
+    hash_declarations(hasher, callee);
+  }
   hash_variables(hasher, module.variables);
   hasher.add(function.needs.dynamic_shared_bytes | u64{function.needs.cooperative} << 32 |
              u64{function.needs.overlaps_previous} << 33);

@@ -36,20 +36,24 @@ class Joiner {
   Sequence run(const Sequence& sequence) && {
     for (const u32 position : sequence) {
       const emit::Instruction& instruction = code_.instructions[position];
-      if (instruction.opcode == Opcode::bra) { ++jumps_[instruction.operands[0].name]; }
+      if (instruction.opcode == Opcode::bra && !code_.roles[position].foreign) {
+        ++jumps_[instruction.operands[0].name];
+      }
     }
     joined_.reserve(sequence.size());
     for (const u32 position : sequence) {
       const emit::Instruction& instruction = code_.instructions[position];
-      const bool absorbed = instruction.opcode == Opcode::label
-                                ? jumps_[instruction.text] == 0 || guard_instead_of_skipping(instruction.text)
-                                : compute_into_variable(instruction);
-      if (!absorbed) { joined_.push_back(position); }
+      if (code_.roles[position].foreign || !absorb(instruction)) { joined_.push_back(position); }
     }
     return std::move(joined_);
   }
 
  private:
+  bool absorb(const emit::Instruction& instruction) {
+    if (instruction.opcode != Opcode::label) { return compute_into_variable(instruction); }
+    return jumps_[instruction.text] == 0 || guard_instead_of_skipping(instruction.text);
+  }
+
   // `add t, a, b; mov v, t` becomes `add v, a, b`.
   bool compute_into_variable(const emit::Instruction& copy) {
     if (joined_.empty() || !is_copy(copy) || !code_.roles[joined_.back()].defines) { return false; }
@@ -65,7 +69,7 @@ class Joiner {
 
   // `@!p bra end; st ...; end:` becomes `@p st ...`.
   bool guard_instead_of_skipping(u32 label) {
-    if (joined_.size() < 2 || jumps_[label] != 1) { return false; }
+    if (joined_.size() < 2 || jumps_[label] != 1 || code_.roles[joined_.end()[-2]].foreign) { return false; }
     const emit::Instruction& branch = code_.instructions[joined_.end()[-2]];
     emit::Instruction& skipped = code_.instructions[joined_.back()];
     if (branch.opcode != Opcode::bra || !branch.guard || branch.operands[0].name != label || skipped.guard ||
@@ -125,6 +129,7 @@ class RegisterNumbers {
 
 void finish_code(Code& code, emit::Function& function) {
   Sequence sequence = placed_sequence(code);
+  prune(code, function.names.size(), sequence);
   const Counts counts = simplify(code, sequence);
   schedule(code, counts, sequence);
   sequence = Joiner{code, counts, function.names.size()}.run(sequence);

@@ -21,13 +21,13 @@ u32 Builder::emit(const Mnemonic& mnemonic, std::vector<emit::Operand> operands,
   return at;
 }
 
-Handle Builder::compute(Scalar result, const Mnemonic& mnemonic, std::initializer_list<Handle> sources, Effect effect) {
+Handle Builder::compute(Scalar scalar, const Mnemonic& mnemonic, std::initializer_list<Handle> sources, Effect effect) {
   std::vector<emit::Operand> operands;
   operands.reserve(sources.size() + 1);
   operands.emplace_back();
   for (const Handle source : sources) { operands.push_back(operand(source)); }
-  const Handle value = fresh(result);
-  operands.front() = emit::Operand::of(emit::Register{static_cast<u32>(family_of(result)), facts(value).reg});
+  const Handle value = fresh(scalar);
+  operands.front() = emit::Operand::of(emit::Register{static_cast<u32>(family_of(scalar)), facts(value).reg});
   emit(mnemonic, std::move(operands), effect, true);
   facts(value).position = position();
   return value;

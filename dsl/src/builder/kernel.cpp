@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -17,11 +18,7 @@ namespace {
 }
 
 void check_kernel(std::string_view name, const KernelOptions& options, Location where) {
-  if (!emit::is_valid_name(name) || name.starts_with('$')) {
-    refuse_configuration(where, fmt::format("{:?} cannot name a kernel; use ASCII letters, digits and underscores, "
-                                            "and no word that PTX reserves",
-                                            name));
-  }
+  detail::check_name(name, "a kernel", ErrorKind::configuration, where);
   constexpr i64 max_threads = 1024;
   constexpr i64 max_depth = 64;
   if (const std::optional<BlockShape>& block = options.block) {
@@ -32,9 +29,37 @@ void check_kernel(std::string_view name, const KernelOptions& options, Location 
                                               "{} threads, and at most {} in z",
                                               name, block->x, block->y, block->z, max_threads, max_depth));
     }
-  } else if (options.min_blocks != 0) {
-    refuse_configuration(where, fmt::format("kernel '{}' sets .min_blocks, which needs .block too", name));
+  } else if (options.min_blocks != 0 && options.max_threads == 0) {
+    refuse_configuration(where, fmt::format("kernel '{}' sets .min_blocks, which needs .block or .max_threads", name));
   }
+  if (options.max_threads > (options.block ? 0 : max_threads)) {
+    refuse_configuration(
+        where, fmt::format("kernel '{}' sets .max_threads to {}; the most is {}, and only without .block", name,
+                           options.max_threads, max_threads));
+  }
+  if (options.max_registers != 0 && (options.max_registers < 16 || options.max_registers > 255)) {
+    refuse_configuration(where, fmt::format("kernel '{}' sets .max_registers to {}, which is not from 16 to 255", name,
+                                            options.max_registers));
+  }
+}
+
+void trace_into(emit::Module& module, std::string_view name, const KernelOptions& options, detail::Body& body,
+                Location where) {
+  if (module.target < sm_75) {
+    refuse_configuration(where, fmt::format("{} is too old; the oldest target is sm_75", module.target.name()));
+  }
+  if (std::ranges::count(module.functions, name, &emit::Function::name) != 0 ||
+      std::ranges::count(module.variables, name, &emit::Variable::name) != 0) {
+    refuse_configuration(where, fmt::format("the module already has something called '{}'; rename this kernel", name));
+  }
+  detail::Builder builder{module, name, options, where};
+  body.trace();
+  std::move(builder).finish();
+}
+
+std::string text_of(emit::Module& module) {
+  module.version = std::max(module.version, emit::lowest_version(module));
+  return emit::print(module);
 }
 
 }  // namespace
@@ -42,16 +67,14 @@ void check_kernel(std::string_view name, const KernelOptions& options, Location 
 std::string detail::trace_to_ptx(std::string_view name, const KernelOptions& options, Target target, Body& body,
                                  Location where) {
   check_kernel(name, options, where);
-  if (target < sm_75) {
-    refuse_configuration(where, fmt::format("{} is too old; the oldest target is sm_75", target.name()));
-  }
-  Builder builder{name, options, target, where};
-  body.trace();
-  return emit::print(std::move(builder).finish());
+  emit::Module module{.target = target};
+  trace_into(module, name, options, body, where);
+  return text_of(module);
 }
 
 KernelIdentity detail::trace_to_identity(Target target, Body& body, Location where) {
-  Builder builder{{}, {.line_info = false}, target, where};
+  emit::Module module{.target = target};
+  Builder builder{module, {}, {.line_info = false}, where};
   body.trace();
   return std::move(builder).hash();
 }
@@ -83,6 +106,16 @@ std::string AnyKernel::ptx(Target target) const {
     text = state_->texts.emplace(target, std::move(traced)).first;
   }
   return text->second;
+}
+
+std::string module_ptx(std::span<const AnyKernel> kernels, Target target) {
+  emit::Module module{.target = target};
+  for (const AnyKernel& each : kernels) {
+    AnyKernel::State& state = *each.state_;
+    const std::scoped_lock lock{state.mutex};
+    trace_into(module, state.name, state.options, *state.body, state.where);
+  }
+  return text_of(module);
 }
 
 Target current_target(Location where) { return detail::Builder::current(where).module.target; }

@@ -25,6 +25,17 @@ void check_leaf_count(u64 leaves) {
   }
 }
 
+bool is_sound(u32 size, u32 alignment, std::span<const Layout::Member> members) {
+  std::vector<Layout::Member> in_order{members.begin(), members.end()};
+  std::ranges::sort(in_order, {}, &Layout::Member::offset);
+  u64 end = 0;
+  for (const Layout::Member& member : in_order) {
+    if (member.offset < end || (member.offset | alignment) % member.layout.alignment() != 0) { return false; }
+    end = u64{member.offset} + member.layout.size();
+  }
+  return std::has_single_bit(alignment) && size % alignment == 0 && end <= size;
+}
+
 }  // namespace
 
 std::string_view name_of(Scalar scalar) { return scalar_names.at(static_cast<std::size_t>(scalar)); }
@@ -35,6 +46,7 @@ struct Layout::Data {
   std::span<const Member> members;
   std::span<const Leaf> leaves;
   std::string_view name;
+  std::optional<Scalar> paired;
 
   // Scalars need no allocation and no lock.
   static constexpr auto scalar_leaves = [] {
@@ -71,18 +83,14 @@ Layout Layout::structure(u32 size, u32 alignment, std::span<const Member> member
 
   std::vector<u64> key{size, alignment};
   u64 leaves = 0;
-  u64 end = 0;
-  bool sound = std::has_single_bit(alignment) && size % alignment == 0;
   for (const Member& member : members) {
-    sound = sound && member.offset >= end && (member.offset | alignment) % member.layout.alignment() == 0;
-    end = u64{member.offset} + member.layout.size();
     leaves += member.layout.leaves().size();
     key.insert(key.end(), {member.offset, std::bit_cast<u64>(member.layout)});
   }
   check_leaf_count(leaves);
-  if (!sound || end > size) {
+  if (!is_sound(size, alignment, members)) {
     throw Error(ErrorKind::type,
-                "a struct's members must be in order, aligned and inside it; packed structs cannot be used");
+                "a struct's members must be aligned, apart and inside it; Layout::opaque can move any bytes");
   }
 
   const std::scoped_lock lock{mutex};
@@ -101,6 +109,18 @@ Layout Layout::structure(u32 size, u32 alignment, std::span<const Member> member
     own.data = {size, alignment, own.members, own.leaves, own.name};
   }
   return Layout{&own.data};
+}
+
+Layout Layout::structure_or_opaque(u32 size, u32 alignment, std::span<const Member> members) {
+  return is_sound(size, alignment, members) ? structure(size, alignment, members) : opaque(size, alignment);
+}
+
+Layout Layout::pair_of(Scalar half) {
+  if (!is_half(half)) { throw Error(ErrorKind::type, fmt::format("a pair holds f16 or bf16, not {}", name_of(half))); }
+  static const std::array word{Member{0, Scalar::u32}};
+  static const std::array pairs{Data{4, 4, word, word[0].layout.leaves(), "f16x2", Scalar::f16},
+                                Data{4, 4, word, word[0].layout.leaves(), "bf16x2", Scalar::bf16}};
+  return Layout{&pairs.at(half == Scalar::f16 ? 0 : 1)};
 }
 
 Layout Layout::tuple(std::span<const Layout> members) {
@@ -133,6 +153,7 @@ Scalar Layout::scalar() const {
   return data_->leaves.front().scalar;
 }
 
+std::optional<Scalar> Layout::paired() const { return data_->paired; }
 u32 Layout::size() const { return data_->size; }
 u32 Layout::alignment() const { return data_->alignment; }
 std::span<const Layout::Member> Layout::members() const { return data_->members; }

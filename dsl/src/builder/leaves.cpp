@@ -64,7 +64,7 @@ Family family_of(Scalar scalar) { return types_of(scalar).family; }
 Leaf Builder::leaf(Handle value, u32 index) {
   if (value.trace_ != trace_) {
     refuse_soon(value.trace_ == 0 ? "this AnyValue or AnyPointer has not been given a value"
-                                  : "this value belongs to another kernel, or to an earlier trace of this one; make it "
+                                  : "this value belongs to another kernel or function, or to an earlier trace; make it "
                                     "inside the lambda, or pass it as a parameter");
     return constant_leaf(value.layout_.leaves()[index].scalar, 0);
   }

@@ -26,9 +26,9 @@ std::string describe(Location where) {
   return fmt::format("{}:{}", path.substr(path.find_last_of('/') + 1), where.line);
 }
 
-Builder::Builder(std::string_view name, const KernelOptions& kernel_options, Target target, Location where)
-    : options(kernel_options), outer_(current_builder), trace_(next_trace()), line_(where) {
-  module.target = target;
+Builder::Builder(emit::Module& shared_module, std::string_view name, const KernelOptions& kernel_options,
+                 Location where)
+    : options(kernel_options), module(shared_module), outer_(current_builder), trace_(next_trace()), line_(where) {
   function.name = name;
   // Enough for a short lambda, which a primitive traces on every call.
   constexpr std::size_t usual = 8;
@@ -39,6 +39,13 @@ Builder::Builder(std::string_view name, const KernelOptions& kernel_options, Tar
   current_builder = this;
 }
 
+Builder::Builder(Builder& caller, std::string_view name, Location where)
+    : Builder(caller.module, name, caller.options, where) {
+  kernel_ = caller.kernel_;
+  function.is_kernel = false;
+  function.linkage = emit::Linkage::internal;
+}
+
 Builder::~Builder() { current_builder = outer_; }
 
 Builder& Builder::current(Location where) {
@@ -46,6 +53,13 @@ Builder& Builder::current(Location where) {
     throw_trace_error("device code was run outside any kernel; call it from the lambda given to kernel()", where);
   }
   return *current_builder;
+}
+
+void Builder::require_kernel(std::string_view what) const {
+  if (!function.is_kernel) {
+    refuse(fmt::format(
+        "a device_function cannot declare {}; do that in the kernel and pass it, or let the function inline", what));
+  }
 }
 
 void Builder::note(Location where) {

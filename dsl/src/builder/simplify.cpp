@@ -51,7 +51,7 @@ class Simplifier {
     if (!used && only_result) {
       for_each_source(instruction, role, [&](Register reg) { --counts_.reads[reg.number]; });
       role.effect = Effect::erased;
-    } else if (forward_copy(instruction)) {
+    } else if (!role.foreign && forward_copy(instruction)) {
       role.effect = Effect::erased;
     } else {
       if (!used) { drop_atomic_result(instruction, role); }

@@ -22,26 +22,44 @@ AccessPlan plan_access(Layout layout, u32 alignment) {
   const std::span<const Layout::Leaf> leaves = layout.leaves();
   const Scalar first = leaves.front().scalar;
   const u32 size = size_of(first);
-  const bool uniform = leaves.size() * size == layout.size() && first != Scalar::boolean &&
-                       std::ranges::all_of(leaves, [&](Layout::Leaf leaf) { return leaf.scalar == first; });
+  bool uniform = leaves.size() * size == layout.size() && first != Scalar::boolean;
+  for (u32 index = 0; const Layout::Leaf leaf : leaves) {
+    uniform = uniform && leaf.scalar == first && leaf.offset == size * index++;
+  }
   const bool direct = uniform && (bytes == size || (bytes > size && size >= sizeof(u32)));
   const Scalar word = direct ? first : integer_of_size(std::min<u32>(bytes, sizeof(u32)));
   return {word, bytes / size_of(word), layout.size() / size_of(word), direct};
 }
 
-Mnemonic access_mnemonic(Opcode opcode, emit::Modifiers modifiers, const AccessPlan& plan) {
-  if (plan.per_access > 1) { modifiers.push_back(plan.per_access == 2 ? Modifier::v2 : Modifier::v4); }
-  return {opcode, modifiers, {memory_type(plan.word)}};
+// What an access says besides its type, its address and its data.
+struct Qualifiers {
+  emit::Modifiers modifiers;
+  std::optional<Handle> policy;
+};
+
+Qualifiers qualifiers_of(const Address& address) {
+  emit::Modifiers modifiers{space_modifier(address.space)};
+  if (address.space != Space::global) { return {modifiers}; }
+  if (address.cache == Cache::streaming) { modifiers.push_back(Modifier::cs); }
+  if (address.cache == Cache::l2_only) { modifiers.push_back(Modifier::cg); }
+  if (address.never_written) { modifiers.push_back(Modifier::nc); }
+  if (address.cache == Cache::no_l1_allocate) { modifiers.push_back(Modifier::l1_no_allocate); }
+  const std::optional<Handle> policy = eviction_policy(address);
+  if (policy) { modifiers.push_back(Modifier::l2_cache_hint); }
+  return {modifiers, policy};
 }
 
-emit::Modifiers access_modifiers(const Address& address) {
-  emit::Modifiers modifiers{space_modifier(address.space)};
-  if (address.space != Space::global) { return modifiers; }
-  if (address.cache != Cache::normal) {
-    modifiers.push_back(address.cache == Cache::streaming ? Modifier::cs : Modifier::cg);
-  }
-  if (address.never_written) { modifiers.push_back(Modifier::nc); }
-  return modifiers;
+void emit_access(Opcode opcode, const Qualifiers& qualifiers, const AccessPlan& plan, emit::Operand to,
+                 emit::Operand from, Effect effect) {
+  Builder& builder = Builder::current();
+  emit::Modifiers modifiers = qualifiers.modifiers;
+  if (plan.per_access > 1) { modifiers.push_back(plan.per_access == 2 ? Modifier::v2 : Modifier::v4); }
+  std::vector<emit::Operand> operands;
+  operands.reserve(qualifiers.policy ? 3 : 2);
+  operands.push_back(std::move(to));
+  operands.push_back(std::move(from));
+  if (qualifiers.policy) { operands.push_back(builder.operand(*qualifiers.policy)); }
+  builder.emit({opcode, modifiers, {memory_type(plan.word)}}, std::move(operands), effect, opcode == Opcode::ld);
 }
 
 emit::Operand words_operand(Builder& builder, std::span<const Handle> words) {
@@ -53,33 +71,44 @@ emit::Operand words_operand(Builder& builder, std::span<const Handle> words) {
 
 // `source(bytes)` gives the operand for the address that many bytes in.
 template <class Source>
-Handle load_words(Layout layout, u32 alignment, emit::Modifiers modifiers, Effect effect, const Source& source) {
+Handle load_words(Layout layout, u32 alignment, const Qualifiers& qualifiers, Effect effect, const Source& source) {
   Builder& builder = Builder::current();
   const AccessPlan plan = plan_access(layout, alignment);
   std::vector<Handle> words;
   for (u32 first = 0; first < plan.word_count; first += plan.per_access) {
     emit::Operand from = source(first * size_of(plan.word));
     for (u32 count = 0; count < plan.per_access; ++count) { words.push_back(builder.fresh(plan.word)); }
-    builder.emit(access_mnemonic(Opcode::ld, modifiers, plan),
-                 {words_operand(builder, std::span{words}.subspan(first)), std::move(from)}, effect, true);
+    emit_access(Opcode::ld, qualifiers, plan, words_operand(builder, std::span{words}.subspan(first)), std::move(from),
+                effect);
   }
   return plan.words_are_leaves ? builder.gather(layout, words) : from_words(layout, words, size_of(plan.word));
+}
+
+}  // namespace
+
+std::optional<Handle> eviction_policy(const Address& address) {
+  Builder& builder = Builder::current();
+  if (address.eviction == Eviction::normal || builder.module.target < sm_80) { return std::nullopt; }
+  const bool first = address.eviction == Eviction::first;
+  return builder.once(first ? Derived::evict_first : Derived::evict_last, [&] {
+    const Modifier priority = first ? Modifier::l2_evict_first : Modifier::l2_evict_last;
+    return builder.compute(Scalar::u64, {Opcode::createpolicy, {Modifier::fractional, priority}, {emit::Type::b64}},
+                           {});
+  });
 }
 
 Handle load_parameter(Layout layout) {
   Builder& builder = Builder::current();
   const Builder::Displace at_start{builder, Role::prologue};
   const u32 name = builder.add_parameter(layout);
-  return load_words(layout, layout.alignment(), {Modifier::param}, Effect::none, [&](u32 bytes) {
+  return load_words(layout, layout.alignment(), {{Modifier::param}}, Effect::none, [&](u32 bytes) {
     return emit::Operand::group(emit::Operand::Kind::address, {emit::Operand::named(name)}, bytes);
   });
 }
 
-}  // namespace
-
 Handle load_from(const Address& address, Layout layout, u32 alignment, Location where) {
   const AtLine at{where};
-  return load_words(layout, alignment, access_modifiers(address), Effect::reads,
+  return load_words(layout, alignment, qualifiers_of(address), Effect::reads,
                     [&](u32 bytes) { return address_operand(address, bytes); });
 }
 
@@ -89,11 +118,11 @@ void store_to(const Address& address, Handle value, u32 alignment, Location wher
   Builder& builder = Builder::current();
   const AccessPlan plan = plan_access(value.layout(), alignment);
   const std::vector<Handle> words = plan.words_are_leaves ? scalars_of(value) : to_words(value, size_of(plan.word));
+  const Qualifiers qualifiers = qualifiers_of(address);
   for (u32 first = 0; first < plan.word_count; first += plan.per_access) {
-    builder.emit(access_mnemonic(Opcode::st, access_modifiers(address), plan),
-                 {address_operand(address, first * size_of(plan.word)),
-                  words_operand(builder, std::span{words}.subspan(first, plan.per_access))},
-                 Effect::writes);
+    emit::Operand to = address_operand(address, first * size_of(plan.word));
+    emit_access(Opcode::st, qualifiers, plan, std::move(to),
+                words_operand(builder, std::span{words}.subspan(first, plan.per_access)), Effect::writes);
   }
 }
 
@@ -113,17 +142,24 @@ void store(const AnyPointer& pointer, const Items& items, Location where) {
   detail::store_to(pointer.address(), aggregate_of(array, items, where), access_alignment(array.size()), where);
 }
 
+void prefetch(const AnyPointer& pointer, Location where) {
+  const AtLine at{where};
+  detail::Builder& builder = detail::Builder::current();
+  if (pointer.space() != Space::global) { builder.refuse("prefetch needs a pointer to global memory"); }
+  builder.emit({emit::Opcode::prefetch, {emit::Modifier::global, emit::Modifier::l2}},
+               {detail::address_operand(pointer.address())}, detail::Effect::writes);
+}
+
 AnyValue parameter(Layout layout, Location where) {
   const AtLine at{where};
+  detail::Builder::current().require_kernel("a kernel's parameter");
   return {detail::Adopt{}, detail::load_parameter(layout)};
 }
 
 AnyPointer pointer_parameter(Layout element, Location where) {
+  const detail::Builder::Displace at_start{detail::Builder::current(where), detail::Role::prologue};
   const AtLine at{where};
-  detail::Builder& builder = detail::Builder::current();
-  const detail::Builder::Displace at_start{builder, detail::Role::prologue};
-  const detail::Mnemonic to_global{emit::Opcode::cvta, {emit::Modifier::to, emit::Modifier::global}, {emit::Type::u64}};
-  return {detail::Adopt{}, {builder.compute(Scalar::u64, to_global, {detail::load_parameter(Scalar::u64)}), element}};
+  return {detail::Adopt{}, detail::global_address(parameter(Scalar::u64), element)};
 }
 
 }  // namespace ptxx

@@ -11,5 +11,10 @@ Modifier space_modifier(Space space);
 // `[base+offset]`, some bytes past the address.
 emit::Operand address_operand(const Address& address, u32 bytes = 0);
 void check_writable(const Address& address);
+// The operand that goes with `.L2::cache_hint`, if the address has an `Eviction` and the target can use it.
+std::optional<Handle> eviction_policy(const Address& address);
+
+// Adds a parameter to the kernel or function, and reads it at the start.
+Handle load_parameter(Layout layout);
 
 }  // namespace ptxx::detail::plain

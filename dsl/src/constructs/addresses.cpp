@@ -17,6 +17,12 @@ std::string pointer_name(Space space, Layout element, bool read_only) {
   return fmt::format("{}<{}{}>", names.at(static_cast<std::size_t>(space)), read_only ? "const " : "", element.name());
 }
 
+Address offset_address(Address address, u32 bytes, Layout element) {
+  address.value = address.value + bytes;
+  address.element = element;
+  return address;
+}
+
 void check_comparable(const Address& a, const Address& b) { check_pointer(b, a.space, a.element, false, {}); }
 
 }  // namespace
@@ -85,10 +91,23 @@ Address member_address(const Address& address, std::size_t index) {
   if (index >= members.size()) {
     Builder::current().refuse(fmt::format("{} has no member {}", address.element.name(), index));
   }
-  Address member = address;
-  member.value = address.value + members[index].offset;
-  member.element = members[index].layout;
-  return member;
+  return offset_address(address, members[index].offset, members[index].layout);
+}
+
+Address member_address(const Address& address, u32 offset, Layout member) {
+  static_cast<void>(first_leaf_of(address.element, offset, member));
+  return offset_address(address, offset, member);
+}
+
+Address global_address(Handle generic, Layout element) {
+  const Mnemonic to_global{Opcode::cvta, {Modifier::to, Modifier::global}, {emit::Type::u64}};
+  return {Builder::current().compute(Scalar::u64, to_global, {generic}), element};
+}
+
+Handle generic_address(const Address& address) {
+  Builder& builder = Builder::current();
+  if (address.space != Space::global) { builder.refuse("only a pointer to global memory can be stored as a T*"); }
+  return builder.compute(Scalar::u64, {Opcode::cvta, {Modifier::global}, {emit::Type::u64}}, {address.value});
 }
 
 }  // namespace detail::plain

@@ -9,17 +9,23 @@
 namespace ptxx::detail::plain {
 namespace {
 
-// The element, which must be a scalar of at least `least_bytes` in memory that threads share.
+// The scalar that the element moves as. It must have at least `least_bytes`, in memory that threads share.
 Scalar atomic_element(const Address& address, u32 least_bytes) {
   const Builder& builder = Builder::current();
   if (address.space != Space::global && address.space != Space::shared) {
     builder.refuse("atomic operations need global or shared memory");
   }
-  if (!address.element.is_scalar() || address.element.size() < least_bytes) {
-    builder.refuse(fmt::format("there is no such atomic operation on {}; use a scalar of {} to 8 bytes",
-                               address.element.name(), least_bytes));
+  const Layout element = address.element;
+  if (element.size() < least_bytes || element.size() > sizeof(u64) || element.alignment() != element.size()) {
+    builder.refuse(
+        fmt::format("there is no such atomic operation on {}; use {} to 8 bytes that are aligned to their size",
+                    element.name(), least_bytes));
   }
-  return address.element.scalar();
+  return element.is_scalar() && element != Scalar::boolean ? element.scalar() : integer_of_size(element.size());
+}
+
+Handle as_stored(Handle value, const Address& address, Scalar scalar) {
+  return reinterpret_as(coerced(value, address.element, {}), scalar);
 }
 
 // `strongest` is the most that the instruction can say. Sequential consistency adds a fence before it.
@@ -41,10 +47,14 @@ Handle emit_atomic(const Address& address, Ordering ordering, Modifier operation
   Builder& builder = Builder::current();
   emit::Modifiers modifiers = ordered(address, ordering, Modifier::acq_rel);
   modifiers.push_back(operation);
-  if (type == emit::Type::f16 || type == emit::Type::bf16) { modifiers.push_back(Modifier::noftz); }
+  if (emit::kind_of(type) == emit::TypeKind::floating && type != emit::Type::f32 && type != emit::Type::f64) {
+    modifiers.push_back(Modifier::noftz);
+  }
   const Handle old = builder.fresh(scalar_in(*sources.begin()));
   std::vector operands{builder.operand(old), address_operand(address)};
-  for (const Handle source : sources) { operands.push_back(builder.operand(source)); }
+  for (const Handle source : sources) {
+    operands.push_back(modifiers.contains(Modifier::noftz) ? builder.in_register(source) : builder.operand(source));
+  }
   builder.emit({Opcode::atom, modifiers, {type}}, std::move(operands), Effect::writes, true);
   return old;
 }
@@ -74,7 +84,12 @@ Handle update_by_swapping(Atomic operation, const Address& address, Handle value
 }
 
 // The instruction for an operation on a type, if the target has one.
-std::optional<std::pair<Modifier, emit::Type>> native_atomic(Atomic operation, Scalar scalar) {
+std::optional<std::pair<Modifier, emit::Type>> native_atomic(Atomic operation, Layout element, Scalar scalar) {
+  if (element.paired() && operation != Atomic::exchange) {
+    const bool supported = element.paired() == Scalar::f16 || Builder::current().module.target >= sm_90;
+    if (operation != Atomic::add || !supported) { return std::nullopt; }
+    return {{Modifier::add, pair_type(element)}};
+  }
   if (operation == Atomic::add && is_float(scalar)) {
     if (scalar == Scalar::bf16 && Builder::current().module.target < sm_90) { return std::nullopt; }
     return {{Modifier::add, arithmetic_type(scalar)}};
@@ -98,17 +113,22 @@ std::optional<std::pair<Modifier, emit::Type>> native_atomic(Atomic operation, S
 Handle atomic_update(Atomic operation, const Address& address, Handle value, Ordering ordering, Location where) {
   const AtLine at{where};
   const Scalar scalar = atomic_element(address, sizeof(u16));
-  if (operation >= Atomic::increment && scalar != Scalar::u32) {
-    Builder::current().refuse(fmt::format("atomic_inc and atomic_dec need u32, not {}", name_of(scalar)));
+  const Layout element = address.element;
+  if (operation >= Atomic::increment && element != Scalar::u32) {
+    Builder::current().refuse(fmt::format("atomic_inc and atomic_dec need u32, not {}", element.name()));
   }
-  value = coerced(value, scalar, where);
+  if (!element.is_scalar() && !element.paired() && operation != Atomic::exchange) {
+    Builder::current().refuse(explain(Refusal::not_a_number));
+  }
+  value = coerced(value, element, where);
   if (operation == Atomic::subtract) {
     operation = Atomic::add;
-    value = convert_to(-value, scalar);
+    value = convert_to(-value, element);
   }
-  const auto native = native_atomic(operation, scalar);
-  return native ? emit_atomic(address, ordering, native->first, native->second, {value})
-                : update_by_swapping(operation, address, value, ordering);
+  const auto native = native_atomic(operation, element, scalar);
+  if (!native) { return update_by_swapping(operation, address, value, ordering); }
+  return reinterpret_as(emit_atomic(address, ordering, native->first, native->second, {reinterpret_as(value, scalar)}),
+                        element);
 }
 
 Handle atomic_swap_if(const Address& address, Handle expected, Handle desired, Ordering ordering, Location where) {
@@ -116,9 +136,10 @@ Handle atomic_swap_if(const Address& address, Handle expected, Handle desired, O
   const Scalar scalar = atomic_element(address, sizeof(u16));
   // Only halves live in the 16-bit registers that the instruction needs.
   const Scalar held = size_of(scalar) == sizeof(u16) ? Scalar::f16 : scalar;
-  const Handle before = reinterpret_as(coerced(expected, scalar, where), held);
-  const Handle after = reinterpret_as(coerced(desired, scalar, where), held);
-  return reinterpret_as(emit_atomic(address, ordering, Modifier::cas, bits_type(held), {before, after}), scalar);
+  const Handle before = as_stored(expected, address, held);
+  const Handle after = as_stored(desired, address, held);
+  return reinterpret_as(emit_atomic(address, ordering, Modifier::cas, bits_type(held), {before, after}),
+                        address.element);
 }
 
 Handle atomic_read(const Address& address, Ordering ordering, Location where) {
@@ -126,10 +147,10 @@ Handle atomic_read(const Address& address, Ordering ordering, Location where) {
   Builder& builder = Builder::current();
   const Scalar scalar = atomic_element(address, 1);
   const emit::Modifiers modifiers = ordered(address, ordering, Modifier::acquire);
-  const Handle value = builder.fresh(scalar == Scalar::boolean ? Scalar::u8 : scalar);
+  const Handle value = builder.fresh(scalar);
   builder.emit({Opcode::ld, modifiers, {memory_type(scalar)}}, {builder.operand(value), address_operand(address)},
                Effect::writes, true);
-  return convert_to(value, scalar);
+  return reinterpret_as(value, address.element);
 }
 
 void atomic_write(const Address& address, Handle value, Ordering ordering, Location where) {
@@ -137,7 +158,7 @@ void atomic_write(const Address& address, Handle value, Ordering ordering, Locat
   Builder& builder = Builder::current();
   check_writable(address);
   const Scalar scalar = atomic_element(address, 1);
-  const Handle stored = convert_to(coerced(value, scalar, where), scalar == Scalar::boolean ? Scalar::u8 : scalar);
+  const Handle stored = as_stored(value, address, scalar);
   const emit::Modifiers modifiers = ordered(address, ordering, Modifier::release);
   builder.emit({Opcode::st, modifiers, {memory_type(scalar)}}, {address_operand(address), builder.operand(stored)},
                Effect::writes);

@@ -1,6 +1,9 @@
 #include <ptxx/dsl/control/branch.hpp>
 #include <ptxx/dsl/intrinsics/atomics.hpp>
 #include <ptxx/dsl/intrinsics/diagnostics.hpp>
+#include <ptxx/dsl/intrinsics/indices.hpp>
+
+#include <fmt/core.h>
 
 #include "values/lowering.hpp"
 
@@ -9,12 +12,21 @@ namespace ptxx {
 void data_error(std::string_view message, const Value<u64>& position, Location where) {
   const AtLine at{where};
   const emit::ErrorMessage error = emit::make_error_message(std::string{message});
-  const Global<u64> status{detail::Adopt{}, {detail::Builder::current().status_pointer(error), Scalar::u64}};
+  detail::Builder& builder = detail::Builder::current();
+  builder.add_error(error);
+  const Global<u64> status{detail::Adopt{}, {builder.status_pointer(), Scalar::u64}};
   if_ (status != nullptr) {
     const Value word = min(position, emit::max_error_position) << emit::error_code_bits | error.code;
     // Looking first spares a flood of errors from queueing at one address.
     if_ (word < atomic_load(status)) { atomic_min(status, word); }
   }
+}
+
+void detail::check_assertion(Handle condition, std::string_view message, Location where) {
+  const AtLine at{where};
+  const std::string text =
+      fmt::format("{}: assertion failed{}{}", describe(where), message.empty() ? "" : ": ", message);
+  if_ (!condition) { data_error(text, global_index()); }
 }
 
 void comment(std::string_view text, Location where) {

@@ -34,13 +34,7 @@ Computed<T> volume(PerAxis size) {
 // Computes an index at the kernel's start, the first time that it is asked for.
 template <class Compute>
 detail::Handle once(Derived which, const Compute& compute) {
-  Builder& builder = Builder::current();
-  std::optional<detail::Handle>& known = builder.derived.at(static_cast<std::size_t>(which));
-  if (!known) {
-    const Builder::Displace at_start{builder, detail::Role::prologue};
-    known = compute();
-  }
-  return *known;
+  return Builder::current().once(which, compute);
 }
 
 }  // namespace

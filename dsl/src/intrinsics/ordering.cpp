@@ -19,6 +19,22 @@ Value<T> reducing_barrier(Modifier operation, const Value<bool>& condition, Loca
   return {detail::Adopt{}, result};
 }
 
+void check_named_barrier(const NamedBarrier& barrier) {
+  const u64 number = barrier.number.constant_bits().value_or(1);
+  const u64 threads = barrier.threads.constant_bits().value_or(32);
+  if (number < 1 || number > 15 || threads == 0 || threads % 32 != 0 || threads > 1024) {
+    Builder::current().refuse("a named barrier has a number from 1 to 15, and a multiple of 32 threads up to 1024");
+  }
+}
+
+void named_barrier(Modifier operation, const NamedBarrier& barrier, Location where) {
+  const AtLine at{where};
+  Builder& builder = Builder::current();
+  check_named_barrier(barrier);
+  builder.emit({Opcode::bar, {operation}}, {builder.operand(barrier.number), builder.operand(barrier.threads)},
+               Effect::writes);
+}
+
 }  // namespace
 
 void sync_block(Location where) {
@@ -38,6 +54,18 @@ Value<bool> sync_block_all(const Value<bool>& condition, Location where) {
 
 Value<u32> sync_block_count(const Value<bool>& condition, Location where) {
   return reducing_barrier<u32>(Modifier::popc, condition, where);
+}
+
+void sync_block(const NamedBarrier& barrier, Location where) { named_barrier(Modifier::sync, barrier, where); }
+
+void arrive(const NamedBarrier& barrier, Location where) { named_barrier(Modifier::arrive, barrier, where); }
+
+Value<u32> sync_block_count(const NamedBarrier& barrier, const Value<bool>& condition, Location where) {
+  const AtLine at{where};
+  check_named_barrier(barrier);
+  const detail::Mnemonic mnemonic{Opcode::bar, {Modifier::red, Modifier::popc}, {emit::Type::u32}};
+  return {detail::Adopt{}, Builder::current().compute(Scalar::u32, mnemonic,
+                                                      {barrier.number, barrier.threads, condition}, Effect::writes)};
 }
 
 void sync_warp(const Value<u32>& lanes, Location where) {

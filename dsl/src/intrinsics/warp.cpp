@@ -63,6 +63,16 @@ Value<T> vote(Modifier mode, Handle condition, Handle lanes, Location where) {
   return {Adopt{}, Builder::current().compute(scalar_of<T>, mnemonic, {condition, lanes}, Effect::exchanges)};
 }
 
+Handle matching_lanes(Modifier mode, Handle value, Handle lanes) {
+  const Mnemonic mnemonic{Opcode::match, {mode, Modifier::sync}, {emit::Type::b32}};
+  std::optional<Handle> peers;
+  for (const Handle word : to_words(value, sizeof(u32))) {
+    const Handle same = Builder::current().compute(Scalar::u32, mnemonic, {word, lanes}, Effect::exchanges);
+    peers = peers ? *peers & same : same;
+  }
+  return peers.value_or(lanes);
+}
+
 }  // namespace
 }  // namespace detail::plain
 
@@ -80,14 +90,33 @@ Value<bool> vote_all(const Value<bool>& condition, const Value<u32>& lanes, Loca
 
 Value<u32> match_any(const AnyValue& x, const Value<u32>& lanes, Location where) {
   const AtLine at{where};
-  const detail::Mnemonic mnemonic{emit::Opcode::match, {emit::Modifier::any, emit::Modifier::sync}, {emit::Type::b32}};
-  std::optional<detail::Handle> peers;
-  for (const detail::Handle word : detail::to_words(x, sizeof(u32))) {
-    const detail::Handle same =
-        detail::Builder::current().compute(Scalar::u32, mnemonic, {word, lanes}, detail::Effect::exchanges);
-    peers = peers ? *peers & same : same;
-  }
-  return {detail::Adopt{}, peers.value_or(lanes)};
+  return {detail::Adopt{}, detail::matching_lanes(emit::Modifier::any, x, lanes)};
+}
+
+Value<bool> vote_uniform(const Value<bool>& condition, const Value<u32>& lanes, Location where) {
+  return detail::vote<bool>(emit::Modifier::uni, condition, lanes, where);
+}
+
+// `match.all` gives the lanes' mask if they agree, and otherwise zero.
+Value<bool> match_all(const AnyValue& x, const Value<u32>& lanes, Location where) {
+  const AtLine at{where};
+  return detail::matching_lanes(emit::Modifier::all, x, lanes) != 0;
+}
+
+// Lanes that have exited cast no vote, so the lowest voter is alive.
+Value<bool> elect_one(const Value<u32>& lanes, Location where) {
+  const AtLine at{where};
+  return (ballot(true, lanes) & lanes_below()) == 0;
+}
+
+Value<u32> active_lanes(Location where) {
+  const AtLine at{where};
+  const detail::Mnemonic mnemonic{emit::Opcode::activemask, {}, {emit::Type::b32}};
+  return {detail::Adopt{}, detail::Builder::current().compute(Scalar::u32, mnemonic, {}, detail::Effect::exchanges)};
+}
+
+detail::Computed<u32> lanes_above(Location where) {
+  return detail::Computed<u32>{detail::Builder::current(where).special(emit::Special::lanemask_gt)};
 }
 
 detail::Computed<u32> lanes_below(Location where) {

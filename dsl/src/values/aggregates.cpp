@@ -1,6 +1,7 @@
 // Constants, aggregates and variables: values as lists of scalars.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "values/lowering.hpp"
@@ -75,6 +76,51 @@ Handle member_of(Handle aggregate, std::size_t index) {
   return Builder::part(aggregate, members[index].layout, static_cast<u32>(first_leaf));
 }
 
+u32 first_leaf_of(Layout whole, u32 offset, Layout member) {
+  u32 first = 0;
+  for (Layout outer = whole; offset != 0 || outer != member;) {
+    const std::span<const Layout::Member> members = outer.members();
+    const auto holder = std::ranges::find_if(members, [&](const Layout::Member& each) {
+      return offset >= each.offset && offset - each.offset < each.layout.size();
+    });
+    if (holder == members.end()) {
+      Builder::current().refuse(
+          "this struct can only be moved whole, since it is packed, has bit-fields or hides its members; specialise "
+          "Describe with layout_of_members");
+    }
+    for (auto earlier = members.begin(); earlier != holder; ++earlier) {
+      first += static_cast<u32>(earlier->layout.leaves().size());
+    }
+    offset -= holder->offset;
+    outer = holder->layout;
+  }
+  return first;
+}
+
+Handle member_at(Handle aggregate, u32 offset, Layout member) {
+  return Builder::part(aggregate, member, first_leaf_of(aggregate.layout(), offset, member));
+}
+
+Handle from_members(Layout layout, std::span<const Handle> members) {
+  Builder& builder = Builder::current();
+  if (members.size() != layout.members().size() || members.empty()) {
+    builder.refuse(
+        fmt::format("{} has {} members, and {} were given", layout.name(), layout.members().size(), members.size()));
+  }
+  std::vector<Handle> scalars;
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    const auto own = scalars_of(coerced(members[index], layout.members()[index].layout, {}));
+    scalars.insert(scalars.end(), own.begin(), own.end());
+  }
+  return builder.gather(layout, scalars);
+}
+
+Handle tuple_from(std::span<const Handle> members) {
+  std::vector<Layout> layouts;
+  for (const Handle member : members) { layouts.push_back(member.layout()); }
+  return from_members(Layout::tuple(layouts), members);
+}
+
 Scalar scalar_in(Handle value) {
   if (!value.layout().is_scalar()) { Builder::current().refuse(explain(Refusal::not_a_number)); }
   return value.layout().scalar();
@@ -111,17 +157,7 @@ void write_variable(Handle variable, Handle value, Location where) {
 
 AnyValue aggregate_of(Layout layout, std::span<const AnyValue> members, Location where) {
   const AtLine at{where};
-  detail::Builder& builder = detail::Builder::current();
-  if (members.size() != layout.members().size() || members.empty()) {
-    builder.refuse(
-        fmt::format("{} has {} members, and {} were given", layout.name(), layout.members().size(), members.size()));
-  }
-  std::vector<detail::Handle> scalars;
-  for (std::size_t index = 0; index < members.size(); ++index) {
-    const auto own = detail::scalars_of(detail::coerced(members[index], layout.members()[index].layout, where));
-    scalars.insert(scalars.end(), own.begin(), own.end());
-  }
-  return {detail::Adopt{}, builder.gather(layout, scalars)};
+  return {detail::Adopt{}, detail::from_members(layout, std::vector<detail::Handle>{members.begin(), members.end()})};
 }
 
 }  // namespace ptxx

@@ -149,7 +149,8 @@ Handle truth_of(Handle value) {
 Handle convert_to(Handle value, Layout layout) {
   Builder& builder = Builder::current();
   if (!layout.is_scalar() || !value.layout().is_scalar()) {
-    if (value.layout() == layout) { return value; }
+    // The same members may lie differently in memory, as a `std::tuple`'s and a struct's do.
+    if (value.layout() == layout || value.layout().name() == layout.name()) { return Builder::part(value, layout, 0); }
     builder.refuse_soon(
         fmt::format("{} to {}: {}", value.layout().name(), layout.name(), explain(Refusal::different_types)));
     return zeroed(layout);

@@ -2,7 +2,6 @@
 #include "values/lowering.hpp"
 
 namespace ptxx::detail::plain {
-namespace {
 
 Opcode float_opcode(Operation operation) {
   switch (operation) {
@@ -12,8 +11,6 @@ Opcode float_opcode(Operation operation) {
     default: return Opcode::div;
   }
 }
-
-}  // namespace
 
 Handle float_operation(Operation operation, Handle a, Handle b) {
   Builder& builder = Builder::current();

@@ -22,9 +22,25 @@ std::pair<Handle, Handle> in_common_type(Operation operation, Handle a, Handle b
 Handle integer_operation(Operation operation, Handle a, Handle b);
 Handle integer_division(Operation operation, Handle a, Handle b);
 Handle float_operation(Operation operation, Handle a, Handle b);
+Opcode float_opcode(Operation operation);
 Handle compare_numbers(Operation operation, Handle a, Handle b);
 // `&`, `|` or `^` of two `bool`s.
 Handle combine_predicates(Opcode opcode, Handle a, Handle b);
+
+// An integer's bits as an unsigned number of the same width.
+Handle unsigned_bits(Handle x);
+// Marks an `i32` as a count of bits, which is small and not negative.
+Handle as_count(Handle count);
+
+// Arithmetic on `f16x2` and `bf16x2`.
+emit::Type pair_type(Layout pair);
+Handle pair_operation(Operation operation, Handle a, Handle b);
+Handle half_by_half(Operation operation, Handle a, Handle b, Handle (*function)(Operation, Handle, Handle));
+Handle pair_magnitudes(Handle pair);
+Handle pair_multiply_add(Handle a, Handle b, Handle c);
+
+// The number of the first leaf of the member, at any depth, that has this offset and layout. Throws if there is none.
+u32 first_leaf_of(Layout whole, u32 offset, Layout member);
 
 // An integer as `base + offset`, in its own width. A constant has no base.
 struct Split {

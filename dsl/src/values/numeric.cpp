@@ -6,6 +6,7 @@ namespace ptxx::detail::plain {
 namespace {
 
 Handle extreme_or_nan(Operation operation, Handle first, Handle second) {
+  if (first.layout().paired()) { return half_by_half(operation, first, second, extreme_or_nan); }
   const auto [a, b] = in_common_type(operation, first, second);
   const Scalar scalar = scalar_in(a);
   if (!is_float(scalar)) { return operate(operation, a, b); }
@@ -24,17 +25,18 @@ Handle extreme_or_nan(Operation operation, Handle first, Handle second) {
   return choose(unordered, nan, builder.compute(scalar, {opcode, {}, {type}}, {a, b}));
 }
 
-// An integer's bits as an unsigned number of the same width.
-Handle unsigned_bits(Handle x) {
-  if (is_float(scalar_in(x))) { Builder::current().refuse(explain(Refusal::needs_integers)); }
-  return convert_to(x, integer_of_size(x.layout().size()));
-}
-
 // The high bits of a register that a narrow integer leaves unused.
 int spare_bits(Handle x) { return x.layout().size() < sizeof(u32) ? 32 - 8 * static_cast<int>(x.layout().size()) : 0; }
 
 Handle counted(Opcode opcode, Handle bits) {
   return bounded(Builder::current().compute(Scalar::i32, {opcode, {}, {bits_type(scalar_in(bits))}}, {bits}), 64);
+}
+
+}  // namespace
+
+Handle unsigned_bits(Handle x) {
+  if (is_float(scalar_in(x))) { Builder::current().refuse(explain(Refusal::needs_integers)); }
+  return convert_to(x, integer_of_size(x.layout().size()));
 }
 
 Handle as_count(Handle count) {
@@ -45,9 +47,8 @@ Handle as_count(Handle count) {
   return builder.add_leaf(leaf);
 }
 
-}  // namespace
-
 Handle absolute(Handle x) {
+  if (x.layout().paired()) { return pair_magnitudes(x); }
   const Handle value = +x;
   const Scalar scalar = scalar_in(value);
   if (is_half(scalar)) { return bit_cast(convert<u16>(bit_cast<u16>(value) & 0x7fff), scalar); }
@@ -56,6 +57,7 @@ Handle absolute(Handle x) {
 }
 
 Handle fused_multiply_add(Handle a, Handle b, Handle c) {
+  if (a.layout().paired()) { return pair_multiply_add(a, b, c); }
   const auto [first, second] = in_common_type(Operation::multiply, a, b);
   const auto [left, addend] = in_common_type(Operation::add, first, c);
   const Scalar scalar = scalar_in(left);

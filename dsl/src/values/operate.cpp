@@ -7,7 +7,9 @@ namespace ptxx::detail::plain {
 namespace {
 
 OperandType operand_type_of(Builder& builder, Handle value) {
-  return value.layout().is_scalar() ? builder.leaf(value).type : OperandType{.category = Category::aggregate};
+  if (value.layout().is_scalar()) { return builder.leaf(value).type; }
+  const std::optional<Scalar> half = value.layout().paired();
+  return half ? OperandType{.category = Category::pair, .scalar = *half} : OperandType{.category = Category::aggregate};
 }
 
 bool is_negative_host_value(Builder& builder, Handle value) {
@@ -71,6 +73,7 @@ Handle operate(Operation operation, Handle a, Handle b) {
   Builder& builder = Builder::current();
   const std::optional<Typing> typing = checked_typing(builder, operation, a, b);
   if (!typing) { return zeroed(is_comparison(operation) ? Scalar::boolean : Scalar::i32); }
+  if (typing->result.category == Category::pair) { return pair_operation(operation, a, b); }
   const Scalar common = promoted(typing->common);
   const Handle left = convert_to(a, common);
   const Handle right = is_shift(operation) ? shift_count(b) : convert_to(b, common);

@@ -94,11 +94,37 @@ Handle read_scalar(std::span<const Handle> words, u32 word_bytes, u32 offset, Sc
     return joined(scalar, low, read_scalar(words, word_bytes, offset + 4, Scalar::u32));
   }
   Handle word = words[offset / word_bytes];
-  if (bytes < word_bytes) { return same_bits(bytes_at(word, offset % word_bytes, integer_like(scalar)), scalar); }
+  if (bytes < word_bytes) {
+    const Handle piece = same_bits(bytes_at(word, offset % word_bytes, integer_like(scalar)), scalar);
+    if (scalar == Scalar::boolean || word_bytes != sizeof(u32)) { return piece; }
+    Builder::current().facts(piece).bits = offset % word_bytes;
+    return shaped(piece, Shape::piece, word);
+  }
   for (u32 done = word_bytes; done < bytes; done += word_bytes) {
     word = with_bytes(word, words[(offset + done) / word_bytes], done, word_bytes);
   }
   return same_bits(retyped(word, integer_of_size(bytes)), scalar);
+}
+
+// If the leaves from `index` on are the pieces of one word in their old places, that word. They are then skipped.
+std::optional<Handle> original_word(Handle value, u32& index) {
+  Builder& builder = Builder::current();
+  const std::span<const Layout::Leaf> leaves = value.layout().leaves();
+  const u32 start = leaves[index].offset;
+  const u32 word = builder.leaf(value, index).first;
+  u32 next = index;
+  for (u32 done = 0; done < sizeof(u32); done += size_of(leaves[next++].scalar)) {
+    if (start % sizeof(u32) != 0 || next == leaves.size() || leaves[next].offset != start + done) {
+      return std::nullopt;
+    }
+    const Leaf leaf = builder.leaf(value, next);
+    if (leaf.shape != Shape::piece || leaf.first != word || leaf.bits != done ||
+        size_of(leaf.type.scalar) >= sizeof(u32)) {
+      return std::nullopt;
+    }
+  }
+  index = next;
+  return builder.scalar_at(word);
 }
 
 }  // namespace
@@ -106,8 +132,13 @@ Handle read_scalar(std::span<const Handle> words, u32 word_bytes, u32 offset, Sc
 std::vector<Handle> to_words(Handle value, u32 word_bytes) {
   const Scalar word_type = integer_of_size(word_bytes);
   std::vector<Handle> words((value.layout().size() + word_bytes - 1) / word_bytes, zeroed(word_type));
-  for (u32 index = 0; const Layout::Leaf& leaf : value.layout().leaves()) {
-    write_scalar(words, word_bytes, leaf.offset, Builder::part(value, leaf.scalar, index++));
+  for (u32 index = 0; index < value.layout().leaves().size();) {
+    const Layout::Leaf leaf = value.layout().leaves()[index];
+    if (const std::optional<Handle> word = word_bytes == sizeof(u32) ? original_word(value, index) : std::nullopt) {
+      words[leaf.offset / word_bytes] = *word;
+    } else {
+      write_scalar(words, word_bytes, leaf.offset, Builder::part(value, leaf.scalar, index++));
+    }
   }
   for (Handle& word : words) { word = retyped(word, word_type); }
   return words;

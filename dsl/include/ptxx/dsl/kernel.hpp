@@ -26,8 +26,12 @@ struct BlockShape {
 struct KernelOptions {
   /// The only block shape that it may be launched with. Block collectives need one.
   std::optional<BlockShape> block{};
+  /// Instead of `block`, the most threads that a block may have. It lets each use more registers.
+  u32 max_threads = 0;
   /// Limits the registers, so that this many blocks fit on a multiprocessor.
   u32 min_blocks = 0;
+  /// Limits each thread's registers directly, from 16 to 255.
+  u32 max_registers = 0;
   /// Lets `a * b + c` round once. The GPU and the simulator may then differ in the last bit.
   bool contract = false;
   /// Writes `.loc` lines, through which the simulator and NVIDIA's tools name the C++ line.
@@ -102,12 +106,20 @@ class AnyKernel {
   [[nodiscard]] std::string ptx(Target target) const;
 
  private:
+  friend std::string module_ptx(std::span<const AnyKernel> kernels, Target target);
   AnyKernel(Location where, std::string_view name, const KernelOptions& options, std::unique_ptr<detail::Body> body);
 
   struct State;
   std::shared_ptr<State> state_;
   KernelIdentity identity_;
 };
+
+/// One module with all these kernels, for `Device::load_ptx`. They share its variables and tables.
+std::string module_ptx(std::span<const AnyKernel> kernels, Target target);
+
+inline std::string module_ptx(std::initializer_list<AnyKernel> kernels, Target target) {
+  return module_ptx(std::span{kernels.begin(), kernels.size()}, target);
+}
 
 /// A kernel whose launches are checked at compile time. `Signature` is such as `void(const f32*, u64)`.
 template <class Signature>
@@ -158,14 +170,20 @@ struct Parameters {
   }
 };
 
+// The type of a plain function that is called as this is.
 template <class Result, class... Ps>
-Parameters<Result, std::remove_cvref_t<Ps>...> parameters_of(Result (*)(Ps...));
+auto as_function(Result (*)(Ps...)) -> Result (*)(Ps...);
 template <class Class, class Result, class... Ps>
-Parameters<Result, std::remove_cvref_t<Ps>...> parameters_of(Result (Class::*)(Ps...) const);
+auto as_function(Result (Class::*)(Ps...) const) -> Result (*)(Ps...);
 template <class Class, class Result, class... Ps>
-Parameters<Result, std::remove_cvref_t<Ps>...> parameters_of(Result (Class::*)(Ps...));
+auto as_function(Result (Class::*)(Ps...)) -> Result (*)(Ps...);
 template <class Function>
-auto parameters_of(const Function&) -> decltype(parameters_of(&Function::operator()));
+auto as_function(const Function&) -> decltype(as_function(&Function::operator()));
+
+template <class Result, class... Ps>
+Parameters<Result, std::remove_cvref_t<Ps>...> parameters_in(Result (*)(Ps...));
+template <class Function>
+auto parameters_of(const Function& function) -> decltype(parameters_in(as_function(function)));
 
 }  // namespace detail
 

@@ -4,6 +4,7 @@
 #include <ptxx/emit/scalars.hpp>
 
 #include <string_view>
+#include <type_traits>
 
 namespace ptxx {
 
@@ -16,6 +17,16 @@ struct Location {
   static constexpr Location current(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
     return {file, static_cast<u32>(line)};
   }
+};
+
+/// A text that learns its caller's line, for functions whose further arguments leave no room for a default one.
+struct LocatedText {
+  std::string_view text;
+  Location where;
+
+  template <class Text>
+    requires std::is_convertible_v<const Text&, std::string_view>
+  LocatedText(const Text& words, Location line = Location::current()) : text(words), where(line) {}
 };
 
 /// While it lives, all that is traced is attributed to one line. A reusable device function takes

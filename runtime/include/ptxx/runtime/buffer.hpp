@@ -38,7 +38,8 @@ class Storage {
 /// A `Span` that owns its memory. It may be destroyed while work on any ptxx stream still uses it.
 template <class T>
 class Buffer : public Span<T> {
-  static_assert(std::is_trivially_copyable_v<T>, "device memory holds only trivially copyable types");
+  static_assert(std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>,
+                "device memory holds only trivially copyable types");
 
  public:
   Buffer() = default;

@@ -55,7 +55,9 @@ template <class T>
 concept DeviceMemory = std::is_convertible_v<const T&, AnySpan>;
 
 template <class T>
-concept PlainValue = std::is_trivially_copyable_v<T> && !std::is_array_v<T> && !DeviceMemory<T>;
+concept PlainValue = (std::is_trivially_copyable_v<T> ||
+                      (std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>)) &&
+                     !std::is_array_v<T> && !DeviceMemory<T>;
 
 }  // namespace runtime
 

@@ -24,6 +24,22 @@ Value<bool> sync_block_all(const Value<bool>& condition, Location where = Locati
 /// The same for how many hold.
 Value<u32> sync_block_count(const Value<bool>& condition, Location where = Location::current());
 
+/// One of a block's further barriers, at which some of its warps meet.
+struct NamedBarrier {
+  /// From 1 to 15; `sync_block()` uses 0.
+  Value<u32> number;
+  /// How many threads meet there, a multiple of 32.
+  Value<u32> threads;
+};
+
+/// Waits until that many threads have reached the barrier, with this or with `arrive`, and orders their accesses.
+void sync_block(const NamedBarrier& barrier, Location where = Location::current());
+/// Counts at the barrier without waiting, as a producer does.
+void arrive(const NamedBarrier& barrier, Location where = Location::current());
+/// Waits at the barrier, and tells how many threads' conditions hold.
+Value<u32> sync_block_count(const NamedBarrier& barrier, const Value<bool>& condition,
+                            Location where = Location::current());
+
 /// Waits for every thread of the grid, and orders their accesses. The first thread of each block must reach it. The
 /// launch becomes cooperative, so the grid must fit on the device at once.
 void sync_grid(Location where = Location::current());

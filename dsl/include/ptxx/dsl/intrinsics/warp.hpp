@@ -53,10 +53,21 @@ Value<bool> vote_any(const Value<bool>& condition, const Value<u32>& lanes = all
 /// Whether every lane's condition holds.
 Value<bool> vote_all(const Value<bool>& condition, const Value<u32>& lanes = all_lanes,
                      Location where = Location::current());
+/// Whether the condition is the same in every lane.
+Value<bool> vote_uniform(const Value<bool>& condition, const Value<u32>& lanes = all_lanes,
+                         Location where = Location::current());
+/// Whether `x` has the same bits in every lane.
+Value<bool> match_all(const AnyValue& x, const Value<u32>& lanes = all_lanes, Location where = Location::current());
+/// True in exactly one of the lanes, and the same one each time.
+Value<bool> elect_one(const Value<u32>& lanes = all_lanes, Location where = Location::current());
+/// The mask of the lanes that happen to be executing together now.
+Value<u32> active_lanes(Location where = Location::current());
 /// The mask of the lanes whose `x` has the same bits as this lane's.
 Value<u32> match_any(const AnyValue& x, const Value<u32>& lanes = all_lanes, Location where = Location::current());
 /// The mask of the lanes below this one.
 detail::Computed<u32> lanes_below(Location where = Location::current());
+/// The mask of the lanes above this one.
+detail::Computed<u32> lanes_above(Location where = Location::current());
 
 #define PTXX_REDUX(function, which)                                                                                \
   template <Operand X>                                                                                             \

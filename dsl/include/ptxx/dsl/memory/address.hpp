@@ -11,9 +11,13 @@ enum class Space : u8 { global, shared, constant, local, any };
 /// A hint for accesses to global memory.
 enum class Cache : u8 {
   normal,
-  l2_only,    ///< Bypass L1.
-  streaming,  ///< Used once, so evict it first.
+  l2_only,         ///< Bypass L1.
+  streaming,       ///< Used once, so evict it first.
+  no_l1_allocate,  ///< Use L1 if it has the data, but do not bring it there.
 };
+
+/// A hint for how soon L2 gives up what an access touched. It is ignored below sm_80.
+enum class Eviction : u8 { normal, first, last };
 
 namespace detail {
 
@@ -25,6 +29,7 @@ struct Address {
   Cache cache = Cache::normal;
   bool read_only = false;
   bool never_written = false;
+  Eviction eviction = Eviction::normal;
 };
 
 namespace plain {
@@ -33,6 +38,9 @@ Address advance(const Address& address, Handle elements, bool backwards = false)
 Handle distance(const Address& from, const Address& to);
 Handle compare(Operation operation, const Address& a, const Address& b);
 Address member_address(const Address& address, std::size_t index);
+Address member_address(const Address& address, u32 offset, Layout member);
+// What a pointer in a struct points to.
+Address global_address(Handle generic, Layout element);
 // Throws unless the address can have this type.
 void check_pointer(const Address& address, Space space, Layout element, bool writable, Location where);
 

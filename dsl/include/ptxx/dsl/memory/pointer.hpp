@@ -53,6 +53,7 @@ template <Space Where, class T, class IndexNode = Handle>
 class [[nodiscard]] Reference : public DeviceObject {
  public:
   using value_type = std::remove_const_t<T>;
+  using binds_as = value_type;
   static constexpr OperandType operand_type = plain_type_of<value_type>();
   static constexpr Form form = Form::temporary;
 
@@ -75,8 +76,42 @@ class [[nodiscard]] Reference : public DeviceObject {
 
   Pointer<Where, T> operator&() && { return {Adopt{}, node_.address()}; }
 
+  /// A member of a struct, as in `points[i][&Point::x]`. Only that member is read or written.
+  template <class Member, class Class>
+    requires HasMembersOf<value_type, Class>
+  auto operator[](Member Class::* member) && {
+    return std::move(*this).template part<Normal<Member>>(offset_of<value_type>(member));
+  }
+
+  /// An element of an array.
+  auto operator[](Index index) &&
+      requires(is_indexable<value_type> && !std::same_as<T, Dynamic>) {
+        return (&std::move(*this)).template as<MemberType<value_type>>()[index];
+      }
+
+      /// A member of an `AnyPointer`'s element.
+      auto operator[](std::size_t index) &&
+        requires std::same_as<T, Dynamic>
+  {
+    return *(&std::move(*this)).member(index);
+  }
+
+  template <class Member>
+  [[nodiscard]] auto part(u32 offset) && {
+    using Part = Reference<Where, std::conditional_t<std::is_const_v<T>, const Member, Member>>;
+    return Part{{member_address(node_.address(), offset, layout_of<Member>()), evaluate(0), node_.where}};
+  }
+
+  // `auto [a, b] = p[i]` loads the element once.
+  template <std::size_t Number>
+  [[nodiscard]] auto get() && {
+    if constexpr (Number == 0) { bound_ = node_.evaluate(); }
+    return Value<value_type>{Adopt{}, bound_}.template get<Number>();
+  }
+
  private:
   InMemory<IndexNode> node_;
+  Handle bound_;
 };
 
 // Indexing and arithmetic, for a pointer or a pointer variable: anything with `address()`.
@@ -142,6 +177,12 @@ class Pointer : public detail::PointerOperations<Pointer<Where, T>, Where, T> {
     if constexpr (!dynamic) { detail::check_pointer(address_, Where, layout_of<T>(), !std::is_const_v<T>, where); }
   }
 
+  /// Reads a pointer that a struct holds.
+  template <DeviceOperand X>
+    requires(Where == Space::global && std::is_pointer_v<ValueType<X>> && std::is_convertible_v<ValueType<X>, T*>)
+  Pointer(X&& member, Location where = Location::current())
+      : Pointer(detail::Adopt{}, detail::global_address(AnyValue{std::forward<X>(member), where}, layout_of<T>())) {}
+
   /// Makes an `AnyPointer` name another pointer. This happens while tracing, and emits nothing.
   Pointer& operator=(const Pointer& other) {
     static_assert(dynamic, "ptxx: a pointer cannot be assigned; declare it as Var");
@@ -163,6 +204,12 @@ class Pointer : public detail::PointerOperations<Pointer<Where, T>, Where, T> {
   [[nodiscard]] Pointer with(Cache cache) const {
     Pointer hinted = *this;
     hinted.address_.cache = cache;
+    return hinted;
+  }
+
+  [[nodiscard]] Pointer with(Eviction eviction) const {
+    Pointer hinted = *this;
+    hinted.address_.eviction = eviction;
     return hinted;
   }
 
@@ -212,7 +259,13 @@ using Local = Pointer<Space::local, T>;
 /// A pointer whose space and element type are known only while tracing.
 using AnyPointer = Pointer<Space::any, Dynamic>;
 
+/// Starts to bring the 128 bytes around an address in global memory into L2.
+void prefetch(const AnyPointer& pointer, Location where = Location::current());
+
 namespace detail {
+
+template <Element T>
+struct Surface<T*> : std::type_identity<Global<T>> {};
 
 template <DevicePointer A, DevicePointer B>
 Computed<i64> operator-(const A& a, const B& b) {

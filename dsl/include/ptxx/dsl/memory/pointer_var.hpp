@@ -20,6 +20,10 @@ class Var<Pointer<Where, T>> : public detail::PointerOperations<Var<Pointer<Wher
   Var& operator=(const P& other) {
     return assign(other, {});
   }
+  template <DeviceOperand X>
+  Var& operator=(X&& member) {
+    return assign(Pointer<Where, T>{std::forward<X>(member), {}}, {});
+  }
   Var& operator+=(detail::Index count) { return assign(*this + count, count.where); }
   Var& operator-=(detail::Index count) { return assign(*this - count, count.where); }
   Var& operator++() { return *this += detail::Index{1, {}}; }

@@ -1,9 +1,9 @@
 // Element types as values: how scalars, arrays and structs lie in memory.
 #pragma once
 
-#include <ptxx/dsl/types/scalar.hpp>
+#include <ptxx/dsl/types/reflection.hpp>
 
-#include <array>
+#include <optional>
 #include <span>
 
 namespace ptxx {
@@ -23,17 +23,23 @@ class Layout {
   static constexpr u32 max_leaves = 4096;
 
   Layout(Scalar scalar);  // NOLINT(google-explicit-constructor): a scalar is a layout
-  /// A struct whose members are in order, do not overlap and are aligned.
+  /// A struct whose members do not overlap and are aligned.
   static Layout structure(u32 size, u32 alignment, std::span<const Member> members);
+  /// The same, but `opaque` where that would throw, as for bit-fields and packed structs.
+  static Layout structure_or_opaque(u32 size, u32 alignment, std::span<const Member> members);
   /// A struct with these members, padded as C++ would.
   static Layout tuple(std::span<const Layout> members);
   static Layout array(Layout element, u32 count);
   /// Bytes that are only ever moved, as the widest words that the alignment allows.
   static Layout opaque(u32 size, u32 alignment);
+  /// `f16x2` or `bf16x2`, whose one member is the `u32` that holds both halves.
+  static Layout pair_of(Scalar half);
 
   [[nodiscard]] bool is_scalar() const;
   /// Throws a `type` error for an aggregate.
   [[nodiscard]] Scalar scalar() const;
+  /// For `f16x2` and `bf16x2`, the type of the halves.
+  [[nodiscard]] std::optional<Scalar> paired() const;
   [[nodiscard]] u32 size() const;
   [[nodiscard]] u32 alignment() const;
   /// None for a scalar.
@@ -59,7 +65,9 @@ struct Layout::Member {
 /// The element type of `AnyValue`, `AnyVar` and `AnyPointer`: known only while tracing.
 struct Dynamic;
 
-/// Tells how a C++ type lies in memory, with `static Layout layout()`.
+/// Tells how a C++ type lies in memory, with `static Layout layout()`. It knows scalars, arrays, tuples and every
+/// trivially copyable struct. It finds the members of an aggregate that has up to 16 and no base; any other struct
+/// is only moved whole, unless a specialisation gives `layout_of_members`.
 template <class T>
 struct Describe;
 
@@ -78,12 +86,74 @@ struct Describe<T> {
   static Layout layout() { return scalar_of<T>; }
 };
 
+template <PairType T>
+struct Describe<T> {
+  static Layout layout() { return Layout::pair_of(scalar_of<decltype(T::low)>); }
+};
+
+/// A pointer in a struct points to global memory.
+template <class T>
+struct Describe<T*> {
+  static constexpr bool is_constant = false;
+  static Layout layout() { return Scalar::u64; }
+};
+
 template <Element T, std::size_t Count>
 struct Describe<std::array<T, Count>> {
-  template <std::size_t Index>
-  using Member = T;
-
   static Layout layout() { return Layout::array(layout_of<T>(), Count); }
+};
+
+/// The layout of `T` with these members, such as `&T::x`.
+template <class T, class... Ms, class... Classes>
+Layout layout_of_members(Ms Classes::*... members) {
+  const std::array all{Layout::Member{detail::offset_of<T>(members), layout_of<detail::Normal<Ms>>()}...};
+  return Layout::structure(sizeof(T), alignof(T), all);
+}
+
+namespace detail {
+
+template <class T>
+concept MovesAsBytes = std::is_trivially_copyable_v<T> || (is_tuple<T> && std::is_trivially_copy_constructible_v<T> &&
+                                                           std::is_trivially_destructible_v<T>);
+
+template <class T>
+concept Composite = (std::is_class_v<T> || std::is_union_v<T>) && !std::same_as<T, Dynamic> && !ScalarType<T> &&
+                    !PairType<T> && !std::is_empty_v<T> && MovesAsBytes<T>;
+
+template <class T, class... Ms>
+Layout reflected_layout(MemberList<T, Ms...> list) {
+  if constexpr (sizeof...(Ms) != 0 && (Element<Ms> && ...)) {
+    std::size_t index = 0;
+    const std::array members{Layout::Member{list.offset(index++), layout_of<Ms>()}...};
+    return Layout::structure_or_opaque(sizeof(T), alignof(T), members);
+  } else {
+    return Layout::opaque(sizeof(T), alignof(T));
+  }
+}
+
+// The `count`, `Type<Index>` and `offset(index)` of a type's members.
+template <class T>
+struct Members : MemberList<T> {};
+
+template <Composite T>
+struct Members<T> : Reflected<T> {};
+
+template <class T, std::size_t Count>
+struct Members<std::array<T, Count>> {
+  static constexpr std::size_t count = Count;
+  template <std::size_t Index>
+  using Type = T;
+
+  static u32 offset(std::size_t index) { return static_cast<u32>(index * sizeof(T)); }
+};
+
+}  // namespace detail
+
+template <detail::Composite T>
+struct Describe<T> {
+  // Whether a host value may stand in an expression. A closure must not, since it is an alternative to one.
+  static constexpr bool is_constant = std::is_aggregate_v<T> || detail::is_tuple<T>;
+  static Layout layout() { return detail::reflected_layout(detail::Reflected<T>{}); }
 };
 
 }  // namespace ptxx

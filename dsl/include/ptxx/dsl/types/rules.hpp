@@ -5,7 +5,7 @@
 
 namespace ptxx::detail {
 
-enum class Category : u8 { scalar, aggregate, dynamic };
+enum class Category : u8 { scalar, pair, aggregate, dynamic };
 
 // All that the rules need to know about an operand.
 struct OperandType {
@@ -27,6 +27,8 @@ template <class T>
 constexpr OperandType plain_type_of(bool host = false) {
   if constexpr (ScalarType<T>) {
     return plain_type(scalar_of<T>, host);
+  } else if constexpr (PairType<T>) {
+    return {.category = Category::pair, .scalar = scalar_of<decltype(T::low)>, .host = host};
   } else {
     return {.category = std::same_as<T, Dynamic> ? Category::dynamic : Category::aggregate, .host = host};
   }
@@ -77,6 +79,7 @@ constexpr bool depends_on_sign(Operation operation) {
   X(needs_integers, "%, ~, shifts and bitwise operators need integers; write fmod, convert or bit_cast")          \
   X(host_double, "a host double would make this arithmetic f64; write 0.1f rather than 0.1, or convert<f64>")     \
   X(mixed_halves, "f16 and bf16 have no common type; convert one of them")                                        \
+  X(mixed_pairs, "a pair has only arithmetic with its own type; write pack_halves, low_half or high_half")        \
   X(mixed_signs, "a possibly negative value is compared with or divided by an unsigned one; convert one of them") \
   X(float_to_integer, "a float does not become an integer by itself; write convert<T>(x)")                        \
   X(narrowing, "this store would lose bits; write convert<T>(x) if that is meant")                                \
@@ -164,6 +167,13 @@ constexpr Typing operation_rule(Operation operation, OperandType a, OperandType 
     return {.refusal = a.category == b.category ? Refusal::none : Refusal::different_types,
             .result = {.category = Category::aggregate}};
   }
+  if (a.category == Category::pair || b.category == Category::pair) {
+    const bool arithmetic =
+        operation <= Operation::divide || (operation >= Operation::min && operation <= Operation::promote);
+    const bool allowed = arithmetic && a.category == b.category && a.scalar == b.scalar;
+    const Scalar half = a.category == Category::pair ? a.scalar : b.scalar;
+    return {allowed ? Refusal::none : Refusal::mixed_pairs, half, {.category = Category::pair, .scalar = half}};
+  }
   const OperandType other = is_shift(operation) ? a : b;
   const bool keeps_type = picks_an_operand(operation) && a.scalar == b.scalar;
   const Scalar common = keeps_type ? a.scalar : promoted(higher_rank(a.scalar, other.scalar));
@@ -180,6 +190,7 @@ constexpr Refusal store_rule(OperandType from, OperandType to) {
   if (from.category == Category::dynamic || to.category == Category::dynamic) { return Refusal::none; }
   if (from.category != to.category) { return Refusal::different_types; }
   if (from.category == Category::aggregate || from.scalar == to.scalar) { return Refusal::none; }
+  if (from.category == Category::pair) { return Refusal::different_types; }
   if (is_float(from.scalar) && !is_float(to.scalar)) { return Refusal::float_to_integer; }
   if (from.host || from.origin == to.scalar || is_float(from.scalar) != is_float(to.scalar)) { return Refusal::none; }
   const bool fits = is_float(to.scalar) ? size_of(from.origin) < size_of(to.scalar)

@@ -61,6 +61,19 @@ inline constexpr Scalar scalar_of = [] {
   }
 }();
 
+/// Two 16-bit floats, which the device keeps in one register and works on at once.
+template <class Half>
+struct alignas(4) HalfPair {
+  Half low;
+  Half high;
+};
+
+using f16x2 = HalfPair<f16>;
+using bf16x2 = HalfPair<bf16>;
+
+template <class T>
+concept PairType = std::same_as<T, f16x2> || std::same_as<T, bf16x2>;
+
 namespace detail {
 
 template <int Index, class First, class... Rest>

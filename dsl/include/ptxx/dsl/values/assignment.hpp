@@ -11,10 +11,13 @@ struct Stored {
   Handle value;
   Location where;
 
-  template <Operand X>
-  Stored(X&& operand, Location line = Location::current()) : value(evaluate(std::forward<X>(operand))), where(line) {
-    static_assert(check_store<T, X>());
-  }
+  template <SourceFor<T> X>
+  Stored(X&& operand, Location line = Location::current())
+      : value(value_to_store<T>(std::forward<X>(operand))), where(line) {}
+
+  template <class... Xs>
+    requires MembersFor<T, Xs...>
+  Stored(Xs&&... members) : value(assembled<T>(std::index_sequence_for<Xs...>{}, std::forward<Xs>(members)...)) {}
 };
 
 // The same for the right side of `op=`.

@@ -69,8 +69,8 @@ constexpr OperandType made_from(OperandType type) {
 
 // The C++ type of a result. An aggregate's is that of its operand.
 template <OperandType Type, class Aggregate = Dynamic>
-using ResultType = std::conditional_t<Type.category == Category::scalar, TypeOf<Type.scalar>,
-                                      std::conditional_t<Type.category == Category::dynamic, Dynamic, Aggregate>>;
+using ResultType = typename TypeAt<static_cast<int>(Type.category), TypeOf<Type.scalar>, HalfPair<TypeOf<Type.scalar>>,
+                                   Aggregate, Dynamic>::type;
 
 // The expression `function(operands...)`, of type `T`. The function takes and returns handles, and has no effects.
 template <class T, OperandType Type = plain_type_of<T>(), class Function, Operand... Xs>

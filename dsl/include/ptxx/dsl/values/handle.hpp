@@ -49,6 +49,8 @@ class Handle : public DeviceObject {
   u32 first_ = 0;
 };
 
+struct Address;
+
 // Free functions stay in this namespace, where argument-dependent lookup cannot prefer them to the user's own.
 namespace plain {
 
@@ -59,6 +61,11 @@ Handle noted(Handle value, Location where);
 Handle host_value(Layout layout, const void* bytes);
 Handle zeroed(Layout layout);
 Handle member_of(Handle aggregate, std::size_t index);
+Handle member_at(Handle aggregate, u32 offset, Layout member);
+Handle from_members(Layout layout, std::span<const Handle> members);
+Handle tuple_from(std::span<const Handle> members);
+// A pointer to global memory as a struct holds it.
+Handle generic_address(const Address& address);
 
 // The implicit conversion of a store or an initialisation.
 Handle coerced(Handle value, Layout to, Location where);

@@ -11,9 +11,13 @@ namespace ptxx {
 template <class X>
 concept DeviceOperand = std::is_base_of_v<detail::DeviceObject, std::remove_cvref_t<X>>;
 
-/// A device operand, or a host value, which becomes a constant.
+/// A host value that becomes a constant: a scalar, or an array, tuple or aggregate.
+template <class T>
+concept HostOperand = !std::same_as<T, Location> && Element<T> && !requires { requires !Describe<T>::is_constant; };
+
+/// A device operand, or a host value.
 template <class X>
-concept Operand = DeviceOperand<X> || Element<std::remove_cvref_t<X>>;
+concept Operand = DeviceOperand<X> || HostOperand<std::remove_cvref_t<X>>;
 
 /// Operands of which at least one is on the device.
 template <class... Xs>
@@ -84,6 +88,28 @@ constexpr bool check_store() {
   constexpr bool differ = both_aggregates && !std::same_as<T, ValueType<X>>;
   constexpr Refusal refusal = differ ? Refusal::different_types : store_rule(type_of<X>, plain_type_of<T>());
   return Allowed<refusal>::value;
+}
+
+template <class X, class T>
+concept PointerFor = std::is_pointer_v<T> && (std::is_null_pointer_v<X> || requires(const X& pointer) {
+                       pointer.address();
+                       requires std::is_convertible_v<typename X::element_type*, T>;
+                     });
+
+// What may be stored as a `T`, as far as overloading can tell.
+template <class X, class T>
+concept SourceFor = Operand<X> || PointerFor<std::remove_cvref_t<X>, T>;
+
+template <class T, SourceFor<T> X>
+Handle value_to_store(X&& source) {
+  if constexpr (Operand<X>) {
+    static_assert(check_store<T, X>());
+    return evaluate(std::forward<X>(source));
+  } else if constexpr (std::is_null_pointer_v<std::remove_cvref_t<X>>) {
+    return zeroed(Scalar::u64);
+  } else {
+    return generic_address(source.address());
+  }
 }
 
 }  // namespace detail

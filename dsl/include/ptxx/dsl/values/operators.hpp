@@ -113,4 +113,12 @@ auto max(A&& a, B&& b) {
   return detail::operation<detail::Operation::max>(std::forward<A>(a), std::forward<B>(b));
 }
 
+/// `min(max(x, low), high)`, which is `std::clamp` if `low <= high`.
+template <class X, class Low, class High>
+  requires DeviceOperands<X, Low, High>
+auto clamp(X&& x, Low&& low, High&& high) {
+  return detail::operation<detail::Operation::min>(
+      detail::operation<detail::Operation::max>(std::forward<X>(x), std::forward<Low>(low)), std::forward<High>(high));
+}
+
 }  // namespace ptxx

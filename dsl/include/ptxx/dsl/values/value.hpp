@@ -13,7 +13,7 @@ namespace detail {
 struct Adopt {};
 
 template <class T, std::size_t Index>
-struct MemberTypeOf : std::type_identity<typename Describe<T>::template Member<Index>> {};
+struct MemberTypeOf : std::type_identity<typename Members<T>::template Type<Index>> {};
 
 template <std::size_t Index>
 struct MemberTypeOf<Dynamic, Index> : std::type_identity<Dynamic> {};
@@ -29,14 +29,38 @@ inline constexpr bool is_indexable<std::array<T, Count>> = true;
 
 template <class T, class X>
 Handle initial_value(X&& operand, Location where) {
-  static_assert(check_store<T, X>());
-  const Handle value = evaluate(std::forward<X>(operand));
+  const Handle value = value_to_store<T>(std::forward<X>(operand));
   if constexpr (std::same_as<T, Dynamic>) {
     return noted(value, where);
   } else {
     return coerced(value, layout_of<T>(), where);
   }
 }
+
+// Whether these could be the members of a `T`, as in `Value<T>{a, b}`. One alone would be the whole.
+template <class T, class... Xs>
+concept MembersFor = sizeof...(Xs) > 1 && !(std::same_as<std::remove_cvref_t<Xs>, Location> || ...) &&
+                     !(std::same_as<std::remove_cvref_t<Xs>, Adopt> || ...) && Members<T>::count == sizeof...(Xs);
+
+template <class T, std::size_t... Index, class... Xs>
+Handle assembled(std::index_sequence<Index...> /*numbers*/, Xs&&... members) {
+  const std::array<Handle, sizeof...(Xs)> values{value_to_store<MemberType<T, Index>>(std::forward<Xs>(members))...};
+  return from_members(layout_of<T>(), values);
+}
+
+template <class T, class Class>
+concept HasMembersOf = !std::same_as<T, Dynamic> && std::is_base_of_v<Class, T>;
+
+template <class X>
+constexpr bool check_host_index() {
+  static_assert(!DeviceOperand<X>,
+                "ptxx: an array in registers needs a host index; loop with unrolled, or keep it in local<T>(n)");
+  return true;
+}
+
+// What a member of a value is given as.
+template <class Member>
+struct Surface;
 
 }  // namespace detail
 
@@ -48,6 +72,7 @@ class Value : public detail::Handle {
 
  public:
   using value_type = T;
+  using binds_as = T;
   static constexpr detail::OperandType operand_type = detail::plain_type_of<T>();
 
   /// An `AnyValue` that names nothing yet.
@@ -56,10 +81,16 @@ class Value : public detail::Handle {
   Value(detail::Adopt /*tag*/, Handle handle) : Handle(handle) {}
 
   /// Evaluates the operand here and now.
-  template <Operand X>
+  template <detail::SourceFor<T> X>
     requires(!std::same_as<std::remove_cvref_t<X>, Value>)
   Value(X&& operand, Location where = Location::current())
       : Handle(detail::initial_value<T>(std::forward<X>(operand), where)) {}
+
+  /// A struct, tuple or array from its members.
+  template <class... Xs>
+    requires detail::MembersFor<T, Xs...>
+  Value(Xs&&... members)
+      : Handle(detail::assembled<T>(std::index_sequence_for<Xs...>{}, std::forward<Xs>(members)...)) {}
 
   /// Makes an `AnyValue` name another value. This happens while tracing, and emits nothing.
   Value& operator=(const Value& other) {
@@ -74,7 +105,33 @@ class Value : public detail::Handle {
   auto operator[](Index index) const {
     return Value<detail::MemberType<T>>{detail::Adopt{}, detail::member_of(*this, static_cast<std::size_t>(index))};
   }
+
+  template <DeviceOperand Index>
+  auto operator[](const Index& /*index*/) const {
+    static_assert(detail::check_host_index<Index>());
+    return (*this)[0];
+  }
+
+  /// A member of a struct, as in `point[&Point::x]`. One that is a pointer gives a `Global`.
+  template <class Member, class Class>
+    requires detail::HasMembersOf<T, Class>
+  auto operator[](Member Class::* member) const {
+    return part<detail::Normal<Member>>(detail::offset_of<T>(member));
+  }
+
+  // These serve `get` and structured bindings.
+  template <class Member>
+  [[nodiscard]] typename detail::Surface<Member>::type part(u32 offset) const {
+    return Value<Member>{detail::Adopt{}, detail::member_at(*this, offset, layout_of<Member>())};
+  }
+  template <std::size_t Index>
+  [[nodiscard]] auto get() const {
+    return part<detail::MemberType<T, Index>>(detail::Members<T>::offset(Index));
+  }
 };
+
+template <class Member>
+struct detail::Surface : std::type_identity<Value<Member>> {};
 
 template <Operand X>
 Value(X&&) -> Value<ValueType<X>>;

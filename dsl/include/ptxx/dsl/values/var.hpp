@@ -40,6 +40,24 @@ class VarBase : public DeviceObject {
     return VarPart<MemberType<T>>{member_of(variable_, static_cast<std::size_t>(index))};
   }
 
+  template <DeviceOperand Index>
+  auto operator[](const Index& /*index*/) const {
+    static_assert(check_host_index<Index>());
+    return (*this)[0];
+  }
+
+  /// A member of a struct, as in `point[&Point::x]`.
+  template <class Member, class Class>
+    requires HasMembersOf<T, Class>
+  auto operator[](Member Class::* member) const {
+    return part<Normal<Member>>(offset_of<T>(member));
+  }
+
+  template <class Member>
+  [[nodiscard]] VarPart<Member> part(u32 offset) const {
+    return VarPart<Member>{member_at(variable_, offset, layout_of<Member>())};
+  }
+
  private:
   Handle variable_;
 };
@@ -65,13 +83,22 @@ class Var : public detail::VarBase<T> {
  public:
   static constexpr detail::Form form = detail::Form::variable;
 
+  using binds_as = T;
+
+  Var(detail::Adopt /*tag*/, detail::Handle variable) : detail::VarBase<T>(variable) {}
+
   /// Starts as zero.
   Var(Location where = Location::current()) : Var(zero_of(layout_of<T>()), where) {}
 
-  template <Operand X>
+  template <detail::SourceFor<T> X>
   Var(X&& initial, Location where = Location::current())
       : detail::VarBase<T>(detail::declare_variable(detail::initial_value<T>(std::forward<X>(initial), where), where)) {
   }
+
+  /// A struct, tuple or array from its members.
+  template <class... Xs>
+    requires detail::MembersFor<T, Xs...>
+  Var(Xs&&... members) : Var(Value<T>{std::forward<Xs>(members)...}, Location{}) {}
 
   Var(const Var& other, Location where = Location::current())
       : detail::VarBase<T>(detail::declare_variable(other.held().evaluate(), where)) {}
@@ -89,6 +116,13 @@ class Var : public detail::VarBase<T> {
   // An ordinary copy assignment would compete for every right side that converts to a Var. This one suppresses it,
   // and loses to the template above.
   Var& operator=(const volatile Var&) = delete;
+
+  // A structured binding names part of this variable, rather than a copy.
+  template <std::size_t Index>
+  [[nodiscard]] Var<detail::MemberType<T, Index>> get() const {
+    using Member = detail::MemberType<T, Index>;
+    return {detail::Adopt{}, this->template part<Member>(detail::Members<T>::offset(Index)).place().variable};
+  }
 };
 
 template <Operand X>

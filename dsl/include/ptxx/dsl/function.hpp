@@ -1,0 +1,129 @@
+// Functions that are called rather than inlined.
+#pragma once
+
+#include <ptxx/dsl/kernel.hpp>
+
+namespace ptxx {
+namespace detail {
+
+struct FunctionDefinition;
+using SharedDefinition = std::shared_ptr<const FunctionDefinition>;
+
+SharedDefinition define_function(std::string_view name, std::optional<Layout> result, std::unique_ptr<Body> body,
+                                 Location where);
+Handle call_function(const SharedDefinition& definition, std::span<const Handle> arguments, Location where);
+Handle function_parameter(Layout layout);
+void return_from_function(std::optional<Handle> result, Location where);
+
+// How a function's parameter travels.
+template <class P>
+struct Passed {
+  static_assert(sizeof(P*) == 0, "ptxx: a device function's parameters must be Value<T>, Var<T> or typed pointers");
+};
+
+template <class P>
+struct Passed<const P&> : Passed<P> {};
+
+template <class P>
+struct Passed<P&> {
+  static_assert(sizeof(P) == 0, "ptxx: a device function cannot assign its caller's Var; return the new value");
+};
+
+template <Element T>
+struct Passed<Value<T>> {
+  using Argument = Value<T>;
+  static Handle send(const Argument& value) { return value; }
+  static Argument receive() { return {Adopt{}, function_parameter(layout_of<T>())}; }
+};
+
+template <Space Where, Element T>
+struct Passed<Pointer<Where, T>> {
+  using Argument = Pointer<Where, T>;
+  static Handle send(const Argument& pointer) { return pointer.address().value; }
+  static Argument receive() {
+    return {Adopt{}, {function_parameter(Where == Space::global ? Scalar::u64 : Scalar::u32), layout_of<T>(), Where}};
+  }
+};
+
+template <Element T>
+struct Passed<Var<T>> : Passed<Value<T>> {};
+
+template <Space Where, Element T>
+struct Passed<Var<Pointer<Where, T>>> : Passed<Pointer<Where, T>> {};
+
+template <class Returned>
+struct CallResult : std::type_identity<Value<ValueType<Returned>>> {};
+
+template <>
+struct CallResult<void> : std::type_identity<void> {};
+
+}  // namespace detail
+
+template <class Signature>
+class DeviceFunction;
+
+/// A function that becomes a `.func`. Its body is traced once in each kernel that calls it, and may call itself.
+/// `Result` is `void` or a `Value`.
+template <class Result, class... Ps>
+class DeviceFunction<Result(Ps...)> {
+ public:
+  template <class Function>
+  DeviceFunction(std::string_view name, Function body, Location where = Location::current())
+      : definition_(detail::define_function(name, result_layout(), erased(std::move(body)), where)) {}
+
+  Result operator()(const typename detail::Passed<Ps>::Argument&... arguments,
+                    Location where = Location::current()) const {
+    const std::array<detail::Handle, sizeof...(Ps)> values{detail::Passed<Ps>::send(arguments)...};
+    [[maybe_unused]] const detail::Handle result = detail::call_function(definition_, values, where);
+    if constexpr (!std::is_void_v<Result>) { return {detail::Adopt{}, result}; }
+  }
+
+ private:
+  static std::optional<Layout> result_layout() {
+    if constexpr (std::is_void_v<Result>) {
+      return std::nullopt;
+    } else {
+      return layout_of<ValueType<Result>>();
+    }
+  }
+
+  template <class Function>
+  static std::unique_ptr<detail::Body> erased(Function body) {
+    auto trace = [body = std::move(body)] {
+      // Braces evaluate their arguments in order, which a call does not.
+      const std::tuple<typename detail::Passed<Ps>::Argument...> arguments{detail::Passed<Ps>::receive()...};
+      if constexpr (std::is_void_v<Result>) {
+        std::apply(body, arguments);
+      } else {
+        detail::return_from_function(detail::evaluate(std::apply(body, arguments)), {});
+      }
+    };
+    return std::make_unique<detail::BodyOf<decltype(trace)>>(std::move(trace));
+  }
+
+  detail::SharedDefinition definition_;
+};
+
+namespace detail {
+
+template <class Returned, class... Ps>
+DeviceFunction<typename CallResult<Returned>::type(Ps...)> function_for(Returned (*)(Ps...));
+
+}  // namespace detail
+
+/// Marks a lambda or function over `Value`s and pointers, so that calling the result traces a call.
+template <class Function>
+auto device_function(std::string_view name, Function body, Location where = Location::current()) {
+  return decltype(detail::function_for(detail::as_function(body))){name, std::move(body), where};
+}
+
+/// Leaves a `device_function` that gives nothing.
+inline void return_(Location where = Location::current()) { detail::return_from_function(std::nullopt, where); }
+
+/// Leaves a `device_function` with this result.
+template <Operand X>
+void return_(X&& result, Location where = Location::current()) {
+  detail::return_from_function(detail::evaluate(std::forward<X>(result)), where);
+}
+
+}  // namespace ptxx
