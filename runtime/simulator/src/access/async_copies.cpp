@@ -16,8 +16,8 @@ void require_defined_sources(const Context& context) {
   for (const Slot slot : context.step->sources) { require_defined(context, slot, "as an address or size"); }
 }
 
-Record copy_record(const Context& context, u32 lane, Channel channel, bool writes) {
-  Record record = record_of(context, lane, writes);
+Record copy_record(const Context& context, Channel channel, bool writes) {
+  Record record = record_of(context, writes);
   record.channel = channel;
   record.async_proxy = channel != Channel::copy;
   return record;
@@ -79,13 +79,13 @@ void copy_async(Context& context) {
     if (bytes > size) {
       report(context, lane, "out-of-bounds access", fmt::format("copies {} bytes into {}", bytes, size));
     }
-    check_range(context, lane, copy_record(context, lane, Channel::copy, true), to, size);
+    check_range(context, lane, copy_record(context, Channel::copy, true), to, size);
     to.region->fill(to.offset + bytes, size - bytes, 0);
     if (bytes == 0) { continue; }
-    const Place from = origins[lane] =
-        locate(context, lane, {Space::global, context.source(1, lane), bytes, size, false});
+    const Place from = locate(context, lane, {Space::global, context.source(1, lane), bytes, size, false});
+    origins.set(lane, from);
     reading |= lane_bit(lane);
-    check_range(context, lane, copy_record(context, lane, Channel::copy, false), from, bytes);
+    check_range(context, lane, copy_record(context, Channel::copy, false), from, bytes);
     to.region->copy_from(*from.region, from.offset, to.offset, bytes);
   }
   if (context.launch.settings.profile) { count_traffic(context, reading, origins, size); }
@@ -101,8 +101,8 @@ void copy_bulk(Context& context) {
     const Place to = locate(context, lane, {to_space, context.source(0, lane), bytes, bulk_unit, true});
     const Place from = locate(
         context, lane, {loads ? Space::global : Space::shared, context.source(1, lane), bytes, bulk_unit, false});
-    Record reading = copy_record(context, lane, loads ? Channel::ticket : Channel::bulk_read, false);
-    Record writing = copy_record(context, lane, loads ? Channel::ticket : Channel::bulk_write, true);
+    Record reading = copy_record(context, loads ? Channel::ticket : Channel::bulk_read, false);
+    Record writing = copy_record(context, loads ? Channel::ticket : Channel::bulk_write, true);
     if (loads) { reading.time = writing.time = ++context.launch.order.tickets; }
     check_range(context, lane, reading, from, bytes);
     check_range(context, lane, writing, to, bytes);
@@ -129,6 +129,7 @@ void prefetch_bulk(Context& context) {
 void commit_group(Context& context) {
   if (!context.checked()) { return; }
   for (const u32 lane : EachLane{context.lanes}) { groups_of(context, lane).push_back(context.block.order.now); }
+  context.warp.has_groups = true;
   ++context.block.order.now;
 }
 

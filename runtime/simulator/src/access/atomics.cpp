@@ -11,95 +11,114 @@ namespace {
 /// One in this many atomic instructions ends its warp's turn, so that warps interleave on a contended address.
 constexpr u32 atomics_per_switch = 4;
 
-using Elements = std::array<u64, max_results>;
-
-/// What one lane makes of the memory.
-struct Update {
-  Elements values;
-  bool stores = true;
-  /// If the values are simply some sources, the first of those.
-  std::size_t copied_source = 0;
+/// What the lanes of one instruction did.
+struct Outcome {
+  /// All but those whose comparison failed.
+  LaneMask stored = 0;
+  bool changed = false;
 };
 
-Elements read_elements(Place place, const Access& access) {
-  Elements elements{};
-  for (std::size_t index = 0; index < access.count; ++index) {
-    std::memcpy(&elements[index], place.data() + index * access.element_bytes, access.element_bytes);
-  }
-  return elements;
+/// The first source that is stored as it is, or 0 if it is combined with the memory.
+std::size_t copied_source(const Step& step) {
+  if (step.variant == compares_first) { return 1U + step.access.count; }
+  return step.combine == nullptr ? 1 : 0;
 }
 
-Elements source_elements(const Context& context, u32 lane, std::size_t first) {
-  const Access& access = context.step->access;
-  Elements elements{};
-  for (std::size_t index = 0; index < access.count; ++index) {
-    elements[index] = context.source(first + index, lane) & low_bits(u64{8} * access.element_bytes);
-  }
-  return elements;
-}
-
-void track_definedness(const Context& context, u32 lane, Place place, const Update& update, LaneMask undefined) {
-  const Access& access = context.step->access;
-  if (place.region->states == nullptr) { return; }
-  const std::span states{place.region->states + place.offset, access.bytes()};
-  const bool was_defined = std::ranges::all_of(states, [](ByteState state) { return state == ByteState::defined; });
-  if (was_defined && !has_lane(undefined, lane)) { return; }
-  // The results may be in the same registers as the sources, so they come last.
+/// Follows an update in which the memory or an operand is not wholly defined.
+void track_undefined(const Context& context, u32 lane, Place place, bool stores) {
+  const Step& step = *context.step;
   std::array<ByteState, 16> before{};
-  std::ranges::copy(states, before.begin());
-  if (update.copied_source == 0) {
-    poison(context, lane, place, access.bytes());
-  } else if (update.stores) {
-    store_definedness(context, lane, update.copied_source, place);
+  std::copy_n(place.region->states + place.offset, step.access.bytes(), before.begin());
+  if (copied_source(step) == 0) {
+    poison(context, lane, place, step.access.bytes());
+  } else if (stores) {
+    store_definedness(context, lane, copied_source(step), place);
   }
-  std::swap_ranges(states.begin(), states.end(), before.begin());
-  for (u32 index = 0; index < access.count && !context.step->results[index].constant; ++index) {
-    load_definedness(context, lane, context.step->results[index],
-                     {place.region, place.offset + u64{index} * access.element_bytes});
+  for (std::size_t index = 0; index < step.access.count && !step.results[index].constant; ++index) {
+    load_definedness(context, lane, step.results[index], &before[index * step.access.element_bytes]);
   }
-  std::swap_ranges(states.begin(), states.end(), before.begin());
 }
 
-void order_update(const Context& context, u32 lane, Place place, bool stores) {
+template <class T, std::size_t Count>
+void update_lane(const Context& context, u32 lane, Place place, LaneMask undefined, Outcome& outcome) {
+  using Elements = std::array<T, Count>;
+  const Step& step = *context.step;
+  const auto sources_from = [&](std::size_t first) {
+    Elements elements;
+    for (std::size_t index = 0; index < Count; ++index) {
+      elements[index] = static_cast<T>(context.source(first + index, lane));
+    }
+    return elements;
+  };
+  Elements old;
+  std::memcpy(&old, place.data(), sizeof(old));
+  Elements next = sources_from(1);
+  const bool stores = step.variant != compares_first || next == old;
+  if (step.variant == compares_first) { next = stores ? sources_from(copied_source(step)) : old; }
+  for (std::size_t index = 0; index < Count; ++index) {
+    if (step.combine != nullptr) {
+      next[index] = static_cast<T>(step.combine(old[index], next[index], place.region->space));
+    }
+    if (!step.results[index].constant) { context.warp.registers.set(step.results[index], lane, old[index]); }
+    outcome.changed |= next[index] != old[index];
+  }
+  std::memcpy(place.data(), &next, sizeof(next));
+  outcome.stored |= LaneMask{stores} << lane;
+
+  if (place.region->states == nullptr) { return; }
+  Elements states;
+  std::memcpy(&states, place.region->states + place.offset, sizeof(states));
+  if (has_lane(undefined, lane) ||
+      std::ranges::any_of(states, [](T state) { return state != static_cast<T>(~u64{0}); })) {
+    track_undefined(context, lane, place, stores);
+  }
+}
+
+void check_updates(const Context& context, const Places& places, LaneMask lanes, bool writes) {
+  if (lanes == 0) { return; }
+  for_each_region(places, lanes, [&](Region& region, LaneMask own) {
+    check_races(context, region, {record_of(context, writes), own, places.offsets, context.step->access.bytes()});
+  });
+}
+
+void order_updates(const Context& context, const Places& places, u32 scramble, LaneMask stored) {
   const Access& access = context.step->access;
   const Ordering ordering = context.ordering();
-  const bool reads = !context.step->results[0].constant;
-  if (reads) { ordering.observe(lane, place.generic_address(), access.bytes(), access.semantics); }
-  check_races(context, lane, record_of(context, lane, stores), place, access.bytes());
-  if (stores) { ordering.publish(lane, place.generic_address(), access.bytes(), access.semantics); }
-}
-
-void run_atomics(Context& context, auto decide) {
-  const Step& step = *context.step;
-  Registers& registers = context.warp.registers;
-  Places places;
-  locate_lanes(context, true, places);
-  LaneMask undefined = 0;
-  for (const Slot slot : step.sources) { undefined |= registers.doubt(slot).undefined; }
-
-  const u32 scramble = context.launch.random.below(warp_size);
-  bool changed = false;
+  if (!ordering.may_synchronise(access.semantics)) {
+    check_updates(context, places, stored, true);
+    check_updates(context, places, context.lanes & ~stored, false);
+    return;
+  }
   for (u32 position = 0; position < warp_size; ++position) {
     const u32 lane = position ^ scramble;
     if (!has_lane(context.lanes, lane)) { continue; }
-    const Place place = places[lane];
-    const Elements old = read_elements(place, step.access);
-    const Update update = decide(lane, old, place.region->space);
-    for (std::size_t index = 0; index < step.access.count; ++index) {
-      std::memcpy(place.data() + index * step.access.element_bytes, &update.values[index], step.access.element_bytes);
-      changed = changed || update.values[index] != old[index];
-      if (!step.results[index].constant) {
-        registers.set(step.results[index], lane, old[index]);
-        registers.define(step.results[index], lane_bit(lane));
-      }
-    }
-    if (context.checked()) {
-      track_definedness(context, lane, place, update, undefined);
-      order_update(context, lane, place, update.stores);
-    }
+    const u64 address = places[lane].generic_address();
+    if (!context.step->results[0].constant) { ordering.observe(lane, address, access.bytes(), access.semantics); }
+    check_updates(context, places, lane_bit(lane), has_lane(stored, lane));
+    if (has_lane(stored, lane)) { ordering.publish(lane, address, access.bytes(), access.semantics); }
+  }
+}
+
+template <class T, std::size_t Count>
+void update(Context& context) {
+  const Step& step = *context.step;
+  Places places;
+  locate_lanes(context, true, places);
+  LaneMask undefined = 0;
+  for (const Slot slot : step.sources) { undefined |= context.warp.registers.doubt(slot).undefined; }
+  for (const Slot slot : step.results) {
+    if (!slot.constant) { context.warp.registers.define(slot, context.lanes & ~undefined); }
   }
 
-  if (changed) {
+  const u32 scramble = context.launch.random.below(warp_size);
+  Outcome outcome;
+  for (u32 position = 0; position < warp_size; ++position) {
+    const u32 lane = position ^ scramble;
+    if (has_lane(context.lanes, lane)) { update_lane<T, Count>(context, lane, places[lane], undefined, outcome); }
+  }
+  if (context.checked()) { order_updates(context, places, scramble, outcome.stored); }
+
+  if (outcome.changed) {
     context.launch.idle_polls = 0;
     context.ends_turn = context.launch.random.below(atomics_per_switch) == 0;
   } else if (!step.results[0].constant) {
@@ -109,23 +128,12 @@ void run_atomics(Context& context, auto decide) {
 
 }  // namespace
 
-void update_atomically(Context& context) {
-  const Step& step = *context.step;
-  run_atomics(context, [&](u32 lane, const Elements& old, Space space) {
-    Update update{source_elements(context, lane, 1), true, step.combine == nullptr ? 1U : 0U};
-    for (std::size_t index = 0; step.combine != nullptr && index < step.access.count; ++index) {
-      update.values[index] = step.combine(old[index], update.values[index], space);
-    }
-    return update;
-  });
-}
-
-void compare_and_swap(Context& context) {
-  const std::size_t first_new = 1U + context.step->access.count;
-  run_atomics(context, [&](u32 lane, const Elements& old, Space /*space*/) {
-    const bool matches = old == source_elements(context, lane, 1);
-    return Update{matches ? source_elements(context, lane, first_new) : old, matches, first_new};
-  });
+Handler atomic_handler(const Access& access) {
+  constexpr std::array<std::array<Handler, 3>, 4> handlers{{{},
+                                                            {update<u16, 1>, update<u16, 2>, update<u16, 4>},
+                                                            {update<u32, 1>, update<u32, 2>, update<u32, 4>},
+                                                            {update<u64, 1>, update<u64, 2>, nullptr}}};
+  return handlers[static_cast<u32>(std::countr_zero(access.element_bytes))][access.count / 2];
 }
 
 }  // namespace ptxx::simulator

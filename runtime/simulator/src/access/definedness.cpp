@@ -5,13 +5,13 @@
 
 namespace ptxx::simulator {
 
-void load_definedness(const Context& context, u32 lane, Slot slot, Place place) {
+void load_definedness(const Context& context, u32 lane, Slot slot, const ByteState* states) {
   const Access& access = context.step->access;
-  const ByteState* states = place.region->states;
+
   u64 undefined = 0;
   bool computed = false;
-  for (u32 byte = 0; states != nullptr && byte < access.element_bytes; ++byte) {
-    const ByteState state = states[place.offset + byte];
+  for (u32 byte = 0; byte < access.element_bytes; ++byte) {
+    const ByteState state = states[byte];
     undefined |= state == ByteState::defined ? 0 : u64{0xff} << (8 * byte);
     computed = computed || state == ByteState::poisoned;
   }

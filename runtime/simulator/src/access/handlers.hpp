@@ -15,9 +15,9 @@ void load_parameter(Context& context);
 void copy_in_frame(Context& context);
 
 /// One more source, and unless it is a reduction one result, for each element. With no `combine` it exchanges.
-void update_atomically(Context& context);
-/// Further sources: the elements to compare with, then the new ones.
-void compare_and_swap(Context& context);
+[[nodiscard]] Handler atomic_handler(const Access& access);
+/// The `variant` of a compare-and-swap, whose further sources are the elements to compare with, then the new ones.
+inline constexpr u32 compares_first = 1;
 
 /// Sources: the destination, the source, and how many bytes to read. The rest of the `access` is zeroed.
 void copy_async(Context& context);

@@ -16,90 +16,109 @@ T read_as(const void* from) {
   return value;
 }
 
-void order_reads(Context& context, const Places& places) {
-  const Access& access = context.step->access;
-  if (access.semantics.strong) { note_poll(context, places[first_lane(context.lanes)].generic_address()); }
-  if (!context.checked() || access.space >= Space::local) { return; }
-  for (const u32 lane : EachLane{context.lanes}) {
-    // An acquire is ordered after the release that it reads.
-    if (access.semantics.strong) {
-      context.ordering().observe(lane, places[lane].generic_address(), access.bytes(), access.semantics);
-    }
-    check_races(context, lane, record_of(context, lane, false), places[lane], access.bytes());
+/// Calls `visit(lane, address)` if the access is strong.
+void for_each_strong(const Context& context, const Places& places, auto visit) {
+  for (const u32 lane : EachLane{context.step->access.semantics.strong ? context.lanes : 0}) {
+    visit(lane, places[lane].generic_address());
   }
 }
 
-/// The lanes stored in order from `turn` on, and `changed` are those whose stores changed the memory.
-void order_writes(Context& context, const Places& places, u32 turn, LaneMask changed) {
-  const Step& step = *context.step;
-  const u32 bytes = step.access.bytes();
-  LaneMask undefined = 0;
-  for (u32 element = 0; element < step.access.count; ++element) {
-    undefined |= context.warp.registers.doubt(step.sources[1 + element]).undefined;
-  }
-  for (const u32 lane : EachLane{undefined & context.lanes}) { store_definedness(context, lane, 1, places[lane]); }
-  for (const u32 position : EachLane{std::rotr(context.lanes, static_cast<int>(turn))}) {
-    const u32 lane = (position + turn) % warp_size;
-    check_races(context, lane, record_of(context, lane, true), places[lane], bytes, !has_lane(changed, lane));
-    if (step.access.semantics.strong) {
-      context.ordering().publish(lane, places[lane].generic_address(), bytes, step.access.semantics);
-    }
+void order_reads(const Context& context, const Places& places) {
+  const Access& access = context.step->access;
+  // An acquire is ordered after the release that it reads.
+  for_each_strong(context, places, [&](u32 lane, u64 address) {
+    context.ordering().observe(lane, address, access.bytes(), access.semantics);
+  });
+  for_each_region(places, context.lanes, [&](Region& region, LaneMask lanes) {
+    check_races(context, region, {record_of(context, false), lanes, places.offsets, access.bytes()});
+  });
+}
+
+template <class T>
+void load_element(const Context& context, const Region& region, LaneMask lanes, const Values& offsets, u32 element) {
+  Registers& registers = context.warp.registers;
+  const Slot slot = context.step->results[element];
+  const u64 skip = element * sizeof(T);
+  const std::byte* data = region.data + skip;
+  auto* values = static_cast<Register<T>*>(registers.writable(slot));
+  for_each_lane(lanes, [&](u32 lane) { values[lane] = static_cast<Register<T>>(read_as<T>(data + offsets[lane])); });
+  registers.define(slot, lanes);
+  if (region.states == nullptr) { return; }
+
+  constexpr auto all_defined = static_cast<T>(~u64{0});
+  const ByteState* states = region.states + skip;
+  T common = all_defined;
+  for_each_lane(lanes, [&](u32 lane) { common &= read_as<T>(states + offsets[lane]); });
+  for (const u32 lane : EachLane{common == all_defined ? 0 : lanes}) {
+    load_definedness(context, lane, slot, states + offsets[lane]);
   }
 }
 
 template <class T>
 void load(Context& context) {
-  const Step& step = *context.step;
-  Registers& registers = context.warp.registers;
-  const LaneMask lanes = context.lanes;
+  const Access& access = context.step->access;
   Places places;
   locate_lanes(context, false, places);
-  for (u32 element = 0; element < step.access.count; ++element) {
-    const Slot slot = step.results[element];
-    const u64 skip = element * sizeof(T);
-    auto* values = static_cast<Register<T>*>(registers.writable(slot));
-    for (const u32 lane : EachLane{lanes}) {
-      values[lane] = static_cast<Register<T>>(read_as<T>(places[lane].data() + skip));
+  for_each_region(places, context.lanes, [&](const Region& region, LaneMask lanes) {
+    for (u32 element = 0; element < access.count; ++element) {
+      load_element<T>(context, region, lanes, places.offsets, element);
     }
-    registers.define(slot, lanes);
-    for (const u32 lane : EachLane{context.checked() ? lanes : 0}) {
-      const auto [region, offset] = places[lane];
-      if (region->states != nullptr && read_as<T>(region->states + offset + skip) != static_cast<T>(~u64{0})) {
-        load_definedness(context, lane, slot, {region, offset + skip});
-      }
-    }
+  });
+  if (access.semantics.strong) { note_poll(context, places[first_lane(context.lanes)].generic_address()); }
+  if (context.checked() && access.space < Space::local) { order_reads(context, places); }
+}
+
+/// Stores in order from lane `turn` on. Returns the lanes that changed the memory.
+template <class T>
+LaneMask store_element(const Context& context, const Region& region, LaneMask lanes, const Values& offsets, u32 element,
+                       u32 turn) {
+  const auto* values = static_cast<const Register<T>*>(context.warp.registers.data(context.step->sources[1 + element]));
+  std::byte* data = region.data + element * sizeof(T);
+  LaneMask changed = 0;
+  for_each_lane(std::rotr(lanes, static_cast<int>(turn)), [&](u32 position) {
+    const u32 lane = (position + turn) % warp_size;
+    const auto value = static_cast<T>(values[lane]);
+    changed |= read_as<T>(data + offsets[lane]) != value ? lane_bits[lane] : 0;
+    std::memcpy(data + offsets[lane], &value, sizeof(T));
+  });
+  if (region.states != nullptr) {
+    ByteState* states = region.states + element * sizeof(T);
+    for_each_lane(
+        lanes, [&](u32 lane) { std::memset(states + offsets[lane], static_cast<int>(ByteState::defined), sizeof(T)); });
   }
-  order_reads(context, places);
+  return changed;
+}
+
+void finish_checked_store(const Context& context, const Places& places) {
+  const Access& access = context.step->access;
+  LaneMask undefined = 0;
+  for (u32 element = 0; element < access.count; ++element) {
+    undefined |= context.warp.registers.doubt(context.step->sources[1 + element]).undefined;
+  }
+  for (const u32 lane : EachLane{undefined & context.lanes}) { store_definedness(context, lane, 1, places[lane]); }
+  for_each_strong(context, places, [&](u32 lane, u64 address) {
+    context.ordering().publish(lane, address, access.bytes(), access.semantics);
+  });
 }
 
 template <class T>
 void store(Context& context) {
-  const Step& step = *context.step;
-  const LaneMask lanes = context.lanes;
+  const Access& access = context.step->access;
   Places places;
   locate_lanes(context, true, places);
-  LaneMask changed = 0;
   // Of several lanes that store to one address, the seed chooses which does so last.
   const u32 turn = context.launch.random.below(warp_size);
-  const LaneMask turned = std::rotr(lanes, static_cast<int>(turn));
-  for (u32 element = 0; element < step.access.count; ++element) {
-    const Values values = context.warp.registers.get_all(step.sources[1 + element]);
-    for (const u32 position : EachLane{turned}) {
-      const u32 lane = (position + turn) % warp_size;
-      const auto value = static_cast<T>(values[lane]);
-      std::byte* to = places[lane].data() + element * sizeof(T);
-      changed |= LaneMask{read_as<T>(to) != value} << lane;
-      std::memcpy(to, &value, sizeof(T));
+  for_each_region(places, context.lanes, [&](Region& region, LaneMask lanes) {
+    LaneMask changed = 0;
+    for (u32 element = 0; element < access.count; ++element) {
+      changed |= store_element<T>(context, region, lanes, places.offsets, element, turn);
     }
-    for (const u32 lane : EachLane{context.checked() ? lanes : 0}) {
-      const auto [region, offset] = places[lane];
-      if (region->states != nullptr) {
-        std::memset(region->states + offset + element * sizeof(T), static_cast<int>(ByteState::defined), sizeof(T));
-      }
+    if (changed != 0 && region.space != Space::local) { context.launch.idle_polls = 0; }
+    if (context.checked()) {
+      check_races(context, region, {record_of(context, true), lanes, places.offsets, access.bytes(), turn, ~changed});
     }
-  }
-  if (changed != 0 && step.access.space != Space::local) { context.launch.idle_polls = 0; }
-  if (context.checked()) { order_writes(context, places, turn, changed); }
+  });
+  if (context.checked()) { finish_checked_store(context, places); }
 }
 
 }  // namespace
@@ -126,9 +145,8 @@ void load_parameter(Context& context) {
     u64 value = 0;
     std::memcpy(&value, place.data() + std::size_t{element} * access.element_bytes, access.element_bytes);
     const u32 bits = 8U * access.element_bytes;
-    Values values;
-    values.fill(access.is_signed && value >> (bits - 1) != 0 ? value | ~low_bits(bits) : value);
-    context.warp.registers.set_all(context.step->results[element], context.lanes, values);
+    context.warp.registers.broadcast(context.step->results[element], context.lanes,
+                                     access.is_signed && value >> (bits - 1) != 0 ? value | ~low_bits(bits) : value);
   }
 }
 

@@ -16,7 +16,7 @@ Place access_object(const Context& context, u32 lane, Space space, u64 address, 
   if (place.region->space != Space::shared) {
     report(context, lane, "invalid mbarrier", "uses one outside shared memory");
   }
-  if (context.checked()) { check_races(context, lane, record_of(context, lane, writes), place, object_bytes); }
+  if (context.checked()) { check_races(context, lane, record_of(context, writes), place, object_bytes); }
   return place;
 }
 
@@ -110,7 +110,7 @@ void test_memory_barrier(Context& context) {
     } else if (step.access.semantics.acquires) {
       context.ordering().learn(lane_bit(lane), barrier.completed);
     } else {
-      context.warp.order.threads[lane].observed.front().join(barrier.completed);
+      context.warp.order.note_observed(lane, Scope::block, barrier.completed);
     }
   }
   if (waiting != 0) { note_poll(context, context.source(0, first_lane(waiting))); }

@@ -80,12 +80,26 @@ std::string_view verb_of(const Record& record, bool past) {
   return past ? "read it" : "reads it";
 }
 
-std::string_view missing_order(const Context& context, const Attempt& attempt, const Record& earlier) {
-  if (context.ordering().precedes(earlier, attempt.lane)) { return "with no fence.proxy.async between them"; }
-  if (earlier.channel != Channel::thread) { return "and that copy was not waited for"; }
-  if (earlier.strong && attempt.record.strong) { return "and the scope of one does not include the other"; }
-  return context.ordering().in_block(earlier) ? "with no barrier between them"
-                                              : "with no release and acquire between them";
+std::string_view missing_order(const Context& context, const Race& race) {
+  if (context.ordering().precedes(race.earlier, race.lane)) { return "with no fence.proxy.async between them"; }
+  if (race.earlier.channel != Channel::thread) { return "and that copy was not waited for"; }
+  if (race.earlier.strong && race.later.strong) { return "and the scope of one does not include the other"; }
+  return context.ordering().in_block(race.earlier) ? "with no barrier between them"
+                                                   : "with no release and acquire between them";
+}
+
+[[noreturn]] void report_race(const Context& context, const Race& race, Place place) {
+  const Launch& launch = context.launch;
+  const u32 bits = launch.order.thread_bits;
+  const auto describe_access = [&](const Record& record, bool past) {
+    return fmt::format("{} {} at {}",
+                       describe_thread(launch.shape, record.thread >> bits, record.thread % (1U << bits)),
+                       verb_of(record, past), describe_site(launch.kernel, record.site));
+  };
+  report(launch, place.region->space == Space::shared ? "race on shared memory" : "race on global memory",
+         fmt::format("at offset {} of {}, {} after {}, {}", place.offset, describe(*place.region),
+                     describe_access(race.later, false), describe_access(race.earlier, true),
+                     missing_order(context, race)));
 }
 
 }  // namespace
@@ -100,36 +114,53 @@ void locate_lanes(const Context& context, bool writes, Places& places) {
   require_defined(context, step.sources[0], "as an address");
   const u64 bytes = step.access.bytes();
   const u64 address_mask = low_bits(step.sources[0].wide ? 64 : 32);
-  const Values bases = context.warp.registers.get_all(step.sources[0]);
+  Values& offsets = places.offsets = context.warp.registers.get_all(step.sources[0]);
+  const auto request_of = [&](u64 base) {
+    return Request{step.access.space, (base + step.offset) & address_mask, bytes, bytes, writes};
+  };
+
   // Lanes mostly access one region, which is then looked up once. Local memory differs for each.
-  Region* region = nullptr;
-  u64 start = 0;
-  u64 end_offset = 0;
-  for (const u32 lane : EachLane{context.lanes}) {
-    const u64 address = (bases[lane] + step.offset) & address_mask;
-    if (address - start >= end_offset || (address & (bytes - 1)) != 0) [[unlikely]] {
-      const Extent extent = checked_extent(context, lane, {step.access.space, address, bytes, bytes, writes});
-      region = extent.region;
-      start = extent.start - extent.offset;
-      end_offset = region->space == Space::local ? 0 : extent.bytes - bytes + 1;
+  const u32 first = first_lane(context.lanes);
+  const Extent extent = checked_extent(context, first, request_of(offsets[first]));
+  const u64 start = extent.start;
+  const u64 last = extent.bytes - bytes;
+  const u64 displacement = step.offset;
+  u64 outside = 0;
+  u64 addresses = 0;
+  const auto place_lane = [&](u32 lane) {
+    const u64 address = (offsets[lane] + displacement) & address_mask;
+    offsets[lane] = address - start;
+    outside |= (address - start) | (last - (address - start));
+    addresses |= address;
+  };
+  for_each_lane(context.lanes, place_lane);
+  if (outside >> 63 == 0 && (addresses & (bytes - 1)) == 0) {
+    places.common = extent.region;
+    for (const u32 lane : EachLane{extent.region->space == Space::local ? context.lanes : 0}) {
+      offsets[lane] += lane * extent.bytes;
     }
-    places[lane] = {region, address - start};
+  } else {
+    for (const u32 lane : EachLane{context.lanes}) {
+      places.set(lane, locate(context, lane, request_of(context.source(0, lane))));
+    }
   }
   if (context.launch.settings.profile) { count_traffic(context, context.lanes, places, step.access.bytes()); }
 }
 
-void report_race(const Context& context, const Attempt& attempt, const Record& earlier, Place place) {
-  const Launch& launch = context.launch;
-  const u32 bits = launch.order.thread_bits;
-  const auto describe_access = [&](const Record& record, bool past) {
-    return fmt::format("{} {} at {}",
-                       describe_thread(launch.shape, record.thread >> bits, record.thread % (1U << bits)),
-                       verb_of(record, past), describe_site(launch.kernel, record.site));
-  };
-  report(launch, attempt.block_private ? "race on shared memory" : "race on global memory",
-         fmt::format("at offset {} of {}, {} after {}, {}", place.offset, describe(*place.region),
-                     describe_access(attempt.record, false), describe_access(earlier, true),
-                     missing_order(context, attempt, earlier)));
+void check_races(const Context& context, Region& region, Attempt attempt) {
+  if (region.space != Space::global && region.space != Space::shared) { return; }
+  if (region.history.empty() && region.space == Space::global) { context.launch.accessed.emplace_back(&region); }
+  attempt.block_private = region.space == Space::shared;
+  attempt.misalignment = region.address % max_cell_bytes;
+  if (const std::optional<Race> race = region.history.add(context.ordering(), attempt)) {
+    report_race(context, *race, {&region, attempt.offsets[race->lane]});
+  }
+}
+
+void check_races(const Context& context, u32 lane, const Record& record, Place place, u32 bytes) {
+  Values offsets;
+  offsets[lane] = place.offset;
+  check_races(context, *place.region, {.record = record, .lanes = lane_bit(lane), .offsets = offsets, .bytes = bytes});
 }
 
 void note_poll(Context& context, u64 address) {

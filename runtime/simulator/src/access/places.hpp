@@ -13,7 +13,28 @@ struct Place {
   [[nodiscard]] u64 generic_address() const { return window_of(region->space) + region->address + offset; }
 };
 
-using Places = std::array<Place, warp_size>;
+/// A place for each lane.
+struct Places {
+  /// The region of all lanes, or null if they differ.
+  Region* common = nullptr;
+  std::array<Region*, warp_size> regions;
+  Values offsets;
+
+  Place operator[](u32 lane) const { return {common != nullptr ? common : regions[lane], offsets[lane]}; }
+  void set(u32 lane, Place place) {
+    regions[lane] = place.region;
+    offsets[lane] = place.offset;
+  }
+};
+
+/// Calls `visit(region, lanes)` for each region that the lanes access.
+void for_each_region(const Places& places, LaneMask lanes, auto visit) {
+  if (places.common != nullptr) {
+    visit(*places.common, lanes);
+  } else {
+    for (const u32 lane : EachLane{lanes}) { visit(*places.regions[lane], lane_bit(lane)); }
+  }
+}
 
 /// A range of bytes that a lane wants.
 struct Request {
@@ -31,10 +52,10 @@ void locate_lanes(const Context& context, bool writes, Places& places);
 /// Counts the sectors and bank conflicts of a warp's access.
 void count_traffic(const Context& context, LaneMask lanes, const Places& places, u32 bytes);
 
-/// The step's access by one lane, as the race detector will remember it.
-[[nodiscard]] inline Record record_of(const Context& context, u32 lane, bool writes) {
+/// The step's access, as the race detector will remember it.
+[[nodiscard]] inline Record record_of(const Context& context, bool writes) {
   const Semantics& semantics = context.step->access.semantics;
-  return Record{.thread = context.warp.order.first_thread + lane,
+  return Record{.thread = context.warp.order.first_thread,
                 .time = context.block.order.now,
                 .site = context.step->site % max_sites,
                 .channel = Channel::thread,
@@ -44,27 +65,16 @@ void count_traffic(const Context& context, LaneMask lanes, const Places& places,
                 .async_proxy = false};
 }
 
-[[noreturn]] void report_race(const Context& context, const Attempt& attempt, const Record& earlier, Place place);
-
-/// Reports a race with an earlier access. `bytes` is a power of two.
-inline void check_races(const Context& context, u32 lane, const Record& record, Place place, u32 bytes,
-                        bool repeats_value = false) {
-  Region& region = *place.region;
-  if (region.space != Space::global && region.space != Space::shared) { return; }
-  if (region.history.empty() && region.space == Space::global) { context.launch.accessed.emplace_back(&region); }
-  const Attempt attempt{record, lane, repeats_value, region.space == Space::shared};
-  // Mapped host memory may start anywhere, and cells are aligned as addresses are.
-  const u64 offset = place.offset + region.address % 32;
-  if (const Record* earlier = region.history.add(context.ordering(), attempt, offset, bytes)) {
-    report_race(context, attempt, *earlier, place);
-  }
-}
+/// Reports a race between the attempt and an earlier access.
+void check_races(const Context& context, Region& region, Attempt attempt);
+/// The same for one lane. `bytes` is a power of two.
+void check_races(const Context& context, u32 lane, const Record& record, Place place, u32 bytes);
 
 /// Notes a read that another thread may be expected to answer. Repeating it makes the lanes yield.
 void note_poll(Context& context, u64 address);
 
 /// Gives a loaded register the definedness of the bytes that it came from.
-void load_definedness(const Context& context, u32 lane, Slot slot, Place place);
+void load_definedness(const Context& context, u32 lane, Slot slot, const ByteState* states);
 /// Gives a lane's stored bytes the definedness of its sources, from `first_source` on.
 void store_definedness(const Context& context, u32 lane, std::size_t first_source, Place place);
 /// Marks bytes as holding an uninitialised value that this lane stored.

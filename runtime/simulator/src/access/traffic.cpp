@@ -13,9 +13,14 @@ constexpr u32 bank_count = 32;
 /// The distinct units of `unit_bytes` in which the lanes' accesses start.
 std::span<const u64> distinct_units(LaneMask lanes, const Places& places, u64 unit_bytes, Values& units) {
   u64* end = units.data();
+  u64 highest = 0;
   for (const u32 lane : EachLane{lanes}) {
     const u64 unit = places[lane].generic_address() / unit_bytes;
-    if (std::find(units.data(), end, unit) == end) { *end++ = unit; }
+    // Addresses mostly rise from lane to lane, and then need no search.
+    if (end == units.data() || unit > highest || (unit != end[-1] && std::find(units.data(), end, unit) == end)) {
+      *end++ = unit;
+    }
+    highest = std::max(highest, unit);
   }
   return {units.data(), end};
 }

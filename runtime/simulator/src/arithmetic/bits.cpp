@@ -41,11 +41,11 @@ Operation shift(bool by_constant) {
     operation.apply = [](void* result, const void* const* sources) {
       const u32 count = *static_cast<const u32*>(sources[1]);
       const auto* values = static_cast<const Stored<T>*>(sources[0]);
-      std::array<Stored<T>, warp_size> shifted;
+      auto* shifted = static_cast<Stored<T>*>(result);
+      PTXX_INDEPENDENT_LANES
       for (u32 lane = 0; lane < warp_size; ++lane) {
         shifted[lane] = to_stored(Shift(from_stored<T>(values[lane]), count % width_of<T>));
       }
-      std::ranges::copy(shifted, static_cast<Stored<T>*>(result));
     };
   }
   return operation;

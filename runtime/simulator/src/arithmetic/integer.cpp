@@ -103,10 +103,26 @@ Operation product_of_24_bits(Type type) {
       [](u32 a, u32 b, u32 shift) { return static_cast<u32>(u64{a & 0xffffff} * (b & 0xffffff) >> (shift & 16)); });
 }
 
+/// The usual forms of `mad`, which are worth a step of their own.
+Operation product_and_sum(Type type, u32 part) {
+  if (part == 0 && emit::bits_of(type) == 32) {
+    return lanewise([](u32 a, u32 b, u32 c) { return a * b + c; });
+  }
+  if (part == 2 && type == Type::u32) {
+    return lanewise([](u32 a, u32 b, u64 c) { return u64{a} * b + c; });
+  }
+  return {};
+}
+
 void decode_multiply(Builder& builder) {
   const Opcode opcode = builder.opcode();
   const Type type = builder.type();
   const u32 part = builder.require_one_of({Modifier::lo, Modifier::hi, Modifier::wide});
+  if (const Operation fused = product_and_sum(type, part);
+      fused.apply != nullptr && opcode == Opcode::mad && !builder.take(Modifier::cc)) {
+    builder.map(fused);
+    return;
+  }
   const Type result = part == 2 ? doubled(type) : type;
   const Slot a = builder.source(1, type);
   const Slot b = builder.source(2, type);

@@ -36,15 +36,15 @@ constexpr Stored<T> to_stored(T value) {
 
 template <class Function, class Result, class... Sources>
 struct Lanewise {
-  static void run(Stored<Result>* __restrict result, const Stored<Sources>*... sources) {
-    for (u32 lane = 0; lane < warp_size; ++lane) {
-      result[lane] = to_stored(Function{}(from_stored<Sources>(sources[lane])...));
-    }
-  }
-
   template <std::size_t... Indices>
   static void apply(void* result, const void* const* sources) {
-    run(static_cast<Stored<Result>*>(result), static_cast<const Stored<Sources>*>(sources[Indices])...);
+    auto* results = static_cast<Stored<Result>*>(result);
+    const std::array rows{sources[Indices]...};
+    PTXX_INDEPENDENT_LANES
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+      results[lane] =
+          to_stored(Function{}(from_stored<Sources>(static_cast<const Stored<Sources>*>(rows[Indices])[lane])...));
+    }
   }
 
   template <std::size_t... Indices>

@@ -6,6 +6,13 @@
 #include <array>
 #include <bit>
 
+/// Says of a loop that no lane reads what another writes, so that it becomes vector code without tests for overlap.
+#ifdef __clang__
+#define PTXX_INDEPENDENT_LANES
+#else
+#define PTXX_INDEPENDENT_LANES _Pragma("GCC ivdep") _Pragma("GCC unroll 4")
+#endif
+
 namespace ptxx::simulator {
 
 inline constexpr u32 warp_size = 32;
@@ -38,6 +45,15 @@ struct EachLane {
   constexpr void operator++() { rest &= rest - 1; }
   constexpr bool operator==(const EachLane&) const = default;
 };
+
+/// Calls `visit` with each of the lanes. For a whole warp this is a plain loop, which the compiler can vectorise.
+[[gnu::always_inline]] inline void for_each_lane(LaneMask lanes, auto visit) {
+  if (lanes == all_lanes) {
+    for (u32 lane = 0; lane < warp_size; ++lane) { visit(lane); }
+  } else {
+    for (const u32 lane : EachLane{lanes}) { visit(lane); }
+  }
+}
 
 /// A register of up to 32 bits, for every lane. A 64-bit register takes two rows.
 struct alignas(64) Row {

@@ -24,12 +24,15 @@ constexpr Slot mailbox_slot(bool wide) { return {wide ? 4U : 3U, wide, false}; }
 inline constexpr u32 reserved_rows = 6;
 
 inline constexpr std::size_t max_sources = 5;
+/// Most operations have no more sources than this. Looking at all of them is quicker than counting.
+inline constexpr std::size_t usual_arity = 3;
 inline constexpr std::size_t max_results = 4;
 
 /// How undefined bits of the sources reach the result.
 enum class Spread : u8 { everywhere, moved, bitwise, bitwise_and, bitwise_or };
 
 /// A pure function of each lane's sources. It runs on inactive lanes too, so it must accept any bits.
+/// The result may be in the same rows as a source.
 struct Operation {
   void (*apply)(void* result, const void* const* sources) = nullptr;
   u8 arity = 0;
@@ -84,6 +87,8 @@ enum class Flow : u8 {
 struct Step {
   Flow flow = Flow::compute;
   Rounding rounding = Rounding::nearest;
+  /// Whether the operation has a directed rounding, or more than `usual_arity` sources.
+  bool is_unusual = false;
   bool guard_negated = false;
   /// Whether this is the step at which the profile counts its instruction.
   bool counted = false;

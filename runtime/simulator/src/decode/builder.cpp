@@ -158,6 +158,7 @@ Slot Builder::apply_to(const Operation& operation, std::span<const Slot> sources
   Step& step = add(Flow::compute, nullptr);
   step.operation = operation;
   step.rounding = rounding;
+  step.is_unusual = rounding != Rounding::nearest || operation.arity > usual_arity;
   step.sources = fitted;
   step.results[0] = result;
   return result;
@@ -166,7 +167,7 @@ Slot Builder::apply_to(const Operation& operation, std::span<const Slot> sources
 void Builder::move(Slot to, Slot from) {
   from = resized(from, to.wide);
   const bool is_fresh = !from.constant && is_temporary_[from.row] && kernel_.steps.size() > instruction_start_ &&
-                        kernel_.steps.back().flow == Flow::compute && kernel_.steps.back().results[0] == from;
+                        kernel_.steps.back().results[0] == from;
   if (!is_fresh) { apply(copying(to.wide), {from}); }
   kernel_.steps.back().results[0] = to;
 }

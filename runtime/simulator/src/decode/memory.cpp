@@ -31,6 +31,7 @@ void add_access(Builder& builder, Handler handler, const Step& access) {
   step.offset = access.offset;
   step.access = access.access;
   step.combine = access.combine;
+  step.variant = access.variant;
   // The policy of `.L2::cache_hint` comes last.
   if (builder.take(Modifier::l2_cache_hint)) { builder.ignore_operands(); }
 }
@@ -83,11 +84,11 @@ void decode_atomic(Builder& builder) {
   take_values(builder, address + 1, step, 1);
   if (builder.take(Modifier::cas)) {
     take_values(builder, address + 2, step, 1U + step.access.count);
-    add_access(builder, compare_and_swap, step);
+    step.variant = compares_first;
   } else {
     step.combine = builder.take(Modifier::exch) ? nullptr : take_combine(builder, builder.type());
-    add_access(builder, update_atomically, step);
   }
+  add_access(builder, atomic_handler(step.access), step);
 }
 
 void decode_address_conversion(Builder& builder) {

@@ -147,9 +147,11 @@ Slot Builder::source(const Operand& operand, Type type) {
     case Operand::Kind::f32:
     case Operand::Kind::f64: return immediate(operand, type);
     case Operand::Kind::special: {
-      const Slot slot = temporary(is_wide(type));
-      add(Flow::effect, read_special, {}, static_cast<u32>(operand.value)).results[0] = slot;
-      return slot;
+      using enum emit::Special;
+      const auto special = static_cast<emit::Special>(operand.value);
+      const Slot slot = temporary(special == gridid || special == clock64 || special == globaltimer);
+      add(Flow::effect, read_special, {}, static_cast<u32>(special)).results[0] = slot;
+      return resized(slot, is_wide(type));
     }
     case Operand::Kind::name: return resized(sum_of(address_of_name(operand)), is_wide(type));
     default: refuse("an operand is of the wrong kind");

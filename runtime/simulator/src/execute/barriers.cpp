@@ -23,9 +23,8 @@ void give_result(const Context& context, const Barrier& barrier) {
   const u32 kind = barrier_kind(*context.step);
   if (kind < BarrierForm::count) { return; }
   const bool holds = kind == BarrierForm::all ? barrier.true_threads == barrier.threads : barrier.true_threads != 0;
-  Values results;
-  results.fill(kind == BarrierForm::count ? barrier.true_threads : u32{holds});
-  context.warp.registers.set_all(context.step->results[0], context.lanes, results);
+  context.warp.registers.broadcast(context.step->results[0], context.lanes,
+                                   kind == BarrierForm::count ? barrier.true_threads : u32{holds});
   if (barrier.is_undefined) { context.warp.registers.taint(context.step->results[0], context.lanes); }
 }
 
@@ -112,10 +111,7 @@ void arrive_at_barrier(Context& context) {
       report_divergence(context.at(warp, warp.stopped_at[earlier], warp.at_barrier), context);
     }
   }
-  for (const u32 lane : EachLane{context.lanes}) {
-    warp.stopped_at[lane] = context.step_index();
-    warp.stopped_for[lane] = static_cast<u32>(number);
-  }
+  warp.stop(context.lanes, context.step_index(), static_cast<u32>(number));
   warp.at_barrier |= context.lanes;
   settle_barriers(context);
 }

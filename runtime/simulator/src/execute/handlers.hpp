@@ -29,7 +29,7 @@ struct BarrierForm {
   static constexpr u32 aligned = 0x100;
 };
 
-/// Applies an operation that has undefined sources, an undefined guard or a directed rounding.
+/// Applies an operation that is unusual, or has undefined sources.
 void compute_carefully(Context& context);
 
 /// Effects. `variant` is the `emit::Special`.

@@ -17,31 +17,26 @@ constexpr u32 max_loops_per_turn = 64;
 /// A path that loops for this many turns yields, even if it does not seem to spin.
 constexpr u32 max_turns_without_switch = 256;
 
-void compute(Context& context, const Step& step, LaneMask lanes) {
+[[gnu::always_inline]] inline void compute(Context& context, const Step& step, LaneMask lanes, bool checked) {
   Registers& registers = context.warp.registers;
   const Slot result = step.results[0];
-  std::array<const void*, max_sources> sources;
-  LaneMask undefined = 0;
-  bool in_place = false;
-  for (u32 index = 0; index < step.operation.arity; ++index) {
-    sources[index] = registers.data(step.sources[index]);
-    undefined |= registers.doubt(step.sources[index]).undefined;
-    in_place |= sources[index] == registers.writable(result);
-  }
-  if ((undefined & lanes) != 0 || step.rounding != Rounding::nearest) [[unlikely]] {
+  const auto undefined_in = [&](u32 source) { return registers.doubt(step.sources[source]).undefined & lanes; };
+  if (step.is_unusual || (checked && (undefined_in(0) | undefined_in(1) | undefined_in(2)) != 0)) [[unlikely]] {
     context.step = &step;
     context.lanes = lanes;
     compute_carefully(context);
     return;
   }
-  if (lanes == context.warp.live && !in_place) {
+  const std::array<const void*, usual_arity> sources{registers.data(step.sources[0]), registers.data(step.sources[1]),
+                                                     registers.data(step.sources[2])};
+  if (lanes == context.warp.live) {
     step.operation.apply(registers.writable(result), sources.data());
   } else {
     std::array<Row, 2> scratch;
     step.operation.apply(scratch.data(), sources.data());
-    registers.blend(result, lanes == context.warp.live ? all_lanes : lanes, scratch.data());
+    registers.blend(result, lanes, scratch.data());
   }
-  registers.define(result, lanes);
+  if (checked) { registers.define(result, lanes); }
 }
 
 class Turn {
@@ -71,6 +66,7 @@ class Turn {
       if (other.step > index) { meeting = std::min(meeting, other.step); }
     }
     const Step* steps = context_.launch.kernel.steps.data();
+    const bool checked = context_.checked();
     const bool profiles = context_.launch.settings.profile;
     while (index < meeting && !context_.ends_turn) {
       const Step& step = steps[index++];
@@ -78,10 +74,14 @@ class Turn {
       if (profiles && step.counted) { count(step, lanes, active); }
       if (active == 0) { continue; }
       if (step.flow == Flow::compute) {
-        compute(context_, step, active);
+        compute(context_, step, active, checked);
       } else if (step.flow == Flow::effect) {
         handle(step, active);
       } else if (step.flow == Flow::branch && active == lanes && step.target >= index) {
+        index = step.target;
+      } else if (step.flow == Flow::branch && active == lanes && warp_.ready.empty() && !warp_.is_spinning &&
+                 loops_left_ > 1) {
+        --loops_left_;
         index = step.target;
       } else {
         warp_.resume(index, lanes & ~active);

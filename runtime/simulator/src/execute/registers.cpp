@@ -1,15 +1,20 @@
 #include "execute/registers.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace ptxx::simulator {
 namespace {
 
 template <class T>
 void blend_lanes(T* __restrict to, const T* __restrict from, LaneMask lanes) {
+  if (sizeof(T) == sizeof(u64)) {
+    for (const u32 lane : EachLane{lanes}) { to[lane] = from[lane]; }
+    return;
+  }
   for (u32 lane = 0; lane < warp_size; ++lane) {
-    const T chosen = T{0} - T{(lanes & lane_bits[lane]) != 0};
-    to[lane] = (from[lane] & chosen) | (to[lane] & ~chosen);
+    const T kept = T{0} - T{(lanes & lane_bits[lane]) == 0};
+    to[lane] = (from[lane] & ~kept) | (to[lane] & kept);
   }
 }
 
@@ -24,7 +29,7 @@ void Registers::reset(bool checked) {
 Values Registers::get_all(Slot slot) const {
   Values values;
   if (slot.wide) {
-    std::copy_n(static_cast<const u64*>(data(slot)), warp_size, values.begin());
+    std::memcpy(values.data(), data(slot), sizeof(values));
   } else {
     std::copy_n(static_cast<const u32*>(data(slot)), warp_size, values.begin());
   }
@@ -42,11 +47,22 @@ void Registers::set_all(Slot slot, LaneMask lanes, const Values& values) {
   define(slot, lanes);
 }
 
+void Registers::broadcast(Slot slot, LaneMask lanes, u64 value) {
+  if (lanes != all_lanes) {
+    for (const u32 lane : EachLane{lanes}) { set(slot, lane, value); }
+  } else if (slot.wide) {
+    std::fill_n(static_cast<u64*>(writable(slot)), warp_size, value);
+  } else {
+    std::fill_n(static_cast<u32*>(writable(slot)), warp_size, static_cast<u32>(value));
+  }
+  define(slot, lanes);
+}
+
 void Registers::blend(Slot slot, LaneMask lanes, const void* rows) {
   if (lanes == all_lanes) {
     const auto* from = static_cast<const std::byte*>(rows);
-    std::copy_n(from, sizeof(Row), rows_[slot.row].bytes.begin());
-    if (slot.wide) { std::copy_n(from + sizeof(Row), sizeof(Row), rows_[slot.row + 1].bytes.begin()); }
+    std::memcpy(&rows_[slot.row], from, sizeof(Row));
+    if (slot.wide) { std::memcpy(&rows_[slot.row + 1], from + sizeof(Row), sizeof(Row)); }
   } else if (slot.wide) {
     blend_lanes(static_cast<u64*>(writable(slot)), static_cast<const u64*>(rows), lanes);
   } else {

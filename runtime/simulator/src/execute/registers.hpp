@@ -38,6 +38,7 @@ class Registers {
   [[nodiscard]] Values get_all(Slot slot) const;
   /// Sets the lanes, to defined values.
   void set_all(Slot slot, LaneMask lanes, const Values& values);
+  void broadcast(Slot slot, LaneMask lanes, u64 value);
   /// Sets the lanes from rows of the slot's own width.
   void blend(Slot slot, LaneMask lanes, const void* rows);
 

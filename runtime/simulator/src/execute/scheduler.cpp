@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace ptxx::simulator {
 namespace {
@@ -48,7 +49,10 @@ void start_block(const Launch& launch, Block& block, u64 index) {
   block.index = index;
   block.position = position_in(launch.shape.grid, index);
   block.live_warps = static_cast<u32>(block.warps.size());
-  block.barriers = {};
+
+  for (Barrier& barrier : block.barriers) {
+    if (barrier.arrived_warps != 0) { barrier = {}; }
+  }
   block.memory_barriers.clear();
   block.order = {.index = static_cast<u32>(index)};
   for (Region& array : block.shared) { array.forget(); }
@@ -60,8 +64,8 @@ void start_block(const Launch& launch, Block& block, u64 index) {
     warp.resume(launch.kernel.entry, warp.live);
     if (launch.settings.checks) {
       warp.local.mark(0, warp.local.size, ByteState::untouched);
-      warp.groups = {};
-      warp.order = {.first_thread = (block.order.index << launch.order.thread_bits) + first_thread};
+      if (std::exchange(warp.has_groups, false)) { warp.groups = {}; }
+      warp.order.restart((block.order.index << launch.order.thread_bits) + first_thread);
     }
   }
 }

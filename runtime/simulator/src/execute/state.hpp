@@ -60,6 +60,15 @@ struct Warp {
   /// Makes lanes ready, together with any others at that step.
   void resume(u32 step, LaneMask lanes, bool yielded = false);
 
+  /// Notes where lanes wait, and for which member mask or barrier.
+  void stop(LaneMask lanes, u32 step, u32 reason) {
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+      const u32 kept = 0 - u32{(lanes & lane_bits[lane]) == 0};
+      stopped_at[lane] = (stopped_at[lane] & kept) | (step & ~kept);
+      stopped_for[lane] = (stopped_for[lane] & kept) | (reason & ~kept);
+    }
+  }
+
   u32 index;
   LaneMask live = 0;
   Registers registers;
@@ -81,6 +90,7 @@ struct Warp {
 
   Region local;
   std::array<std::vector<Call>, warp_size> calls;
+  bool has_groups = false;
   std::array<CopyGroups, warp_size> groups;
   WarpOrder order;
 };

@@ -50,11 +50,14 @@ u64 uniform_special(const Context& context, Special special) {
   }
 }
 
-Values special_values(const Context& context, Special special) {
-  Values values;
+/// The special registers that differ between lanes. Returns false for any other.
+bool read_lane_special(const Context& context, Special special) {
   const auto each = [&](auto value_of) {
+    std::array<u32, warp_size> values;
     for (u32 lane = 0; lane < warp_size; ++lane) { values[lane] = value_of(lane); }
-    return values;
+    context.warp.registers.blend(context.step->results[0], context.lanes, values.data());
+    context.warp.registers.define(context.step->results[0], context.lanes);
+    return true;
   };
   const auto& extent = context.launch.shape.block;
   const u32 first_thread = context.warp.index * warp_size;
@@ -63,16 +66,16 @@ Values special_values(const Context& context, Special special) {
     case Special::tid_y:
     case Special::tid_z:
       if (extent[1] * extent[2] == 1) {
-        return special == Special::tid_x ? each([&](u32 lane) { return first_thread + lane; }) : Values{};
+        return each([&](u32 lane) { return special == Special::tid_x ? first_thread + lane : 0; });
       }
       return each([&](u32 lane) { return position_in(extent, first_thread + lane)[axis_of(special, Special::tid_x)]; });
     case Special::laneid: return each([](u32 lane) { return lane; });
-    case Special::lanemask_eq: return each(lane_bit);
-    case Special::lanemask_lt: return each(low_bits);
-    case Special::lanemask_le: return each([](u32 lane) { return low_bits(lane + 1); });
-    case Special::lanemask_gt: return each([](u32 lane) { return ~low_bits(lane + 1); });
-    case Special::lanemask_ge: return each([](u32 lane) { return ~low_bits(lane); });
-    default: values.fill(uniform_special(context, special)); return values;
+    case Special::lanemask_eq: return each([](u32 lane) { return lane_bits[lane]; });
+    case Special::lanemask_lt: return each([](u32 lane) { return lane_bits[lane] - 1; });
+    case Special::lanemask_le: return each([](u32 lane) { return 2 * lane_bits[lane] - 1; });
+    case Special::lanemask_gt: return each([](u32 lane) { return 0 - 2 * lane_bits[lane]; });
+    case Special::lanemask_ge: return each([](u32 lane) { return 0 - lane_bits[lane]; });
+    default: return false;
   }
 }
 
@@ -89,13 +92,13 @@ std::vector<Call::SavedRow> save_rows(const Registers& registers, const Routine&
 
 void read_special(Context& context) {
   const auto special = static_cast<Special>(context.step->variant);
-  context.warp.registers.set_all(context.step->results[0], context.lanes, special_values(context, special));
+  if (!read_lane_special(context, special)) {
+    context.warp.registers.broadcast(context.step->results[0], context.lanes, uniform_special(context, special));
+  }
 }
 
 void read_active_mask(Context& context) {
-  Values masks;
-  masks.fill(context.lanes);
-  context.warp.registers.set_all(context.step->results[0], context.lanes, masks);
+  context.warp.registers.broadcast(context.step->results[0], context.lanes, context.lanes);
 }
 
 void sleep_briefly(Context& context) { context.ends_turn = true; }

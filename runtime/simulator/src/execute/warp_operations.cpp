@@ -4,43 +4,59 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace ptxx::simulator {
 namespace {
 
-/// The lane that a shuffle reads, if it is in range.
-std::optional<u32> shuffle_source(WarpOperation mode, u32 lane, u64 distance, u64 bounds) {
-  const auto own = static_cast<i32>(lane);
-  const auto operand = static_cast<i32>(distance % warp_size);
-  const auto segment = static_cast<i32>((bounds >> 8) % warp_size);
-  const i32 limit = (own & segment) | (static_cast<i32>(bounds % warp_size) & ~segment);
-  i32 source = (own & segment) | (operand & ~segment);
-  if (mode == WarpOperation::shuffle_up) { source = own - operand; }
-  if (mode == WarpOperation::shuffle_down) { source = own + operand; }
-  if (mode == WarpOperation::shuffle_xor) { source = own ^ operand; }
-  const bool in_range = mode == WarpOperation::shuffle_up ? source >= limit : source <= limit;
-  return in_range ? std::optional{static_cast<u32>(source)} : std::nullopt;
+using Words = std::array<u32, warp_size>;
+
+/// The lane that each lane's shuffle reads, and whether that was in range.
+struct Routes {
+  Words sources;
+  Words in_range;
+};
+
+template <WarpOperation Mode>
+Routes shuffle_routes(const u32* distances, const u32* bounds) {
+  Routes routes;
+  for (u32 lane = 0; lane < warp_size; ++lane) {
+    const auto own = static_cast<i32>(lane);
+    const auto operand = static_cast<i32>(distances[lane] % warp_size);
+    const auto segment = static_cast<i32>((bounds[lane] >> 8) % warp_size);
+    const i32 limit = (own & segment) | (static_cast<i32>(bounds[lane] % warp_size) & ~segment);
+    i32 source = (own & segment) | (operand & ~segment);
+    if (Mode == WarpOperation::shuffle_up) { source = own - operand; }
+    if (Mode == WarpOperation::shuffle_down) { source = own + operand; }
+    if (Mode == WarpOperation::shuffle_xor) { source = own ^ operand; }
+    const bool in_range = Mode == WarpOperation::shuffle_up ? source >= limit : source <= limit;
+    routes.sources[lane] = static_cast<u32>(in_range ? source : own);
+    routes.in_range[lane] = in_range ? 1 : 0;
+  }
+  return routes;
 }
 
 void shuffle(const Context& context, LaneMask members) {
+  constexpr std::array routers{shuffle_routes<WarpOperation::shuffle_up>, shuffle_routes<WarpOperation::shuffle_down>,
+                               shuffle_routes<WarpOperation::shuffle_xor>,
+                               shuffle_routes<WarpOperation::shuffle_index>};
   Registers& registers = context.warp.registers;
   const Step& step = *context.step;
+  const auto words_of = [&](Slot slot) { return static_cast<const u32*>(registers.data(slot)); };
+  const auto give = [&](Slot slot, const Words& words) {
+    registers.blend(slot, context.lanes, words.data());
+    registers.define(slot, context.lanes);
+  };
   const Slot mailbox = step.sources[1];
-  const Values offered = registers.get_all(mailbox);
-  const Values distances = registers.get_all(step.sources[2]);
-  const Values bounds = registers.get_all(step.sources[3]);
   const LaneMask lost =
       context.lanes & (registers.doubt(step.sources[2]).undefined | registers.doubt(step.sources[3]).undefined);
-  std::array<u32, warp_size> sources;
-  Values results;
-  Values in_range;
-  for (u32 lane = 0; lane < warp_size; ++lane) {
-    const auto source = shuffle_source(static_cast<WarpOperation>(step.variant), lane, distances[lane], bounds[lane]);
-    sources[lane] = source.value_or(lane);
-    results[lane] = offered[sources[lane]];
-    in_range[lane] = source ? 1 : 0;
-  }
-  registers.set_all(step.results[0], context.lanes, results);
-  if (!step.results[1].constant) { registers.set_all(step.results[1], context.lanes, in_range); }
+  const auto [sources, in_range] = routers[step.variant - static_cast<u32>(WarpOperation::shuffle_up)](
+      words_of(step.sources[2]), words_of(step.sources[3]));
+  Words results;
+  std::ranges::transform(sources, results.begin(),
+                         [offered = words_of(mailbox)](u32 source) { return offered[source]; });
+  give(step.results[0], results);
+  if (!step.results[1].constant) { give(step.results[1], in_range); }
 
   const Doubt doubt = registers.doubt(mailbox);
   if (!context.checked() || (doubt.undefined | ~members | lost) == 0) { return; }
@@ -62,9 +78,7 @@ void vote(const Context& context, LaneMask members) {
   const bool surely_some = (ayes & ~unsure) != 0;
   const bool surely_not_all = (members & ~ayes & ~unsure) != 0;
   const auto give = [&](u64 result, u64 undefined_bits) {
-    Values results;
-    results.fill(result);
-    registers.set_all(step.results[0], context.lanes, results);
+    registers.broadcast(step.results[0], context.lanes, result);
     for (const u32 lane : EachLane{undefined_bits == 0 ? 0 : context.lanes}) {
       registers.set_undefined_bits(step.results[0], lane, undefined_bits, true);
     }
@@ -97,33 +111,26 @@ void summarise(const Context& context, LaneMask members) {
   Registers& registers = context.warp.registers;
   const Step& step = *context.step;
   const Values offered = registers.get_all(step.sources[1]);
-  Values results;
-  Values flags{};
-  if (static_cast<WarpOperation>(step.variant) == WarpOperation::match_all) {
-    const bool same = lanes_like_first(offered, members) == members;
-    results.fill(same ? members : 0);
-    flags.fill(same ? 1 : 0);
-  } else {
-    u64 total = offered[first_lane(members)];
-    for (const u32 lane : EachLane{members & (members - 1)}) {
-      total = step.combine(total, offered[lane], Space::generic);
-    }
-    results.fill(total);
+  const bool matches = static_cast<WarpOperation>(step.variant) == WarpOperation::match_all;
+  const bool same = matches && lanes_like_first(offered, members) == members;
+  u64 total = registers.get(step.sources[1], first_lane(members));
+  for (const u32 lane : EachLane{matches ? 0 : members & (members - 1)}) {
+    total = step.combine(total, offered[lane], Space::generic);
   }
+  if (matches) { total = same ? members : 0; }
   const LaneMask tainted = (registers.doubt(step.sources[1]).undefined & members) != 0 ? context.lanes : 0;
   for (u32 index = 0; index < 2 && !step.results[index].constant; ++index) {
-    registers.set_all(step.results[index], context.lanes, index == 0 ? results : flags);
+    registers.broadcast(step.results[index], context.lanes, index == 0 ? total : u64{same});
     registers.taint(step.results[index], tainted);
   }
 }
 
 void elect(const Context& context, LaneMask members) {
-  Values leaders;
-  leaders.fill(first_lane(members));
-  Values is_leader{};
-  is_leader[first_lane(members)] = 1;
-  context.warp.registers.set_all(context.step->results[0], context.lanes, leaders);
-  context.warp.registers.set_all(context.step->results[1], context.lanes, is_leader);
+  Registers& registers = context.warp.registers;
+  const u32 leader = first_lane(members);
+  registers.broadcast(context.step->results[0], context.lanes, leader);
+  registers.broadcast(context.step->results[1], context.lanes, 0);
+  registers.broadcast(context.step->results[1], context.lanes & lane_bit(leader), 1);
 }
 
 /// Gives results to those of the members that are at the context's step.

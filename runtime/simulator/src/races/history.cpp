@@ -3,93 +3,130 @@
 namespace ptxx::simulator {
 namespace {
 
+using Page = History::Page;
+using Plane = History::Plane;
+
 constexpr u64 page_bytes = 2048;
 
-bool is_settled(const Record& earlier, const Ordering& ordering, const Attempt& attempt) {
-  return earlier.time == 0 || (attempt.block_private && !ordering.in_block(earlier)) ||
-         ordering.precedes(earlier, attempt.lane);
-}
+[[gnu::noinline]] void grow(std::vector<Page>& pages, u64 count) { pages.resize(count); }
 
-/// Whether both are strong, and each one's scope includes the other's thread.
-bool are_morally_strong(const Record& earlier, const Record& later, const Ordering& ordering) {
-  return earlier.strong && later.strong && (ordering.in_block(earlier) || (earlier.device_scope && later.device_scope));
-}
+[[gnu::noinline]] Plane make_plane(u32 cell_bits) { return std::make_unique<Record[]>(page_bytes >> cell_bits); }
 
-bool misses_proxy_fence(const Record& write, const Ordering& ordering, const Attempt& attempt) {
-  return attempt.block_private && !attempt.record.writes && write.time > ordering.block.proxy_fenced_at &&
-         !write.async_proxy && ordering.in_block(write);
-}
-
-bool in_same_warp(const Record& one, const Record& other) { return one.thread / warp_size == other.thread / warp_size; }
-
-}  // namespace
-
-void History::Page::split_cells(u32 new_cell_bits) {
-  for (Plane* plane : {&weak_writes, &strong_writes.front(), &strong_writes.back(), &reads.front(), &reads.back()}) {
-    if (plane->empty()) { continue; }
-    Plane finer(page_bytes >> new_cell_bits);
-    for (std::size_t cell = 0; cell < finer.size(); ++cell) {
-      finer[cell] = (*plane)[cell >> (cell_bits - new_cell_bits)];
+[[gnu::noinline]] void split_cells(Page& page, u32 cell_bits) {
+  for (Plane* plane : {&page.weak_writes, &page.strong_writes.front(), &page.strong_writes.back(), &page.reads.front(),
+                       &page.reads.back()}) {
+    if (!*plane) { continue; }
+    Plane finer = make_plane(cell_bits);
+    for (u64 cell = 0; cell < page_bytes >> cell_bits; ++cell) {
+      finer[cell] = (*plane)[cell >> (page.cell_bits - cell_bits)];
     }
     *plane = std::move(finer);
   }
-  cell_bits = new_cell_bits;
+  page.cell_bits = cell_bits;
 }
 
-inline Record& History::Page::record_in(Plane& plane, u64 cell) const {
-  if (plane.empty()) [[unlikely]] { plane.resize(page_bytes >> cell_bits); }
+Record& record_in(const Page& page, Plane& plane, u64 cell) {
+  if (!plane) [[unlikely]] { plane = make_plane(page.cell_bits); }
   return plane[cell];
 }
 
-inline const Record* History::Page::find_race(const Ordering& ordering, const Attempt& attempt, u64 cell) const {
-  const auto races_in = [&](const Plane& plane) {
-    return !plane.empty() && !are_morally_strong(plane[cell], attempt.record, ordering) &&
-           !is_settled(plane[cell], ordering, attempt);
-  };
-  if (!weak_writes.empty()) {
-    const Record& write = weak_writes[cell];
-    const bool harmless = attempt.repeats_value && write.channel == Channel::thread;
-    if (!harmless && !is_settled(write, ordering, attempt)) { return &write; }
-    if (attempt.record.async_proxy && misses_proxy_fence(write, ordering, attempt)) { return &write; }
+bool in_same_warp(u32 thread, u32 other) { return thread / warp_size == other / warp_size; }
+
+/// Judges one lane's access against the records of a cell.
+template <bool Writes, bool Strong>
+struct Judge {
+  const Ordering& ordering;
+  const Record& access;
+  bool block_private;
+  u32 lane = 0;
+
+  [[nodiscard]] u32 thread() const { return ordering.warp.first_thread + lane; }
+
+  [[nodiscard]] bool is_settled(const Record& earlier) const {
+    return earlier.time == 0 || (block_private && !ordering.in_block(earlier)) || ordering.precedes(earlier, lane);
   }
-  for (const Plane& plane : strong_writes) {
-    if (races_in(plane)) { return &plane[cell]; }
+
+  /// Strong accesses do not race if each one's scope includes the other's thread.
+  [[nodiscard]] bool races_with(const Record& earlier) const {
+    const bool excused =
+        Strong && earlier.strong && ((earlier.device_scope && access.device_scope) || ordering.in_block(earlier));
+    return !excused && !is_settled(earlier);
   }
-  if (attempt.record.writes) {
-    for (const Plane& plane : reads) {
-      if (races_in(plane)) { return &plane[cell]; }
+
+  [[nodiscard]] bool misses_proxy_fence(const Record& write) const {
+    return access.async_proxy && block_private && write.time > ordering.block.proxy_fenced_at && !write.async_proxy &&
+           ordering.in_block(write);
+  }
+
+  [[nodiscard]] const Record* find_race(const History::PlanePair& planes, u64 cell) const {
+    if (!planes[0]) { return nullptr; }
+    if (races_with(planes[0][cell])) { return &planes[0][cell]; }
+    return planes[1] && races_with(planes[1][cell]) ? &planes[1][cell] : nullptr;
+  }
+
+  [[nodiscard]] const Record* find_race(const Page& page, u64 cell, LaneMask repeating) const {
+    if (page.weak_writes) {
+      const Record& write = page.weak_writes[cell];
+      if (!is_settled(write) && !(has_lane(repeating, lane) && write.channel == Channel::thread)) { return &write; }
+      if (!Writes && misses_proxy_fence(write)) { return &write; }
+    }
+    const Record* found = find_race(page.strong_writes, cell);
+    return found == nullptr && Writes ? find_race(page.reads, cell) : found;
+  }
+
+  void put(Record& record) const {
+    record = access;
+    record.thread = thread();
+  }
+
+  void remember(Page& page, u64 cell) const {
+    if (Writes && !Strong) {
+      put(record_in(page, page.weak_writes, cell));
+      return;
+    }
+    History::PlanePair& planes = Writes ? page.strong_writes : page.reads;
+    Record& first = record_in(page, planes[0], cell);
+    if (is_settled(first)) {
+      put(first);
+      return;
+    }
+    // Two accesses from different warps are more likely to show a race than two from one.
+    Record& second = record_in(page, planes[1], cell);
+    if (!in_same_warp(first.thread, thread()) || is_settled(second)) { put(second); }
+  }
+};
+
+template <bool Writes, bool Strong>
+[[gnu::flatten]] std::optional<Race> add_lanes(std::vector<Page>& pages, const Ordering& ordering,
+                                               const Attempt& attempt) {
+  Judge<Writes, Strong> judge{ordering, attempt.record, attempt.block_private};
+  const u32 bytes = attempt.bytes;
+  for (const u32 position : EachLane{std::rotr(attempt.lanes, static_cast<int>(attempt.first_lane))}) {
+    judge.lane = (position + attempt.first_lane) % warp_size;
+    const u64 offset = attempt.offsets[judge.lane] + attempt.misalignment;
+    if (offset / page_bytes >= pages.size()) [[unlikely]] { grow(pages, offset / page_bytes + 1); }
+    Page& page = pages[offset / page_bytes];
+    if (bytes >> page.cell_bits == 0) [[unlikely]] { split_cells(page, static_cast<u32>(std::countr_zero(bytes))); }
+
+    const u64 first = offset % page_bytes >> page.cell_bits;
+    for (u64 cell = first, end = first + (bytes >> page.cell_bits); cell < end; ++cell) {
+      if (const Record* earlier = judge.find_race(page, cell, attempt.repeating)) {
+        Race race{*earlier, {}, judge.lane};
+        judge.put(race.later);
+        return race;
+      }
+      judge.remember(page, cell);
     }
   }
-  return nullptr;
+  return std::nullopt;
 }
 
-inline void History::Page::remember(PlanePair& planes, const Ordering& ordering, const Attempt& attempt,
-                                    u64 cell) const {
-  Record& first = record_in(planes[0], cell);
-  if (is_settled(first, ordering, attempt)) {
-    first = attempt.record;
-    return;
-  }
-  // Two accesses from different warps are more likely to show a race than two from one.
-  Record& second = record_in(planes[1], cell);
-  if (!in_same_warp(first, attempt.record) || is_settled(second, ordering, attempt)) { second = attempt.record; }
-}
+}  // namespace
 
-const Record* History::add(const Ordering& ordering, const Attempt& attempt, u64 offset, u32 bytes) {
-  if (offset / page_bytes >= pages_.size()) { pages_.resize(offset / page_bytes + 1); }
-  Page& page = pages_[offset / page_bytes];
-  if (bytes >> page.cell_bits == 0) { page.split_cells(static_cast<u32>(std::countr_zero(bytes))); }
-
-  const u64 first = offset % page_bytes >> page.cell_bits;
-  for (u64 cell = first; cell < first + (bytes >> page.cell_bits); ++cell) {
-    if (const Record* earlier = page.find_race(ordering, attempt, cell)) { return earlier; }
-    if (attempt.record.writes && !attempt.record.strong) {
-      page.record_in(page.weak_writes, cell) = attempt.record;
-    } else {
-      page.remember(attempt.record.writes ? page.strong_writes : page.reads, ordering, attempt, cell);
-    }
-  }
-  return nullptr;
+std::optional<Race> History::add(const Ordering& ordering, const Attempt& attempt) {
+  constexpr std::array by_kind{add_lanes<false, false>, add_lanes<false, true>, add_lanes<true, false>,
+                               add_lanes<true, true>};
+  return by_kind[(attempt.record.writes ? 2U : 0U) + (attempt.record.strong ? 1U : 0U)](pages_, ordering, attempt);
 }
 
 }  // namespace ptxx::simulator

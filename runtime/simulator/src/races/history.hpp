@@ -3,18 +3,35 @@
 
 #include "races/ordering.hpp"
 
+#include <optional>
 #include <vector>
 
 namespace ptxx::simulator {
 
-/// An access that is about to happen.
+inline constexpr u32 max_cell_bytes = 32;
+
+/// An access that some lanes of a warp are about to make.
 struct Attempt {
+  /// Its `thread` is filled in for each lane.
   Record record;
-  u32 lane;
-  /// Whether it writes what the memory already holds. Such writes do not race with each other.
-  bool repeats_value;
+  LaneMask lanes;
+  const Values& offsets;
+  /// A power of two up to `max_cell_bytes`, to which the addresses are aligned.
+  u32 bytes;
+  /// The lanes go in order from this one on.
+  u32 first_lane = 0;
+  /// Those that write what the memory already holds. Such writes do not race with each other.
+  LaneMask repeating = 0;
   /// Whether the memory belongs to one block, so that other blocks' records are left over from earlier occupants.
-  bool block_private;
+  bool block_private = false;
+  /// How far the region starts past an aligned address, as mapped host memory may.
+  u64 misalignment = 0;
+};
+
+struct Race {
+  Record earlier;
+  Record later;
+  u32 lane;
 };
 
 /// Keeps the last weak write, two strong writes and two reads of each cell. Forgetting the rest can hide a race, but
@@ -24,27 +41,21 @@ class History {
   [[nodiscard]] bool empty() const { return pages_.empty(); }
   void clear() { pages_ = std::vector<Page>{}; }
 
-  /// Records an access to `bytes`, a power of two up to 32, at an offset aligned to them. Returns an earlier access
-  /// that it races with, or null.
-  const Record* add(const Ordering& ordering, const Attempt& attempt, u64 offset, u32 bytes);
+  /// Records an access, unless it races with an earlier one.
+  std::optional<Race> add(const Ordering& ordering, const Attempt& attempt);
 
- private:
   /// A record for each cell, or nothing until one is needed.
-  using Plane = std::vector<Record>;
+  using Plane = std::unique_ptr<Record[]>;
   using PlanePair = std::array<Plane, 2>;
 
   struct Page {
-    u32 cell_bits = 5;
+    u32 cell_bits = std::countr_zero(max_cell_bytes);
     Plane weak_writes;
     PlanePair strong_writes;
     PlanePair reads;
-
-    void split_cells(u32 new_cell_bits);
-    Record& record_in(Plane& plane, u64 cell) const;
-    [[nodiscard]] const Record* find_race(const Ordering& ordering, const Attempt& attempt, u64 cell) const;
-    void remember(PlanePair& planes, const Ordering& ordering, const Attempt& attempt, u64 cell) const;
   };
 
+ private:
   std::vector<Page> pages_;
 };
 

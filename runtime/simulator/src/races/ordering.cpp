@@ -17,6 +17,17 @@ Clock& at_scope(ScopedClocks& clocks, Scope scope) { return clocks[static_cast<u
 
 }  // namespace
 
+void WarpOrder::restart(u32 new_first_thread) {
+  for (const u32 lane : EachLane{knowing | observing | fenced}) { threads[lane] = {}; }
+  first_thread = new_first_thread;
+  synced_at = knowing = observing = fenced = 0;
+}
+
+void WarpOrder::note_observed(u32 lane, Scope scope, const Clock& clock) {
+  at_scope(threads[lane].observed, scope).join(clock);
+  observing |= lane_bit(lane);
+}
+
 bool Ordering::is_known(const Record& record, u32 lane) const {
   const auto covers = [&](const Clock& clock) {
     if (record.channel == Channel::ticket) { return clock.at(Channel::ticket, record.time) != 0; }
@@ -107,7 +118,7 @@ void Ordering::observe(u32 lane, u64 address, u32 bytes, Semantics semantics) co
       if (semantics.acquires) {
         learn(lane_bit(lane), found->second);
       } else {
-        at_scope(warp.threads[lane].observed, scope).join(found->second);
+        warp.note_observed(lane, scope, found->second);
       }
     }
   }

@@ -42,10 +42,15 @@ struct ThreadOrder {
 struct WarpOrder {
   u32 first_thread = 0;
   u32 synced_at = 0;
-  /// The lanes that have anything in `ThreadOrder::known`, and in `ThreadOrder::fenced`.
+  /// The lanes that have anything in each member of `ThreadOrder`.
   LaneMask knowing = 0;
+  LaneMask observing = 0;
   LaneMask fenced = 0;
   std::array<ThreadOrder, warp_size> threads;
+
+  void restart(u32 new_first_thread);
+  /// Keeps what a relaxed read has seen for the lane's next fence.
+  void note_observed(u32 lane, Scope scope, const Clock& clock);
 };
 
 struct BlockOrder {
@@ -91,12 +96,16 @@ struct Ordering {
   void sync_block() const { block.synced_at = block.now++; }
   void fence(LaneMask lanes, Semantics semantics) const;
 
+  /// False only if `observe` and `publish` would do nothing.
+  [[nodiscard]] bool may_synchronise(Semantics semantics) const {
+    return semantics.releases || warp.fenced != 0 || !block.releases.empty() || !grid.releases.empty();
+  }
   /// A lane's strong read, and strong write, of `bytes` at a generic address.
   void observe(u32 lane, u64 address, u32 bytes, Semantics semantics) const;
   void publish(u32 lane, u64 address, u32 bytes, Semantics semantics) const;
 
  private:
-  [[nodiscard]] bool is_known(const Record& record, u32 lane) const;
+  [[nodiscard, gnu::noinline]] bool is_known(const Record& record, u32 lane) const;
   [[nodiscard]] Clock known_by(LaneMask lanes) const;
   [[nodiscard]] Releases& releases(Scope scope) const { return scope == Scope::block ? block.releases : grid.releases; }
 };
