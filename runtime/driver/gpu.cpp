@@ -137,11 +137,12 @@ class Gpu : public Backend {
   void begin_capture(CUstream stream) override { entered()->capture_begin(stream, code::capture_thread_local); }
   std::unique_ptr<Replay> end_capture(CUstream stream) override { return finish_capture(context_, stream); }
   std::optional<u64> capture_id(CUstream stream) override {
-    // The legacy stream cannot be captured, and asking would fail while another stream is.
-    if (stream == nullptr) { return std::nullopt; }
+    // Only the legacy stream is found through the context. Asking about it throws while using it would spoil a capture.
+    std::optional<InContext> scope;
+    if (stream == nullptr) { scope.emplace(context_); }
     int status = code::not_captured;
     u64 id = 0;
-    entered()->capture_info(stream, &status, &id, nullptr, nullptr, nullptr, nullptr);
+    api().capture_info(stream, &status, &id, nullptr, nullptr, nullptr, nullptr);
     return status == code::not_captured ? std::nullopt : std::optional{id};
   }
   std::shared_ptr<const std::atomic<bool>> watch_graph(CUstream stream) override {

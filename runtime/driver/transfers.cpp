@@ -1,14 +1,16 @@
 #include "transfers.hpp"
 
+#include "worker.hpp"
+
 #include <algorithm>
 #include <cstring>
-#include <future>
 
 namespace ptxx::runtime::driver {
 namespace {
 
+constexpr u64 page_bytes = 4096;
 constexpr u64 chunk_bytes = 1 << 20;
-constexpr u64 bytes_worth_a_lane = 2 << 20;
+constexpr u64 bytes_worth_threads = 4 << 20;
 constexpr u64 most_lanes = 8;
 
 bool is_pageable(const Api& driver, const void* memory) {
@@ -21,7 +23,7 @@ bool is_pageable(const Api& driver, const void* memory) {
 
 u64 lanes_for(u64 bytes) {
   static const u64 most = std::clamp<u64>(std::thread::hardware_concurrency(), 1, most_lanes);
-  return std::clamp<u64>(bytes / bytes_worth_a_lane, 1, most);
+  return bytes < bytes_worth_threads ? 1 : std::min(bytes / chunk_bytes, most);
 }
 
 }  // namespace
@@ -73,6 +75,8 @@ class Lane {
     }
   }
 
+  [[nodiscard]] Worker& worker() { return worker_ ? *worker_ : worker_.emplace(); }
+
  private:
   static std::size_t half_for(u64 offset) { return offset / chunk_bytes % 2; }
 
@@ -92,6 +96,7 @@ class Lane {
   EventPool* events_;
   u64 memory_;
   std::array<CUevent, 2> busy_until_{};
+  std::optional<Worker> worker_;
 };
 
 Transfers::Transfers(Context context, PinnedPool& pinned, EventPool& events)
@@ -114,21 +119,24 @@ std::unique_ptr<Lane> Transfers::take_lane() {
 }
 
 void Transfers::in_lanes(u64 bytes, Callback<void(Lane&, u64, u64)> move) {
-  const u64 chunks = (bytes + chunk_bytes - 1) / chunk_bytes;
-  const u64 lanes = lanes_for(bytes);
+  std::vector<std::unique_ptr<Lane>> lanes(lanes_for(bytes));
+  std::ranges::generate(lanes, [&] { return take_lane(); });
+  const u64 share = (bytes / lanes.size() + page_bytes) / page_bytes * page_bytes;
   const auto run_lane = [&](u64 index) {
     const Relaxed scope{context_};
-    std::unique_ptr<Lane> lane = take_lane();
-    const u64 begin = chunks * index / lanes * chunk_bytes;
-    const u64 end = std::min(bytes, chunks * (index + 1) / lanes * chunk_bytes);
-    move(*lane, begin, end - begin);
-    const std::scoped_lock lock{mutex_};
-    if (idle_.size() < 2 * most_lanes) { idle_.push_back(std::move(lane)); }
+    move(*lanes[index], index * share, std::min(share, bytes - index * share));
   };
-  std::vector<std::future<void>> others;
-  for (u64 index = 1; index < lanes; ++index) { others.push_back(std::async(std::launch::async, run_lane, index)); }
+  std::vector<Job> others;
+  others.reserve(lanes.size());
+  for (u64 index = 1; index < lanes.size(); ++index) {
+    others.push_back(lanes[index]->worker().start(std::packaged_task<void()>{[&, index] { run_lane(index); }}));
+  }
   run_lane(0);
-  for (std::future<void>& other : others) { other.get(); }
+  for (Job& other : others) { other.finish(); }
+  const std::scoped_lock lock{mutex_};
+  for (std::unique_ptr<Lane>& lane : lanes) {
+    if (idle_.size() < 2 * most_lanes) { idle_.push_back(std::move(lane)); }
+  }
 }
 
 void Transfers::upload(CUstream stream, std::span<const std::byte> from, u64 to) {

@@ -2,6 +2,7 @@
 #include "api/access.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <charconv>
 #include <cstdlib>
@@ -34,6 +35,7 @@ u64 default_seed() {
 struct OpenDevices {
   std::mutex mutex;
   std::map<int, Device> devices;
+  pid_t process = getpid();
 };
 
 OpenDevices& open_devices() {
@@ -44,6 +46,8 @@ OpenDevices& open_devices() {
 
 void close_open_devices() {
   OpenDevices& open = open_devices();
+  // After a fork they are the parent's to close, and the threads that closing would wait for do not exist.
+  if (open.process != getpid()) { return; }
   const std::scoped_lock lock{open.mutex};
   // A device that a static still holds closes later, when the driver may be gone, so it reports now.
   for (const auto& [key, device] : open.devices) { runtime::Access::state(device)->report_errors(); }

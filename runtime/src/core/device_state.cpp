@@ -67,12 +67,12 @@ void DeviceState::finish_work() {
   bool capturing = false;
   for (const auto& stream : streams_.all()) {
     Timeline& timeline = stream->timeline();
-    const auto nothing = [] {};
-    capturing = capturing || (timeline.is_attached() && !timeline.if_open(nothing));
     if (const std::shared_ptr<Fence> fence = timeline.fence()) {
       fence->synchronize();
       lost_track = lost_track || !fence->is_done();
     }
+    const auto nothing = [] {};
+    capturing = capturing || (timeline.is_attached() && !timeline.if_open(nothing));
   }
   // A borrow that was dropped under capture left no fence, so only a wait for the whole device covers its work.
   if (lost_track && !capturing) {

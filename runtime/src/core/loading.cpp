@@ -60,6 +60,17 @@ std::optional<emit::Module> parse_for(const DeviceState& device, const std::stri
   }
 }
 
+std::unique_ptr<Program> compile_with_room(DeviceState& device, const std::string& text, const emit::Module* parsed) {
+  try {
+    return device.backend().load(text, parsed);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::out_of_memory) { throw; }
+  }
+  // Code does not come from the pool, which may be holding the memory that it needs.
+  device.reclaim();
+  return device.backend().load(text, parsed);
+}
+
 std::shared_ptr<Program> retiring(DeviceState& device, std::shared_ptr<Program> program) {
   Program* const pointer = program.get();
   return {pointer, [&device, owned = std::move(program)](Program* /*same*/) mutable {
@@ -78,7 +89,7 @@ LoadedModule load_module(DeviceState& device, std::string_view text) {
       if (function.is_defined) { functions[function.name] = &function; }
     }
   }
-  LoadedModule module{retiring(device, device.backend().load(clean, parsed ? &*parsed : nullptr))};
+  LoadedModule module{retiring(device, compile_with_room(device, clean, parsed ? &*parsed : nullptr))};
   for (const NativeKernel& native : module.program->kernels()) {
     const auto function = functions.find(native.name);
     module.kernels.push_back(std::make_shared<Kernel>(device, module.program, native,

@@ -75,7 +75,7 @@ std::vector<std::shared_ptr<StreamState>> Streams::take_finished(std::size_t spa
   std::vector<std::shared_ptr<StreamState>> finished;
   std::size_t idle_borrows = 0;
   for (std::size_t index = entries_.size(); index-- > 0;) {
-    const Entry entry = entries_[index];
+    const Entry& entry = entries_[index];
     Timeline& timeline = entry.stream->timeline();
     if (timeline.is_attached() || (entry.current && ++idle_borrows <= spared)) { continue; }
     const std::shared_ptr<Fence> fence = timeline.fence();

@@ -21,7 +21,9 @@ bool Fence::is_done() noexcept {
 }
 
 void Fence::synchronize() {
-  if (is_done() || is_owed()) { return; }
+  // Even a finished event is waited for, since that is when the pool notices what has been freed.
+  static_cast<void>(is_done());
+  if (event_ == nullptr) { return; }
   backend_->synchronize(event_.load());
   done_ = true;
 }

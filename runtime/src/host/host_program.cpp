@@ -52,11 +52,10 @@ u64 bytes_in(emit::Space space, const std::vector<const emit::Variable*>& variab
   return bytes;
 }
 
+// The driver leaves `.reqntid` out of this figure.
 u64 most_threads(const emit::Function& kernel, const DeviceProperties& device) {
   const Dimensions unlimited{device.threads_per_block};
-  const Dimensions declared =
-      directive_size(kernel, "reqntid").value_or(directive_size(kernel, "maxntid").value_or(unlimited));
-  return std::min(volume_of(declared), volume_of(unlimited));
+  return std::min(volume_of(directive_size(kernel, "maxntid").value_or(unlimited)), volume_of(unlimited));
 }
 
 u64 architecture_number(Target target) {

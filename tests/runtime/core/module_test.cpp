@@ -85,7 +85,7 @@ TEST_CASE_METHOD(OnDevice, "a kernel reference has a name, a handle and all nine
 
 TEST_CASE_METHOD(OnDevice, "attributes follow a kernel's directives and local memory") {
   if (device.compute_capability() < sm_90) { SKIP("needs sm_90"); }
-  const std::string text = kernel_text("k(.param .u64 out) .reqntid 16, 4 .explicitcluster", R"(
+  const std::string text = kernel_text("k(.param .u64 out) .maxntid 16, 4 .explicitcluster", R"(
   .local .align 4 .b8 table[64];
   mov.u64 %d1, table; mad.wide.u32 %d2, %r0, 4, %d1; st.local.u32 [%d2], %r0;
   mad.wide.u32 %d2, %r1, 4, %d1; ld.local.u32 %r1, [%d2];

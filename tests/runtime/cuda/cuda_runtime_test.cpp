@@ -117,10 +117,12 @@ TEST_CASE_METHOD(WithCudaStream, "allocating, freeing, loading and waiting do no
   Buffer<u32> shared = borrow->zeros<u32>(1);
   stream.launch(add, {.block = 1}, shared, 1);
   const auto value = borrow->zeros<u32>(1);
+  const Stream legacy = Stream::borrow(device, nullptr);
   u32 elsewhere = 0;
   cudaGraphExec_t graph = capture([&] {
     large = {};
     shared = {};
+    CHECK_ERROR(legacy.fill_bytes(value, 1), configuration, "CAPTURE_IMPLICIT");
     std::jthread{[&] {
       const Stream own{device};
       const auto out = own.upload(Words(3 << 20));

@@ -128,7 +128,7 @@ void survive_one_failure(ErrorKind kind) {
     use_everything();
     const std::string failed = fake_driver::failed_function();
     if (failed.empty()) { say("no more calls"); }
-    const bool retried = kind == ErrorKind::out_of_memory && failed == "cuMemAllocFromPoolAsync";
+    const bool retried = kind == ErrorKind::out_of_memory && (failed == "cuMemAllocFromPoolAsync" || failed == "cuLibraryLoadData" || failed == "cuLibraryGetModule");
     expect(failed.empty() || retried || may_be_absorbed(failed), "an error from " + failed);
   } catch (const Error& error) { expect(error.kind() == kind, std::string{"another kind for "} + error.what()); }
   fake_driver::settings().failing_call = -1;
@@ -200,11 +200,12 @@ TEST_CASE("a static buffer is destroyed quietly at exit, after ptxx has closed i
 TEST_CASE("a child process is told that it cannot use its parent's GPU") {
   const std::string report = in_child({}, [] {
     const Stream stream{Device::open()};
+    static_cast<void>(stream.upload(std::vector<u8>(5 << 20)));
     if (fork() == 0) {
       try {
         stream.synchronize();
       } catch (const Error& error) { say(error.what()); }
-      _exit(0);
+      std::exit(0);
     }
     wait(nullptr);
   });

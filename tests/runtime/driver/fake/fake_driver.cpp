@@ -193,7 +193,7 @@ void provide_graphs(const Api& api) {
     *graph = host_pointer<OpaqueGraphTemplate>(state().graph_of_stream.extract(stream).mapped());
     if (state().calls - 1 != state().settings.failing_call) { state().live[address_of(*graph)] = "graph"; }
   });
-  provide(api.capture_info, [](CUstream stream, int* status, u64* id, GraphTemplate* graph, auto...) {
+  provide<Role::global>(api.capture_info, [](CUstream stream, int* status, u64* id, GraphTemplate* graph, auto...) {
     use(stream);
     const auto found = state().graph_of_stream.find(stream);
     *status = found == state().graph_of_stream.end() ? code::not_captured : code::capture_active;
