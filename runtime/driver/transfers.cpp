@@ -10,7 +10,7 @@ namespace {
 
 constexpr u64 page_bytes = 4096;
 constexpr u64 chunk_bytes = 1 << 20;
-constexpr u64 bytes_worth_threads = 4 << 20;
+constexpr u64 bytes_worth_threads = 8 << 20;
 constexpr u64 most_lanes = 8;
 
 bool is_pageable(const Api& driver, const void* memory) {

@@ -128,7 +128,9 @@ void survive_one_failure(ErrorKind kind) {
     use_everything();
     const std::string failed = fake_driver::failed_function();
     if (failed.empty()) { say("no more calls"); }
-    const bool retried = kind == ErrorKind::out_of_memory && (failed == "cuMemAllocFromPoolAsync" || failed == "cuLibraryLoadData" || failed == "cuLibraryGetModule");
+    const bool retried =
+        kind == ErrorKind::out_of_memory &&
+        (failed == "cuMemAllocFromPoolAsync" || failed == "cuLibraryLoadData" || failed == "cuLibraryGetModule");
     expect(failed.empty() || retried || may_be_absorbed(failed), "an error from " + failed);
   } catch (const Error& error) { expect(error.kind() == kind, std::string{"another kind for "} + error.what()); }
   fake_driver::settings().failing_call = -1;
