@@ -53,7 +53,7 @@ Arena::Extent Arena::take_from_pool(Builder& builder, u32 bytes, u32 alignment) 
   taken.insert(taken.end(), live_.begin(), live_.end());
   const Extent untouched = first_fit(taken);
   const Extent tightest = first_fit(live_);
-  if (untouched.end > variables_[pool_].bytes && untouched.begin > tightest.begin + small_array_bytes) {
+  if (bytes > small_array_bytes && untouched.end > variables_[pool_].bytes && untouched != tightest) {
     emit_barrier(builder);
     note_barrier(builder);
     return tightest;

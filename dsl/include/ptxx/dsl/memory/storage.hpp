@@ -27,6 +27,11 @@ Global<const T> global_table(std::span<const std::type_identity_t<T>> values, Lo
   return {global_table(layout_of<T>(), values.data(), values.size(), where), where};
 }
 
+/// A pointer to the global memory at an address, such as one that was read from a table of pointers.
+inline AnyPointer global_pointer(const Value<u64>& address, Layout element) {
+  return {detail::Adopt{}, {address, element}};
+}
+
 /// An uninitialised array of each thread's own, aligned to 16 bytes. Unlike one in a `Var`, it takes a device index.
 AnyPointer local(Layout element, std::size_t count, Location where = Location::current());
 

@@ -1,0 +1,10 @@
+// The device-wide primitives.
+#pragma once
+
+#include <ptxx/algorithms/base/argument.hpp>
+#include <ptxx/algorithms/base/tuning.hpp>
+#include <ptxx/algorithms/base/views.hpp>
+#include <ptxx/algorithms/histogram/histogram.hpp>
+#include <ptxx/algorithms/reduce/reduce.hpp>
+#include <ptxx/algorithms/scan/scan.hpp>
+#include <ptxx/algorithms/transform/transform.hpp>

@@ -1,0 +1,121 @@
+#include <ptxx/algorithms/reduce/reduce.hpp>
+#include <ptxx/collectives/reduce.hpp>
+
+#include <algorithm>
+
+#include "base/mailboxes.hpp"
+
+namespace ptxx::algorithms {
+namespace {
+
+// Which element meets which depends on positions alone, never on addresses, so floating-point sums are reproducible.
+struct Reduction {
+  const DeviceView& in;
+  Combine op;
+  Layout accumulator;
+  Tile tile;
+
+  [[nodiscard]] Items load(const Value<u64>& first, const Value<u32>& count) const {
+    return convert_all(in.load(first, tile, count), accumulator);
+  }
+
+  // The operator commutes, so blocks take turns at the tiles, and each thread keeps one running total.
+  [[nodiscard]] AnyValue block_total_in_any_order() const {
+    const u32 size = block::tile_size(tile);
+    const Value<u64> whole_tiles_end = in.size() / size * size;
+    AnyVar total = op.nothing(accumulator).value;
+    const Value<u64> stride = grid_size(Axis::x) * u64{size};
+    Var<u64> first = block_index(Axis::x) * u64{size};
+    while_ (first < whole_tiles_end) {
+      const AnyValue own = op.fold(load(first, size));
+      total = op(total, own);
+      first += stride;
+    }
+    if_ (first < in.size()) {
+      const Value count = convert<u32>(in.size() - first);
+      Items items = load(first, count);
+      for (u32 item = 0; item < items.size(); ++item) {
+        items[item] = op.only_if(block::position_in_tile(tile, item) < count, items[item]).value;
+      }
+      const AnyValue own = op.fold(items);
+      total = op(total, own);
+    }
+    return block::reduce(total, op);
+  }
+
+  // The tile has one row, so a thread's items are consecutive.
+  [[nodiscard]] AnyValue tile_total_in_order(const Value<u64>& first) const {
+    const Value count = count_in_tile(first, in.size(), tile);
+    const Items items = load(first, count);
+    AnyValue own = items.front();
+    for (u32 item = 1; item < items.size(); ++item) {
+      own = op.where(block::position_in_tile(tile, item) < count, own, items[item], own);
+    }
+    return block::reduce_first(tiles_covering(count, tile.run), own, op);
+  }
+
+  // Each block takes a stretch of this many elements. Only the blocks whose stretch is not empty have a total.
+  [[nodiscard]] AnyValue block_total_in_order(const Value<u64>& stretch) const {
+    const Value<u64> begin = block_index(Axis::x) * stretch;
+    AnyVar total = zero_of(accumulator);
+    for (const Value first : range(begin, min(begin + stretch, in.size()), block::tile_size(tile), {.unroll = false})) {
+      const AnyValue next = tile_total_in_order(first);
+      total = op.append({total, first != begin}, next);
+    }
+    return total;
+  }
+};
+
+// Every block sends its total, and the last one to start gathers them: it alone knows that all the others are running.
+void reduce_kernel(const DeviceView& in, const DeviceView& out, const DeviceOperator& function,
+                   const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace, Value<u64> stretch, Tile tile) {
+  const Reduction reduction{in, function.combine(), accumulator_for(out.element()), tile};
+  const Combine& op = reduction.op;
+  const Value blocks = grid_size(Axis::x);
+  Var<u32> ticket = 0;
+  if_ (thread_index() == 0 && blocks > 1) { ticket = workspace.take_ticket(blocks); }
+
+  const bool commutes = is_monoid(op.builtin());
+  AnyVar total = commutes ? reduction.block_total_in_any_order() : reduction.block_total_in_order(stretch);
+  if_ (blocks > 1) {
+    const Mailboxes totals = workspace.mailboxes(reduction.accumulator);
+    if_ (thread_index() == 0) { totals.send(block_index(Axis::x), total); }
+    if_ (!sync_block_any(ticket == blocks - 1)) { exit_(); }
+    if_ (in.size() != 0) {
+      const Value<u32> senders = commutes ? blocks : Value<u32>{convert<u32>((in.size() - 1) / stretch) + 1};
+      total = totals.await_and_reduce(senders, op);
+    }
+  }
+  if_ (thread_index() == 0) {
+    const AnyValue start = initial ? *initial : op.identity(reduction.accumulator);
+    out.write(0, op.where(in.size() != 0, start, total, start));
+  }
+}
+
+ReduceTuning reduce_tuning(const DeviceProperties& device) {
+  constexpr ReduceTuning usual;
+  return WithTuning<ReduceTuning>::or_else({.blocks_per_multiprocessor = device.threads_per_multiprocessor / usual.threads});
+}
+
+}  // namespace
+
+void reduce(OnStream stream, const View& in, const View& out, const Operator& op, std::optional<HostValue> initial) {
+  Plan plan{stream, "reduce"};
+  plan.require_one_element(out, "output");
+  plan.require_usable({in}, {out}, {op});
+
+  const ReduceTuning tuning = reduce_tuning(plan.device());
+  const u32 run = run_length(in.widest_in_memory());
+  constexpr u32 longest_ordered_run = 16;
+  const Tile tile = is_monoid(op.builtin()) ? Tile{run, tuning.rows} : Tile{.run = std::min(run * tuning.rows, longest_ordered_run)};
+  const u32 tile_size = tuning.threads * tile.items();
+  const u64 tiles = std::max<u64>(tiles_covering(in.size, tile_size), 1);
+  const auto blocks = static_cast<u32>(std::min<u64>(tiles, u64{tuning.blocks_per_multiprocessor} * plan.device().multiprocessors));
+  const Workspace workspace = workspace_for(plan, accumulator_for(out.element), blocks);
+  plan.launch("reduce", {.block = tuning.threads}, reduce_kernel, in, out, op, initial, workspace,
+              tiles_covering(tiles, blocks) * tile_size, tile)
+      .blocks(blocks);
+  plan.run();
+}
+
+}  // namespace ptxx::algorithms

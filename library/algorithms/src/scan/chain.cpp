@@ -1,0 +1,152 @@
+#include "scan/chain.hpp"
+
+#include <ptxx/collectives/scan.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ptxx::algorithms {
+namespace {
+
+// What precedes a tile, given a way to find what the earlier tiles add up to.
+template <class Find>
+Partial before_tile(const ChainSteps& steps, const Value<u32>& tile, const Find& earlier_tiles) {
+  AnyVar earlier = zero_of(steps.layout);
+  if_ (tile != 0) { earlier = earlier_tiles(); }
+  return steps.op.join(steps.initial, steps.op.only_if(tile != 0, earlier));
+}
+
+void run_wave(const DeviceWorkspace& workspace, const Value<u32>& tiles, const ChainSteps& steps) {
+  const Value tile = block_index(Axis::x);
+  if_ (tile < tiles) {
+    const Mailboxes totals = workspace.mailboxes(steps.layout);
+    const TileSummary summary = steps.summarise(tile);
+    if_ (thread_index() == 0) { totals.send(tile, summary.total); }
+    steps.finish(tile, summary.kept, before_tile(steps, tile, [&] { return totals.await_and_reduce(tile, steps.op); }));
+  }
+}
+
+// Turns one group of 32 totals into running totals. Each is sent as soon as all up to it have arrived, since a later
+// tile may belong to a block that waits for an earlier one. `carries` links a group to the next, in the next warp.
+void scan_group(const Value<u32>& group, const Value<u32>& tiles, const Mailboxes& totals, const Mailboxes& running,
+                const AnyPointer& carries, const Combine& op) {
+  const Layout layout = totals.layout();
+  const u32 warps = declared_block_size("a scan") / warp_size;
+  const Value tile = group * warp_size + lane_index();
+  const Value count = min(tiles - group * warp_size, warp_size);
+  AnyVar total = zero_of(layout);
+  Var arrived = false;
+  Var<u32> sent = 0;
+  while_ (sent < count) {
+    if_ (!arrived && lane_index() < count) {
+      const Mailboxes::Letter letter = totals.peek(tile);
+      total = letter.value;
+      arrived = letter.arrived;
+    }
+    const Value ready = convert<u32>(countr_zero(ballot(!arrived)));
+    if_ (ready == sent) { continue_(); }
+
+    const AnyValue first_total = shuffle(total, 0);
+    const AnyValue in_group = warp::inclusive_scan(select(lane_index() < ready, total, first_total), op);
+    AnyVar carry = zero_of(layout);
+    if_ (group != 0) { carry = Mailboxes{carries, group, layout}.await(warp_index()); }
+    const AnyValue inclusive = op.append({carry, group != 0}, in_group);
+    // Every lane must have the carry before the next group can go on and replace it.
+    sync_warp();
+    if_ (lane_index() >= sent && lane_index() < ready) {
+      if_ (lane_index() == warp_size - 1) { Mailboxes{carries, group + 1, layout}.send((warp_index() + 1) % warps, inclusive); }
+      running.send(tile, inclusive);
+    }
+    sent = ready;
+  }
+}
+
+void turn_totals_into_prefixes(const Value<u32>& tiles, const Mailboxes& totals, const Mailboxes& running, const Combine& op) {
+  const u32 warps = declared_block_size("a scan") / warp_size;
+  const u32 words = warps * Mailboxes::words_for(totals.layout());
+  const Shared<u64> carries = shared<u64>(words);
+  for (const Value word : range(thread_index(), words, block_size())) { carries[word] = 0; }
+  sync_block();
+  for (const Value group : range(warp_index(), tiles_covering(tiles, warp_size), warps, {.unroll = false})) {
+    scan_group(group, tiles, totals, running, carries, op);
+  }
+}
+
+// Thread 0's ticket, for the whole block.
+Value<u32> share_ticket(const Value<u32>& ticket) {
+  const SharedScope scope;
+  const Shared<u32> slot = shared<u32>(1);
+  if_ (thread_index() == 0) { *slot = ticket; }
+  sync_block();
+  return *slot;
+}
+
+// Tiles come from tickets because blocks may start in any order, and a block may wait only for one that is running.
+// The first ticket makes its block the one that computes prefixes; every other block ends on a ticket past the tiles.
+void run_pipeline(const DeviceWorkspace& workspace, const Value<u32>& tiles, const ChainSteps& steps, bool late) {
+  const Mailboxes totals = workspace.mailboxes(steps.layout);
+  const Mailboxes running = totals.from(tiles);
+  const auto request_ticket = [&]() -> Value<u32> {
+    Var<u32> ticket = 0;
+    if_ (thread_index() == 0) { ticket = workspace.take_ticket(tiles + grid_size(Axis::x)); }
+    return ticket;
+  };
+  const auto summarise = [&](const Value<u32>& tile) {
+    TileSummary summary = steps.summarise(tile);
+    if_ (thread_index() == 0) { totals.send(tile, summary.total); }
+    return std::move(summary.kept);
+  };
+
+  const Value first_ticket = share_ticket(request_ticket());
+  if_ (first_ticket == 0) {
+    turn_totals_into_prefixes(tiles, totals, running, steps.op);
+    exit_();
+  }
+  Var<u32> tile = first_ticket - 1;
+  if_ (tile >= tiles) { exit_(); }
+  PackedVar kept{summarise(tile)};
+  Var<u32> next_tile = share_ticket(request_ticket()) - 1;
+  while_ (true) {
+    const Value more = next_tile < tiles;
+    const Items finishing = kept.read();
+    Var<u32> ticket = 0;
+    if_ (more) {
+      kept.assign(summarise(next_tile));
+      if (!late) { ticket = request_ticket(); }
+    }
+    const Partial before = before_tile(steps, tile, [&] { return running.await(tile - 1); });
+    if (late) { if_ (more) { ticket = request_ticket(); } }
+    steps.finish(tile, finishing, before);
+    if_ (!more) { break_(); }
+    tile = next_tile;
+    next_tile = share_ticket(ticket) - 1;
+  }
+}
+
+}  // namespace
+
+void chain_tiles(ChainStrategy strategy, const DeviceWorkspace& workspace, const Value<u32>& tiles, const ChainSteps& steps) {
+  if (declared_block_size("a scan") % warp_size != 0) { throw_trace_error("a scan's block must be whole warps"); }
+  strategy == ChainStrategy::wave ? run_wave(workspace, tiles, steps) : run_pipeline(workspace, tiles, steps, strategy == ChainStrategy::pipeline_late);
+}
+
+void launch_chain(Plan& plan, const ChainShape& shape, const std::function<Step&(ChainStrategy, const Workspace&)>& add_step) {
+  constexpr u64 max_tiles = u64{1} << 31;
+  if (shape.tiles > max_tiles) {
+    plan.fail(ErrorKind::length, fmt::format("the input makes {} tiles, and the most is {}; split it", shape.tiles, max_tiles));
+  }
+  const u64 tiles = std::max<u64>(shape.tiles, 1);
+  const Workspace workspace = workspace_for(plan, shape.total, 2 * tiles);
+  if (tiles <= u64{shape.wave_tiles_per_multiprocessor} * plan.device().multiprocessors) {
+    Step& wave = add_step(ChainStrategy::wave, workspace);
+    if (tiles <= plan.capacity(wave)) {
+      wave.blocks(tiles);
+      if (tiles > 1 && (shape.experiment & 1) == 0) { wave.cooperative(); }
+      return;
+    }
+  }
+  add_step((shape.experiment & 2) != 0 ? ChainStrategy::pipeline_late : ChainStrategy::pipeline, workspace).resident_blocks(tiles + 1);
+}
+
+}  // namespace ptxx::algorithms

@@ -1,0 +1,105 @@
+#include <ptxx/algorithms/scan/scan.hpp>
+#include <ptxx/collectives/scan.hpp>
+
+#include <algorithm>
+
+#include "scan/chain.hpp"
+
+namespace ptxx::algorithms {
+namespace {
+
+enum class ScanKind : u8 { inclusive, exclusive };
+
+struct TileScan {
+  const DeviceView& in;
+  const DeviceView& out;
+  Combine op;
+  Layout accumulator;
+  Tile tile;
+  ScanKind kind;
+
+  [[nodiscard]] Value<u64> first_of(const Value<u32>& number) const { return number * u64{block::tile_size(tile)}; }
+
+  [[nodiscard]] Items row_of(const Items& items, u32 row) const {
+    const auto begin = items.begin() + std::ptrdiff_t{row} * tile.run;
+    return convert_all({begin, begin + tile.run}, accumulator);
+  }
+
+  // Keeps the elements, and then for each row what precedes it in the tile.
+  [[nodiscard]] TileSummary summarise(const Value<u32>& number) const {
+    const Value first = first_of(number);
+    Items kept = in.load(first, tile, count_in_tile(first, in.size(), tile));
+    Items row_totals;
+    for (u32 row = 0; row < tile.rows; ++row) { row_totals.push_back(op.fold(row_of(kept, row))); }
+    const RowScan rows = block::scan_rows(row_totals, op);
+    for (const Partial& before : rows.before) { kept.push_back(before.value); }
+    return {rows.total, kept};
+  }
+
+  void finish(const Value<u32>& number, const Items& kept, const Partial& before_tile) const {
+    Items results;
+    for (u32 row = 0; row < tile.rows; ++row) {
+      Partial before_row{kept[tile.items() + row]};
+      if (row == 0 && !is_monoid(op.builtin())) { before_row.present = thread_index() != 0; }
+      const auto scanned = scan_in_thread(op.join(before_tile, before_row), row_of(kept, row), op);
+      std::ranges::copy(kind == ScanKind::inclusive ? scanned.inclusive : scanned.exclusive, std::back_inserter(results));
+    }
+    const Value first = first_of(number);
+    out.store(first, tile, count_in_tile(first, in.size(), tile), results);
+  }
+};
+
+// Wrapping once at the end gives what wrapping at every step would, for these operators.
+Layout scan_accumulator(Layout result, Builtin op) {
+  const bool wraps = is_monoid(op) && op != Builtin::minimum && op != Builtin::maximum && is_integer(result.scalar());
+  return wraps && result.size() < sizeof(u32) ? Scalar::u32 : accumulator_for(result);
+}
+
+void scan_kernel(const DeviceView& in_, const DeviceView& out_, const DeviceOperator& function,
+                 const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace, Layout accumulator, Tile tile,
+                 ScanKind kind, ChainStrategy strategy, u32 experiment) {
+  const DeviceView in = (experiment & 4) != 0 ? in_.with(Cache::streaming) : in_;
+  const DeviceView out = (experiment & 8) != 0 ? out_.with(Cache::streaming) : out_;
+  const TileScan scan{in, out, function.combine(), accumulator, tile, kind};
+  Partial start = scan.op.nothing(accumulator);
+  if (kind == ScanKind::exclusive) { start = {initial ? AnyValue{convert(*initial, accumulator)} : scan.op.identity(accumulator)}; }
+  chain_tiles(strategy, workspace, convert<u32>(tiles_covering(in.size(), block::tile_size(tile))),
+              {scan.op, accumulator, start, std::bind_front(&TileScan::summarise, &scan), std::bind_front(&TileScan::finish, &scan)});
+}
+
+ScanTuning scan_tuning(const DeviceProperties& device) {
+  constexpr ScanTuning usual;
+  return WithTuning<ScanTuning>::or_else(
+      {.blocks_per_multiprocessor = std::min(usual.blocks_per_multiprocessor, device.threads_per_multiprocessor / usual.threads)});
+}
+
+void scan(Plan& plan, ScanKind kind, const View& in, const View& out, const Operator& op, std::optional<HostValue> initial) {
+  plan.require_same_length(in, "inputs", out, "outputs");
+  plan.require_usable({in}, {out}, {op}, Plan::InPlace::allowed);
+  if (in.size == 0) { return; }
+
+  const ScanTuning tuning = scan_tuning(plan.device());
+  const bool from_float = in.element.is_scalar() && is_float(in.element.scalar());
+  const Layout accumulator = from_float ? accumulator_for(out.element) : scan_accumulator(out.element, op.builtin());
+  const Tile tile{run_length(std::max({in.widest_in_memory(), in.element.size(), out.element.size()})), tuning.rows};
+  const ChainShape shape{tiles_covering(in.size, tuning.threads * tile.items()), accumulator, tuning.wave_tiles_per_multiprocessor, tuning.experiment};
+  launch_chain(plan, shape, [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
+    return plan.launch("scan", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor}, scan_kernel, in, out,
+                       op, initial, workspace, accumulator, tile, kind, strategy, tuning.experiment & 12);
+  });
+  plan.run();
+}
+
+}  // namespace
+
+void inclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op) {
+  Plan plan{stream, "inclusive_scan"};
+  scan(plan, ScanKind::inclusive, in, out, op, std::nullopt);
+}
+
+void exclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op, std::optional<HostValue> initial) {
+  Plan plan{stream, "exclusive_scan"};
+  scan(plan, ScanKind::exclusive, in, out, op, initial);
+}
+
+}  // namespace ptxx::algorithms
