@@ -15,12 +15,16 @@ template <class T>
 class Margined {
  public:
   Margined(const Stream& stream, const std::vector<T>& values, std::size_t offset = 0)
-      : stream_(stream), begin_(margin + offset), size_(values.size()), all_(stream.allocate<T>(begin_ + size_ + margin)) {
+      : stream_(stream),
+        begin_(margin + offset),
+        size_(values.size()),
+        all_(stream.allocate<T>(begin_ + size_ + margin)) {
     stream.fill_bytes(all_, filler);
     stream.upload(values, span());
   }
   /// For an output: every byte starts as the margins' do.
-  Margined(const Stream& stream, std::size_t size, std::size_t offset = 0) : Margined(stream, untouched(size), offset) {}
+  Margined(const Stream& stream, std::size_t size, std::size_t offset = 0)
+      : Margined(stream, untouched(size), offset) {}
 
   /// What elements that nothing has written hold.
   static std::vector<T> untouched(std::size_t size) {

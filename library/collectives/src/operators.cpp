@@ -50,7 +50,8 @@ AnyValue Combine::operator()(const AnyValue& a, const AnyValue& b) const {
   return convert(apply_builtin(builtin_, a, b), a.layout());
 }
 
-AnyValue Combine::where(const AnyValue& condition, const AnyValue& a, const AnyValue& b, const AnyValue& otherwise) const {
+AnyValue Combine::where(const AnyValue& condition, const AnyValue& a, const AnyValue& b,
+                        const AnyValue& otherwise) const {
   if (const std::optional<u64> known = condition.constant_bits()) { return *known != 0 ? (*this)(a, b) : otherwise; }
   return select(condition, [&] { return (*this)(a, b); }, otherwise);
 }
@@ -68,7 +69,9 @@ Partial Combine::nothing(Layout layout) const {
 }
 
 AnyValue Combine::identity(Layout layout) const {
-  if (!is_monoid(builtin_)) { throw_trace_error("this operator has no known identity; pass an initial value after it"); }
+  if (!is_monoid(builtin_)) {
+    throw_trace_error("this operator has no known identity; pass an initial value after it");
+  }
   return builtin_ == Builtin::plus ? zero_of(layout) : neutral_value(builtin_, layout);
 }
 

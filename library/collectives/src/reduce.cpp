@@ -50,7 +50,8 @@ AnyValue block::reduce_first(const Value<u32>& threads, const AnyValue& value, c
   if (warps == 1) { return warp::reduce_first(threads, value, op); }
 
   const bool whole_block = threads.constant_bits() == block_size().constant_bits();
-  const Value<u32> lanes = whole_block ? warp::lane_count() : min(threads - min(threads, warp_index() * warp_size), warp_size);
+  const Value<u32> lanes =
+      whole_block ? warp::lane_count() : min(threads - min(threads, warp_index() * warp_size), warp_size);
   const Value<u32> counted_warps = (threads + (warp_size - 1)) / warp_size;
   const SharedScope scope;
   const AnyPointer totals = collectives::share_among_warps(warp::reduce_first(lanes, value, op), warps);

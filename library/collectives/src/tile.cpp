@@ -16,7 +16,9 @@ class UnalignedRows {
     memory_ = first + own;
     left_ = convert<i32>(count - own);
     if (!whole_) { padding_ = first; }
-    if (tile.run > 1) { stage_ = shared(first.element(), block::tile_size({.run = tile.run})) + warp_index() * (warp_size * tile.run); }
+    if (tile.run > 1) {
+      stage_ = shared(first.element(), block::tile_size({.run = tile.run})) + warp_index() * (warp_size * tile.run);
+    }
   }
 
   // Calls `take(row, items)` for each row.
@@ -29,7 +31,8 @@ class UnalignedRows {
       const u32 end_row = std::min(first_row + batch, tile_.rows);
       Items striped;
       for (u32 item = first_row * tile_.run; item < end_row * tile_.run; ++item) {
-        striped.push_back(whole_ ? AnyValue{memory_[item * lanes_]} : AnyValue{select(exists(item), memory_[item * lanes_], padding)});
+        striped.push_back(whole_ ? AnyValue{memory_[item * lanes_]}
+                                 : AnyValue{select(exists(item), memory_[item * lanes_], padding)});
       }
       for (u32 row = first_row; row < end_row; ++row) {
         take(row, into_run(std::span{striped}.subspan((row - first_row) * std::size_t{tile_.run}, tile_.run)));
@@ -49,7 +52,9 @@ class UnalignedRows {
   }
 
  private:
-  [[nodiscard]] AnyValue exists(u32 item) const { return whole_ ? AnyValue{true} : AnyValue{convert<i32>(item * lanes_) < left_}; }
+  [[nodiscard]] AnyValue exists(u32 item) const {
+    return whole_ ? AnyValue{true} : AnyValue{convert<i32>(item * lanes_) < left_};
+  }
 
   [[nodiscard]] Items into_run(std::span<const AnyValue> striped) const {
     if (tile_.run == 1) { return {striped.front()}; }
@@ -80,7 +85,9 @@ class UnalignedRows {
   AnyValue left_;
 };
 
-AnyPointer run_in_tile(const AnyPointer& first, Tile tile, u32 row) { return first + block::position_in_tile(tile, row * tile.run); }
+AnyPointer run_in_tile(const AnyPointer& first, Tile tile, u32 row) {
+  return first + block::position_in_tile(tile, row * tile.run);
+}
 
 Value<bool> moves_in_runs(const AnyPointer& first, Tile tile, const Value<u32>& count) {
   const Value aligned = block::runs_are_aligned(first, tile.run);
@@ -118,7 +125,8 @@ u32 tile_size(Tile tile, Location where) {
 
 Value<u32> position_in_tile(Tile tile, u32 item, Location where) {
   const AtLine at{where};
-  const Value own = tile.rows == 1 ? thread_index() * tile.run : warp_index() * (warp_size * tile.items()) + lane_index() * tile.run;
+  const Value own =
+      tile.rows == 1 ? thread_index() * tile.run : warp_index() * (warp_size * tile.items()) + lane_index() * tile.run;
   return own + (warp::lane_count() * (item / tile.run * tile.run) + item % tile.run);
 }
 
@@ -151,10 +159,12 @@ Items load(const AnyPointer& first, Tile tile, const Value<u32>& count, Location
   if_ (direct) {
     const auto words = static_cast<u32>(packed.members().size());
     for (u32 row = 0; row < tile.rows; ++row) {
-      runs[row] = aggregate_of(packed, ptxx::load(run_in_tile(first, tile, row).as(packed.members().front().layout), words));
+      runs[row] =
+          aggregate_of(packed, ptxx::load(run_in_tile(first, tile, row).as(packed.members().front().layout), words));
     }
   } else {
-    UnalignedRows{first, tile, count}.load([&](u32 row, const Items& run) { runs[row] = bit_cast(aggregate_of(array, run), packed); });
+    UnalignedRows{first, tile, count}.load(
+        [&](u32 row, const Items& run) { runs[row] = bit_cast(aggregate_of(array, run), packed); });
   }
 
   Items items;
@@ -167,7 +177,9 @@ Items load(const AnyPointer& first, Tile tile, const Value<u32>& count, Location
 
 void store(const AnyPointer& first, Tile tile, const Value<u32>& count, const Items& items, Location where) {
   const AtLine at{where};
-  if (items.size() != tile.items()) { throw_trace_error("block::store needs as many items as the tile gives each thread", where); }
+  if (items.size() != tile.items()) {
+    throw_trace_error("block::store needs as many items as the tile gives each thread", where);
+  }
   const auto run_in = [&](u32 row) {
     const std::span run = std::span{items}.subspan(std::size_t{row} * tile.run, tile.run);
     return Items{run.begin(), run.end()};

@@ -28,7 +28,9 @@ bool has_redux(const Combine& op, Layout layout) {
          layout.is_scalar() && is_integer(layout.scalar()) && layout.size() <= sizeof(u32);
 }
 
-bool last_warp_is_short(u32 warps) { return declared_block_size("a block collective") - (warps - 1) * warp_size < warps; }
+bool last_warp_is_short(u32 warps) {
+  return declared_block_size("a block collective") - (warps - 1) * warp_size < warps;
+}
 
 AnyPointer share_among_warps(const AnyValue& warp_value, u32 warps) {
   AnyPointer values = shared(warp_value.layout(), warps);

@@ -20,9 +20,11 @@ void check_integer_reductions(const Stream& stream) {
     CAPTURE(n, sizeof(T));
     const std::vector<T> values = random_vector<T>(n, n);
     const Margined in{stream, values, n % 3};
-    const u64 sum = std::accumulate(values.begin(), values.end(), u64{0}, [](u64 a, T b) { return a + static_cast<u64>(b); });
+    const u64 sum =
+        std::accumulate(values.begin(), values.end(), u64{0}, [](u64 a, T b) { return a + static_cast<u64>(b); });
     CHECK(static_cast<u64>(reduce(stream, in.span())) == sum);
-    CHECK(reduce(stream, in.span(), ops::maximum) == (n == 0 ? std::numeric_limits<T>::min() : std::ranges::max(values)));
+    CHECK(reduce(stream, in.span(), ops::maximum) ==
+          (n == 0 ? std::numeric_limits<T>::min() : std::ranges::max(values)));
   }
 }
 
@@ -46,7 +48,8 @@ TEST_CASE("reduce keeps the order of an operator that does not commute, and appl
     CAPTURE(n);
     const std::vector<u64> maps = random_affine_maps(n, n);
     const Margined in{stream, maps, n % 2};
-    CHECK(reduce(stream, in.span(), compose_affine, initial) == std::accumulate(maps.begin(), maps.end(), initial, compose_affine));
+    CHECK(reduce(stream, in.span(), compose_affine, initial) ==
+          std::accumulate(maps.begin(), maps.end(), initial, compose_affine));
     CHECK(reduce(stream, in.span(), ops::plus, 3) == std::accumulate(maps.begin(), maps.end(), u64{3}));
   }
 }
@@ -91,14 +94,17 @@ TEST_CASE("a floating-point sum has the same bits at every offset") {
   const std::vector<f32> values = random_vector<f32>(50'001, 2);
   const f32 aligned = reduce(stream, stream.upload(values));
   CHECK(std::abs(aligned - std::accumulate(values.begin(), values.end(), 0.0)) < 1e-3);
-  for (const std::size_t offset : {1U, 2U, 3U}) CHECK(reduce(stream, Margined{stream, values, offset}.span()) == aligned);
+  for (const std::size_t offset : {1U, 2U, 3U})
+    CHECK(reduce(stream, Margined{stream, values, offset}.span()) == aligned);
 }
 
 TEST_CASE("reduce refuses an output that is not one element of its own") {
   const Stream stream{test_device()};
   const Buffer<u32> values = stream.zeros<u32>(10);
-  CHECK_THROWS_MATCHES(reduce(stream, values, stream.zeros<u32>(2)), Error, is_error(ErrorKind::length, "reduce", "2 elements"));
-  CHECK_THROWS_MATCHES(reduce(stream, values, values.subspan(9)), Error, is_error(ErrorKind::configuration, "reduce", "overlaps"));
+  CHECK_THROWS_MATCHES(reduce(stream, values, stream.zeros<u32>(2)), Error,
+                       is_error(ErrorKind::length, "reduce", "2 elements"));
+  CHECK_THROWS_MATCHES(reduce(stream, values, values.subspan(9)), Error,
+                       is_error(ErrorKind::configuration, "reduce", "overlaps"));
 }
 
 }  // namespace

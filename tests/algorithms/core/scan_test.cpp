@@ -24,7 +24,8 @@ void check_sums(const Stream& stream) {
     const Margined in{stream, values, n % 7};
     const Margined<T> out{stream, n, n % 5};
     inclusive_scan(stream, in.span(), out.span());
-    std::partial_sum(values.begin(), values.end(), values.begin(), [](T a, T b) { return static_cast<T>(static_cast<u64>(a) + static_cast<u64>(b)); });
+    std::partial_sum(values.begin(), values.end(), values.begin(),
+                     [](T a, T b) { return static_cast<T>(static_cast<u64>(a) + static_cast<u64>(b)); });
     CHECK(first_difference(out.download(), values) == -1);
   }
 }
@@ -91,16 +92,20 @@ TEST_CASE("a floating-point scan has the same bits at every offset and under eve
   const std::vector<f32> aligned = scanned_floats(test_device(), values, 0);
   CHECK(std::abs(aligned.back() - std::accumulate(values.begin(), values.end(), 0.0)) < 1e-2);
   CHECK(first_difference(scanned_floats(test_device(), values, 1), aligned) == -1);
-  CHECK(first_difference(scanned_floats(Device::simulator({.seed = 1}), values, 2), scanned_floats(Device::simulator({.seed = 2}), values, 0)) == -1);
+  CHECK(first_difference(scanned_floats(Device::simulator({.seed = 1}), values, 2),
+                         scanned_floats(Device::simulator({.seed = 2}), values, 0)) == -1);
 }
 
 TEST_CASE("a scan refuses wrong lengths and overlaps, and changes nothing") {
   const Stream stream{test_device()};
   const std::vector<u32> ones(10, 1);
   const Buffer<u32> data = stream.upload(ones);
-  CHECK_THROWS_MATCHES(inclusive_scan(stream, data, data.subspan(1)), Error, is_error(ErrorKind::length, "inclusive_scan", "10 inputs but 9 outputs"));
-  CHECK_THROWS_MATCHES(exclusive_scan(stream, data.subspan(1), data.subspan(0, 9)), Error, is_error(ErrorKind::configuration, "exclusive_scan", "overlaps"));
-  CHECK_THROWS_MATCHES(inclusive_scan(stream, Span<u16>{AnySpan{data.subspan(0, 5)}}, data), Error, is_error(ErrorKind::configuration, "same width"));
+  CHECK_THROWS_MATCHES(inclusive_scan(stream, data, data.subspan(1)), Error,
+                       is_error(ErrorKind::length, "inclusive_scan", "10 inputs but 9 outputs"));
+  CHECK_THROWS_MATCHES(exclusive_scan(stream, data.subspan(1), data.subspan(0, 9)), Error,
+                       is_error(ErrorKind::configuration, "exclusive_scan", "overlaps"));
+  CHECK_THROWS_MATCHES(inclusive_scan(stream, Span<u16>{AnySpan{data.subspan(0, 5)}}, data), Error,
+                       is_error(ErrorKind::configuration, "same width"));
   CHECK(stream.download(data) == ones);
 }
 

@@ -82,14 +82,19 @@ TEST_CASE("a captured value is always current, and an argument does not compile 
   };
   const auto passed = [](const Stream& on, u32 factor) {
     const std::array<u64, 4> large{0, 0, 0, factor};
-    return reduce(on, mapped(counting<u32>(4), [=](Value<u32> i) { return i * argument(factor) + argument(large)[3]; }));
+    return reduce(on,
+                  mapped(counting<u32>(4), [=](Value<u32> i) { return i * argument(factor) + argument(large)[3]; }));
   };
   for (const u32 factor : {2U, 3U, 2U}) {
     CHECK(captured(stream, factor) == 6 * factor);
     CHECK(passed(stream, factor) == 10 * factor);
   }
   const auto modules = [](const auto& call) {
-    return ptx_of(sm_80, [&](Stream& recording) { for (const u32 factor : {2U, 3U, 2U}) call(recording, factor); }).size();
+    return ptx_of(sm_80,
+                  [&](Stream& recording) {
+                    for (const u32 factor : {2U, 3U, 2U}) call(recording, factor);
+                  })
+        .size();
   };
   CHECK(modules(captured) == 2);
   CHECK(modules(passed) == 1);
@@ -101,8 +106,9 @@ TEST_CASE("lambdas that cannot be right are refused") {
   u32 calls = 1'000'000;
   CHECK_THROWS_MATCHES(transform(stream, data, data, [&](Value<u32> x) { return x + ++calls; }), Error,
                        is_error(ErrorKind::trace, "views_test.cpp:", "traces differently"));
-  CHECK_THROWS_MATCHES(transform(stream, counting<u32>(100), data, [&](Value<u32> i) { return argument(data)[99 - i]; }),
-                       Error, is_error(ErrorKind::configuration, "overlaps"));
+  CHECK_THROWS_MATCHES(
+      transform(stream, counting<u32>(100), data, [&](Value<u32> i) { return argument(data)[99 - i]; }), Error,
+      is_error(ErrorKind::configuration, "overlaps"));
   const auto misplaced = kernel("misplaced", [](Global<u32> out) { *out = argument(1U); });
   CHECK_THROWS_MATCHES(misplaced.ptx(sm_90), Error, is_error(ErrorKind::trace, "views_test.cpp:", "argument()"));
 }

@@ -51,7 +51,8 @@ TEST_CASE("histogram takes every integer type, and any number of bins") {
 
 TEST_CASE("histogram refuses counts that could overflow") {
   const Stream stream{test_device()};
-  CHECK_THROWS_MATCHES(histogram(stream, counting<u8>(u64{1} << 32), stream.allocate<u32>(4)), Error, is_error(ErrorKind::type, "u64 counts"));
+  CHECK_THROWS_MATCHES(histogram(stream, counting<u8>(u64{1} << 32), stream.allocate<u32>(4)), Error,
+                       is_error(ErrorKind::type, "u64 counts"));
 }
 
 }  // namespace

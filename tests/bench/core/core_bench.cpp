@@ -31,7 +31,9 @@ template <class T>
 Comparison sum_of(Trial& trial, u64 n, u64 offset = 0) {
   const auto in = trial.input<T>(n, {}, offset);
   const auto out = trial.outputs<T>(1, tolerance<T>);
-  return {.bytes = n * sizeof(T), .ptxx = [=](Stream& stream) { reduce(stream, in, out.ours); }, .peer = peers::sum(in, out.theirs)};
+  return {.bytes = n * sizeof(T),
+          .ptxx = [=](Stream& stream) { reduce(stream, in, out.ours); },
+          .peer = peers::sum(in, out.theirs)};
 }
 
 template <class T>
@@ -90,7 +92,9 @@ void add_form_rows(u64 n) {
   add_row(row_name<u32>("reduce", n) + "/lambda", [=](Trial& trial) {
     const auto in = trial.input<u32>(n);
     const auto out = trial.outputs<u32>(1);
-    trial.compare({.bytes = 4 * n, .ptxx = [=](Stream& stream) { reduce(stream, in, out.ours, add, 0); }, .peer = peers::sum(in, out.theirs)});
+    trial.compare({.bytes = 4 * n,
+                   .ptxx = [=](Stream& stream) { reduce(stream, in, out.ours, add, 0); },
+                   .peer = peers::sum(in, out.theirs)});
   });
   add_row(row_name<u32>("scan", n) + "/exclusive lambda", [=](Trial& trial) {
     const auto in = trial.input<u32>(n);
@@ -136,11 +140,15 @@ void add_sweeps() {
     for (const u32 rows : {1U, 2U, 4U, 8U}) {
       const std::string shape = fmt::format("{} x {}", threads, rows);
       transforms.push_back({shape, {threads, rows}});
-      for (const u32 resident : {1024U, 2048U}) reductions.push_back({fmt::format("{}, {} resident", shape, resident), {threads, rows, resident / threads}});
-      for (const u32 experiment : {0U, 1U}) waves.push_back({fmt::format("{} e{}", shape, experiment), {threads, rows, 1, 16, experiment}});
+      for (const u32 resident : {1024U, 2048U})
+        reductions.push_back({fmt::format("{}, {} resident", shape, resident), {threads, rows, resident / threads}});
+      for (const u32 experiment : {0U, 1U})
+        waves.push_back({fmt::format("{} e{}", shape, experiment), {threads, rows, 1, 16, experiment}});
       if (rows == 1) continue;
       for (const u32 experiment : {0U, 2U, 12U})
-      for (const u32 resident : {rows == 8 ? 512U : 1024U, rows == 8 ? 640U : rows == 4 ? 768U : 1536U}) pipelines.push_back({fmt::format("{}, {} resident e{}", shape, resident, experiment), {threads, rows, resident / threads, 0, experiment}});
+        for (const u32 resident : {rows == 8 ? 512U : 1024U, rows == 8 ? 640U : rows == 4 ? 768U : 1536U})
+          pipelines.push_back({fmt::format("{}, {} resident e{}", shape, resident, experiment),
+                               {threads, rows, resident / threads, 0, experiment}});
     }
   }
   for (const u64 n : {u64{1} << 16, u64{1} << 20, large}) {

@@ -9,14 +9,15 @@ constexpr u64 large = u64{1} << 28;
 
 template <class T>
 void add_histogram_row(u64 n, u64 bins, Distribution distribution, double target = 0) {
-  add_row(fmt::format("histogram/{}/{} bins/{}/{}", name_of(scalar_of<T>), bins, name_of(distribution), size_name(n)), [=](Trial& trial) {
-    const auto samples = trial.input<T>(n, {distribution, bins});
-    const auto counts = trial.outputs<u32>(bins);
-    trial.compare({.bytes = n * sizeof(T),
-                   .target = target,
-                   .ptxx = [=](Stream& stream) { histogram(stream, samples, counts.ours); },
-                   .peer = peers::histogram(samples, counts.theirs)});
-  });
+  add_row(fmt::format("histogram/{}/{} bins/{}/{}", name_of(scalar_of<T>), bins, name_of(distribution), size_name(n)),
+          [=](Trial& trial) {
+            const auto samples = trial.input<T>(n, {distribution, bins});
+            const auto counts = trial.outputs<u32>(bins);
+            trial.compare({.bytes = n * sizeof(T),
+                           .target = target,
+                           .ptxx = [=](Stream& stream) { histogram(stream, samples, counts.ours); },
+                           .peer = peers::histogram(samples, counts.theirs)});
+          });
 }
 
 const Rows histogram_rows{[] {

@@ -49,12 +49,14 @@ void check_collectives(BlockShape block, const std::vector<T>& values, Op op, Ho
 }
 
 TEST_CASE("reductions and scans are right for any block") {
-  const BlockShape block = GENERATE(BlockShape{1}, BlockShape{33}, BlockShape{100}, BlockShape{256}, BlockShape{1024}, BlockShape{7, 23});
+  const BlockShape block =
+      GENERATE(BlockShape{1}, BlockShape{33}, BlockShape{100}, BlockShape{256}, BlockShape{1024}, BlockShape{7, 23});
   const std::size_t n = threads_in(block);
   CAPTURE(n);
   check_collectives<u32>(block, random_vector<u32>(n, 1), ops::plus, std::plus{}, 7);
   check_collectives<i8>(block, random_vector<i8>(n, 2), ops::maximum, [](i8 a, i8 b) { return std::max(a, b); }, -100);
-  check_collectives<f64>(block, random_vector<f64>(n, 3), ops::minimum, [](f64 a, f64 b) { return std::min(a, b); }, 0.5);
+  check_collectives<f64>(
+      block, random_vector<f64>(n, 3), ops::minimum, [](f64 a, f64 b) { return std::min(a, b); }, 0.5);
   check_collectives<u64>(block, random_affine_maps(n, 4), compose_affine, compose_affine, u64{3} << 32 | 5);
 }
 
@@ -81,11 +83,13 @@ TEST_CASE("a scan of several items a thread can continue from its total") {
 TEST_CASE("a tile moves whole at any alignment and length") {
   const u32 threads = GENERATE(33U, 64U);
   const Tile tile = GENERATE(Tile{8, 3}, Tile{.run = 3}, Tile{.rows = 2});
-  const auto number = kernel("number", {.block = threads}, [=](Global<const u16> in, Global<u16> out, Value<u32> count) {
-    Items items = block::load(in, tile, count);
-    for (u32 item = 0; item < items.size(); ++item) items[item] = convert<u16>(items[item] + block::position_in_tile(tile, item));
-    block::store(out, tile, count, items);
-  });
+  const auto number =
+      kernel("number", {.block = threads}, [=](Global<const u16> in, Global<u16> out, Value<u32> count) {
+        Items items = block::load(in, tile, count);
+        for (u32 item = 0; item < items.size(); ++item)
+          items[item] = convert<u16>(items[item] + block::position_in_tile(tile, item));
+        block::store(out, tile, count, items);
+      });
   const Stream stream{test_device()};
   for (const u32 count : {1U, 31U, threads * tile.items() - 1, threads * tile.items()}) {
     for (const std::size_t offset : {0U, 1U, 4U}) {
@@ -105,9 +109,13 @@ TEST_CASE("collectives assemble for every target") {
 
 TEST_CASE("a collective says what it lacks") {
   const auto no_block = kernel("no_block", [](Global<u32> out) { *out = block::reduce(thread_index(), ops::plus); });
-  CHECK_THROWS_MATCHES(no_block.ptx(sm_90), Error, is_error(ErrorKind::trace, "reduce_and_scan_test.cpp:", ".block = 256"));
-  const auto no_identity = kernel("no_identity", {.block = 32}, [](Global<u64> out) { *out = block::exclusive_scan(global_index(), compose_affine); });
-  CHECK_THROWS_MATCHES(no_identity.ptx(sm_90), Error, is_error(ErrorKind::trace, "reduce_and_scan_test.cpp:", "initial value"));
+  CHECK_THROWS_MATCHES(no_block.ptx(sm_90), Error,
+                       is_error(ErrorKind::trace, "reduce_and_scan_test.cpp:", ".block = 256"));
+  const auto no_identity = kernel("no_identity", {.block = 32}, [](Global<u64> out) {
+    *out = block::exclusive_scan(global_index(), compose_affine);
+  });
+  CHECK_THROWS_MATCHES(no_identity.ptx(sm_90), Error,
+                       is_error(ErrorKind::trace, "reduce_and_scan_test.cpp:", "initial value"));
 }
 
 }  // namespace

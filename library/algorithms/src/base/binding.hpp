@@ -21,7 +21,8 @@ struct Bound {
 // This general form is for numbers, enumerations, layouts and tuning structs, which are fixed in the kernel's text.
 template <class P>
 struct Binding {
-  static_assert(std::has_unique_object_representations_v<P>, "a value that is hashed must have no padding and no floats");
+  static_assert(std::has_unique_object_representations_v<P>,
+                "a value that is hashed must have no padding and no floats");
   using Host = P;
 
   static void bind(Bound& bound, const P& value) { bound.text.add_bytes(&value, sizeof value); }
@@ -92,7 +93,9 @@ struct Binding<std::optional<P>> {
     bound.text.add(value ? 1 : 0);
     if (value) { Binding<P>::bind(bound, *value); }
   }
-  static std::optional<P> declare(const Host& value) { return value ? std::optional<P>{Binding<P>::declare(*value)} : std::nullopt; }
+  static std::optional<P> declare(const Host& value) {
+    return value ? std::optional<P>{Binding<P>::declare(*value)} : std::nullopt;
+  }
 };
 
 template <class P>

@@ -24,7 +24,9 @@ void visit_memory(const Operator& op, Target target, const Visit& visit) {
 
 template <class Visit>
 void visit_memory(const View& view, Target target, const Visit& visit, bool by_index = true) {
-  if (view.kind == View::Kind::memory) { visit(Touched{view.memory, view.element.size(), view.element.alignment(), by_index}); }
+  if (view.kind == View::Kind::memory) {
+    visit(Touched{view.memory, view.element.size(), view.element.alignment(), by_index});
+  }
   visit_memory(view.function, target, visit);
   for (const View& part : view.parts) {
     const bool is_count = view.kind == View::Kind::first && &part == &view.parts.back();
@@ -45,12 +47,15 @@ void Plan::require_same_length(const View& a, std::string_view a_name, const Vie
 }
 
 void Plan::require_one_element(const View& view, std::string_view name) const {
-  if (view.size != 1) { fail(ErrorKind::length, fmt::format("the {} has {} elements; it must have exactly one", name, view.size)); }
+  if (view.size != 1) {
+    fail(ErrorKind::length, fmt::format("the {} has {} elements; it must have exactly one", name, view.size));
+  }
 }
 
 void Plan::require_usable(std::initializer_list<std::reference_wrapper<const View>> inputs,
                           std::initializer_list<std::reference_wrapper<const View>> outputs,
-                          std::initializer_list<std::reference_wrapper<const Operator>> operators, InPlace in_place) const {
+                          std::initializer_list<std::reference_wrapper<const Operator>> operators,
+                          InPlace in_place) const {
   const Target target = device().target;
   const auto visit_outputs = [&](const auto& visit) {
     for (const View& output : outputs) { visit_memory(output, target, visit); }
@@ -58,13 +63,16 @@ void Plan::require_usable(std::initializer_list<std::reference_wrapper<const Vie
   const auto check_alone = [&](const Touched& touched) {
     stream_.require_usable(touched.memory, name_);
     if (touched.memory.address() % touched.alignment != 0) {
-      fail(ErrorKind::configuration, fmt::format("the address {:#x} is not aligned to its elements' {} bytes", touched.memory.address(), touched.alignment));
+      fail(ErrorKind::configuration, fmt::format("the address {:#x} is not aligned to its elements' {} bytes",
+                                                 touched.memory.address(), touched.alignment));
     }
   };
   const auto check_read = [&](const Touched& read) {
     check_alone(read);
     visit_outputs([&](const Touched& written) {
-      if (!written.memory.overlaps(read.memory) || (in_place == InPlace::allowed && is_same_sequence(read, written))) { return; }
+      if (!written.memory.overlaps(read.memory) || (in_place == InPlace::allowed && is_same_sequence(read, written))) {
+        return;
+      }
       fail(ErrorKind::configuration,
            in_place == InPlace::allowed
                ? "an output overlaps an input; it must be apart from it, or exactly the same elements at the same width"

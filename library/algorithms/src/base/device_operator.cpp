@@ -17,7 +17,8 @@ class Invocation {
 
   static Invocation& current(Location where) {
     if (innermost == nullptr) {
-      throw_trace_error("argument() works only in a lambda given to a primitive or a view; a kernel has parameters", where);
+      throw_trace_error("argument() works only in a lambda given to a primitive or a view; a kernel has parameters",
+                        where);
     }
     return *innermost;
   }
@@ -81,7 +82,8 @@ const OperatorTrace& Operator::trace(Target target) const {
 
 void Operator::require_repeatable(Target target, Location where) const {
   if (call_ != nullptr && trace_alone(target)->identity != trace(target).identity) {
-    throw_trace_error("this lambda traces differently each time; it must not change the host values that it reads", where);
+    throw_trace_error("this lambda traces differently each time; it must not change the host values that it reads",
+                      where);
   }
 }
 

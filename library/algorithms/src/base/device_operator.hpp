@@ -41,7 +41,9 @@ class DeviceOperator {
 };
 
 // The type in which results of this type are accumulated, as `Accumulator`.
-inline Layout accumulator_for(Layout result) { return result.is_scalar() && is_half(result.scalar()) ? Scalar::f32 : result; }
+inline Layout accumulator_for(Layout result) {
+  return result.is_scalar() && is_half(result.scalar()) ? Scalar::f32 : result;
+}
 
 // Each item converted to the layout.
 Items convert_all(const Items& items, Layout layout);

@@ -48,13 +48,15 @@ Items DeviceView::evaluate(const Access& access) const {
     if (kind_ == Kind::counting) {
       items.emplace_back(convert(access.first + access.offset(item), element_));
     } else {
-      items.push_back(kind_ == Kind::zip ? aggregate_of(element_, row) : AnyValue{convert(function_.call(row), element_)});
+      items.push_back(kind_ == Kind::zip ? aggregate_of(element_, row)
+                                         : AnyValue{convert(function_.call(row), element_)});
     }
   }
   return items;
 }
 
-void DeviceView::distribute(const Items& items, const std::function<void(const AnyPointer&, const Items&)>& store) const {
+void DeviceView::distribute(const Items& items,
+                            const std::function<void(const AnyPointer&, const Items&)>& store) const {
   if (kind_ == Kind::memory) { store(memory_, convert_all(items, element_)); }
   for (std::size_t member = 0; member < parts_.size(); ++member) {
     Items column;
@@ -71,7 +73,9 @@ std::vector<AnyPointer> DeviceView::pointers() const {
 }
 
 AnyValue DeviceView::read(const Value<u64>& index) const {
-  return evaluate({index, 1, [](const AnyPointer& at) { return Items{AnyValue{*at}}; }, [](u32) { return Value<u32>{0}; }}).front();
+  return evaluate(
+             {index, 1, [](const AnyPointer& at) { return Items{AnyValue{*at}}; }, [](u32) { return Value<u32>{0}; }})
+      .front();
 }
 
 void DeviceView::write(const Value<u64>& index, const AnyValue& value) const {
@@ -93,7 +97,8 @@ Items DeviceView::load_aligned(const Value<u64>& first, Tile tile) const {
 }
 
 void DeviceView::store(const Value<u64>& first, Tile tile, const Value<u32>& count, const Items& items) const {
-  distribute(items, [&](const AnyPointer& memory, const Items& column) { block::store(memory + first, tile, count, column); });
+  distribute(items,
+             [&](const AnyPointer& memory, const Items& column) { block::store(memory + first, tile, count, column); });
 }
 
 Value<bool> DeviceView::runs_are_aligned(const Value<u64>& first, u32 run) const {
@@ -138,7 +143,8 @@ void for_each_item(const DeviceView& view, Tile tile, const Value<u32>& block, c
   const Value<u64> tail = visit_tiles(after_runs, length - after_runs, singles);
 
   const Value<u64> thread = convert<u64>(block) * block_size() + thread_index();
-  for (const Value index : range(thread, head + (length - tail), convert<u64>(blocks) * block_size(), {.unroll = false})) {
+  for (const Value index :
+       range(thread, head + (length - tail), convert<u64>(blocks) * block_size(), {.unroll = false})) {
     visit(view.read(select(index < head, index, index - head + tail)));
   }
 }

@@ -15,13 +15,16 @@ class Mailboxes {
   };
 
   // No word may carry the tag yet.
-  Mailboxes(const AnyPointer& words, const Value<u32>& tag, Layout layout) : words_(words), tag_(tag), layout_(layout) {}
+  Mailboxes(const AnyPointer& words, const Value<u32>& tag, Layout layout)
+      : words_(words), tag_(tag), layout_(layout) {}
 
   static u32 words_for(Layout layout) { return (layout.size() + 3) / 4; }
 
   [[nodiscard]] Layout layout() const { return layout_; }
   // The slots from this one on.
-  [[nodiscard]] Mailboxes from(const Value<u64>& slot) const { return {words_ + slot * words_for(layout_), tag_, layout_}; }
+  [[nodiscard]] Mailboxes from(const Value<u64>& slot) const {
+    return {words_ + slot * words_for(layout_), tag_, layout_};
+  }
 
   void send(const Value<u32>& slot, const AnyValue& value) const;
   // The value means nothing unless it has arrived.

@@ -31,7 +31,9 @@ u64 bytes_for(const Plan& plan, Layout element, u64 count) {
 
 Plan::Plan(OnStream stream, std::string_view name) : stream_(stream.stream), where_(stream.where), name_(name) {}
 
-void Plan::fail(ErrorKind kind, std::string_view message) const { throw Error(kind, fmt::format("{}: {}", name_, message)); }
+void Plan::fail(ErrorKind kind, std::string_view message) const {
+  throw Error(kind, fmt::format("{}: {}", name_, message));
+}
 
 View Plan::scratch(Layout element, u64 count) {
   return View::of_memory(element, scratch_.emplace_back(stream_.allocate<std::byte>(bytes_for(*this, element, count))));
@@ -97,13 +99,15 @@ void Plan::run() {
   for (Step& step : steps_) {
     if (step.only_resident_ && step.blocks_ != 0) { step.blocks_ = std::clamp<u64>(capacity(step), 1, step.blocks_); }
     if (step.blocks_ > device().max_grid.x) {
-      fail(ErrorKind::length, fmt::format("the input needs {} blocks, and a grid has at most {}; split it", step.blocks_, device().max_grid.x));
+      fail(ErrorKind::length, fmt::format("the input needs {} blocks, and a grid has at most {}; split it",
+                                          step.blocks_, device().max_grid.x));
     }
   }
   for (const Step& step : steps_) {
     if (step.to_clear_) { stream_.fill_bytes(*step.to_clear_, 0); }
     if (step.blocks_ == 0) { continue; }
-    stream_.launch(step.kernel_, {.grid = step.blocks_, .shared_bytes = step.shared_bytes_, .cooperative = step.cooperative_},
+    stream_.launch(step.kernel_,
+                   {.grid = step.blocks_, .shared_bytes = step.shared_bytes_, .cooperative = step.cooperative_},
                    step.bound_.arguments);
   }
 }

@@ -33,7 +33,8 @@ class Step {
 
  private:
   friend class Plan;
-  Step(std::string_view name, const KernelOptions& options, Target target) : name_(name), options_(options), bound_{target} {}
+  Step(std::string_view name, const KernelOptions& options, Target target)
+      : name_(name), options_(options), bound_{target} {}
 
   std::string_view name_;
   KernelOptions options_;

@@ -27,7 +27,11 @@ View View::counting(Layout element, u64 size) { return {.kind = Kind::counting, 
 
 View View::mapped(Layout element, std::vector<View> parts, Operator function) {
   const u64 size = common_size("transform", parts);
-  return {.kind = Kind::mapped, .element = element, .size = size, .parts = std::move(parts), .function = std::move(function)};
+  return {.kind = Kind::mapped,
+          .element = element,
+          .size = size,
+          .parts = std::move(parts),
+          .function = std::move(function)};
 }
 
 View View::zip(Layout element, std::vector<View> parts) {
@@ -37,7 +41,8 @@ View View::zip(Layout element, std::vector<View> parts) {
 
 View View::first(View source, View count) {
   if (count.size != 1) {
-    throw Error(ErrorKind::length, fmt::format("first: the count has {} elements; it must have exactly one", count.size));
+    throw Error(ErrorKind::length,
+                fmt::format("first: the count has {} elements; it must have exactly one", count.size));
   }
   View view{.kind = Kind::first, .element = source.element, .size = source.size};
   view.parts.push_back(std::move(source));

@@ -14,7 +14,9 @@ constexpr u32 byte_values = 256;
 
 // A block's own counters: `copies` neighbours for each bin, and for one more that takes the samples outside the bins.
 // Adding to that one costs less than a branch would. Bytes have a bin for every value, and so need no test.
-u64 private_counters(Layout sample, u64 bins, u32 copies) { return (sample == Scalar::u8 ? byte_values : bins + 1) * copies; }
+u64 private_counters(Layout sample, u64 bins, u32 copies) {
+  return (sample == Scalar::u8 ? byte_values : bins + 1) * copies;
+}
 
 Value<u32> private_bin(const AnyValue& sample, const Value<u32>& bins) {
   if (sample.layout() == Scalar::u8) { return sample; }
@@ -25,7 +27,9 @@ Value<u32> private_bin(const AnyValue& sample, const Value<u32>& bins) {
 // Each thread starts at another copy, so that a warp's reads fall into different banks.
 Value<u32> sum_of_copies(const Shared<u32>& counters, const Value<u32>& bin, u32 copies) {
   Items counts;
-  for (u32 copy = 0; copy < copies; ++copy) { counts.emplace_back(counters[bin * copies + (lane_index() + copy) % copies]); }
+  for (u32 copy = 0; copy < copies; ++copy) {
+    counts.emplace_back(counters[bin * copies + (lane_index() + copy) % copies]);
+  }
   return Combine{ops::plus}.fold(counts);
 }
 
@@ -84,12 +88,13 @@ void histogram(OnStream stream, const View& samples, const View& counts) {
   const HistogramTuning tuning = histogram_tuning(plan.device(), samples, counts.size);
   const u64 counters = private_counters(samples.element, counts.size, tuning.copies);
   if (counters * sizeof(u32) > plan.device().shared_bytes_per_block || counts.size > most_in_u32) {
-    plan.fail(ErrorKind::length, fmt::format("{} bins do not fit this device's shared memory, which holds {}", counts.size,
-                                             plan.device().shared_bytes_per_block / sizeof(u32) - 1));
+    plan.fail(ErrorKind::length, fmt::format("{} bins do not fit this device's shared memory, which holds {}",
+                                             counts.size, plan.device().shared_bytes_per_block / sizeof(u32) - 1));
   }
   const Tile tile{run_length(samples.widest_in_memory()), tuning.rows};
-  Step& step = plan.launch("histogram", {.block = tuning.threads}, count_privately, samples, counts, static_cast<u32>(counts.size),
-                           static_cast<u32>(counters), workspace_for(plan, Scalar::u32, 1), tile, tuning.copies);
+  Step& step = plan.launch("histogram", {.block = tuning.threads}, count_privately, samples, counts,
+                           static_cast<u32>(counts.size), static_cast<u32>(counters),
+                           workspace_for(plan, Scalar::u32, 1), tile, tuning.copies);
   step.shared_bytes(static_cast<u32>(counters * sizeof(u32)));
   const u64 useful_blocks = std::min(tiles_covering(samples.size, tuning.threads * tile.items()), plan.capacity(step));
   // No block may count more samples than its 32-bit counters hold.

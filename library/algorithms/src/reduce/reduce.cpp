@@ -68,7 +68,8 @@ struct Reduction {
 
 // Every block sends its total, and the last one to start gathers them: it alone knows that all the others are running.
 void reduce_kernel(const DeviceView& in, const DeviceView& out, const DeviceOperator& function,
-                   const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace, Value<u64> stretch, Tile tile) {
+                   const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace, Value<u64> stretch,
+                   Tile tile) {
   const Reduction reduction{in, function.combine(), accumulator_for(out.element()), tile};
   const Combine& op = reduction.op;
   const Value blocks = grid_size(Axis::x);
@@ -94,7 +95,8 @@ void reduce_kernel(const DeviceView& in, const DeviceView& out, const DeviceOper
 
 ReduceTuning reduce_tuning(const DeviceProperties& device) {
   constexpr ReduceTuning usual;
-  return WithTuning<ReduceTuning>::or_else({.blocks_per_multiprocessor = device.threads_per_multiprocessor / usual.threads});
+  return WithTuning<ReduceTuning>::or_else(
+      {.blocks_per_multiprocessor = device.threads_per_multiprocessor / usual.threads});
 }
 
 }  // namespace
@@ -107,10 +109,12 @@ void reduce(OnStream stream, const View& in, const View& out, const Operator& op
   const ReduceTuning tuning = reduce_tuning(plan.device());
   const u32 run = run_length(in.widest_in_memory());
   constexpr u32 longest_ordered_run = 16;
-  const Tile tile = is_monoid(op.builtin()) ? Tile{run, tuning.rows} : Tile{.run = std::min(run * tuning.rows, longest_ordered_run)};
+  const Tile tile =
+      is_monoid(op.builtin()) ? Tile{run, tuning.rows} : Tile{.run = std::min(run * tuning.rows, longest_ordered_run)};
   const u32 tile_size = tuning.threads * tile.items();
   const u64 tiles = std::max<u64>(tiles_covering(in.size, tile_size), 1);
-  const auto blocks = static_cast<u32>(std::min<u64>(tiles, u64{tuning.blocks_per_multiprocessor} * plan.device().multiprocessors));
+  const auto blocks =
+      static_cast<u32>(std::min<u64>(tiles, u64{tuning.blocks_per_multiprocessor} * plan.device().multiprocessors));
   const Workspace workspace = workspace_for(plan, accumulator_for(out.element), blocks);
   plan.launch("reduce", {.block = tuning.threads}, reduce_kernel, in, out, op, initial, workspace,
               tiles_covering(tiles, blocks) * tile_size, tile)

@@ -55,14 +55,17 @@ void scan_group(const Value<u32>& group, const Value<u32>& tiles, const Mailboxe
     // Every lane must have the carry before the next group can go on and replace it.
     sync_warp();
     if_ (lane_index() >= sent && lane_index() < ready) {
-      if_ (lane_index() == warp_size - 1) { Mailboxes{carries, group + 1, layout}.send((warp_index() + 1) % warps, inclusive); }
+      if_ (lane_index() == warp_size - 1) {
+        Mailboxes{carries, group + 1, layout}.send((warp_index() + 1) % warps, inclusive);
+      }
       running.send(tile, inclusive);
     }
     sent = ready;
   }
 }
 
-void turn_totals_into_prefixes(const Value<u32>& tiles, const Mailboxes& totals, const Mailboxes& running, const Combine& op) {
+void turn_totals_into_prefixes(const Value<u32>& tiles, const Mailboxes& totals, const Mailboxes& running,
+                               const Combine& op) {
   const u32 warps = declared_block_size("a scan") / warp_size;
   const u32 words = warps * Mailboxes::words_for(totals.layout());
   const Shared<u64> carries = shared<u64>(words);
@@ -116,7 +119,9 @@ void run_pipeline(const DeviceWorkspace& workspace, const Value<u32>& tiles, con
       if (!late) { ticket = request_ticket(); }
     }
     const Partial before = before_tile(steps, tile, [&] { return running.await(tile - 1); });
-    if (late) { if_ (more) { ticket = request_ticket(); } }
+    if (late) {
+      if_ (more) { ticket = request_ticket(); }
+    }
     steps.finish(tile, finishing, before);
     if_ (!more) { break_(); }
     tile = next_tile;
@@ -126,15 +131,19 @@ void run_pipeline(const DeviceWorkspace& workspace, const Value<u32>& tiles, con
 
 }  // namespace
 
-void chain_tiles(ChainStrategy strategy, const DeviceWorkspace& workspace, const Value<u32>& tiles, const ChainSteps& steps) {
+void chain_tiles(ChainStrategy strategy, const DeviceWorkspace& workspace, const Value<u32>& tiles,
+                 const ChainSteps& steps) {
   if (declared_block_size("a scan") % warp_size != 0) { throw_trace_error("a scan's block must be whole warps"); }
-  strategy == ChainStrategy::wave ? run_wave(workspace, tiles, steps) : run_pipeline(workspace, tiles, steps, strategy == ChainStrategy::pipeline_late);
+  strategy == ChainStrategy::wave ? run_wave(workspace, tiles, steps)
+                                  : run_pipeline(workspace, tiles, steps, strategy == ChainStrategy::pipeline_late);
 }
 
-void launch_chain(Plan& plan, const ChainShape& shape, const std::function<Step&(ChainStrategy, const Workspace&)>& add_step) {
+void launch_chain(Plan& plan, const ChainShape& shape,
+                  const std::function<Step&(ChainStrategy, const Workspace&)>& add_step) {
   constexpr u64 max_tiles = u64{1} << 31;
   if (shape.tiles > max_tiles) {
-    plan.fail(ErrorKind::length, fmt::format("the input makes {} tiles, and the most is {}; split it", shape.tiles, max_tiles));
+    plan.fail(ErrorKind::length,
+              fmt::format("the input makes {} tiles, and the most is {}; split it", shape.tiles, max_tiles));
   }
   const u64 tiles = std::max<u64>(shape.tiles, 1);
   const Workspace workspace = workspace_for(plan, shape.total, 2 * tiles);
@@ -146,7 +155,8 @@ void launch_chain(Plan& plan, const ChainShape& shape, const std::function<Step&
       return;
     }
   }
-  add_step((shape.experiment & 2) != 0 ? ChainStrategy::pipeline_late : ChainStrategy::pipeline, workspace).resident_blocks(tiles + 1);
+  add_step((shape.experiment & 2) != 0 ? ChainStrategy::pipeline_late : ChainStrategy::pipeline, workspace)
+      .resident_blocks(tiles + 1);
 }
 
 }  // namespace ptxx::algorithms

@@ -34,7 +34,8 @@ struct ChainSteps {
 };
 
 // The body of a kernel that `launch_chain` launches. The block is whole warps, and there may be no tiles.
-void chain_tiles(ChainStrategy strategy, const DeviceWorkspace& workspace, const Value<u32>& tiles, const ChainSteps& steps);
+void chain_tiles(ChainStrategy strategy, const DeviceWorkspace& workspace, const Value<u32>& tiles,
+                 const ChainSteps& steps);
 
 struct ChainShape {
   // The most tiles that there can be.
@@ -46,6 +47,7 @@ struct ChainShape {
 
 // Chooses the strategy and the grid. `add_step` adds the launch of the kernel, which passes its arguments on to
 // `chain_tiles`. There is at least one block.
-void launch_chain(Plan& plan, const ChainShape& shape, const std::function<Step&(ChainStrategy, const Workspace&)>& add_step);
+void launch_chain(Plan& plan, const ChainShape& shape,
+                  const std::function<Step&(ChainStrategy, const Workspace&)>& add_step);
 
 }  // namespace ptxx::algorithms

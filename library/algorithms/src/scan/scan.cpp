@@ -42,7 +42,8 @@ struct TileScan {
       Partial before_row{kept[tile.items() + row]};
       if (row == 0 && !is_monoid(op.builtin())) { before_row.present = thread_index() != 0; }
       const auto scanned = scan_in_thread(op.join(before_tile, before_row), row_of(kept, row), op);
-      std::ranges::copy(kind == ScanKind::inclusive ? scanned.inclusive : scanned.exclusive, std::back_inserter(results));
+      std::ranges::copy(kind == ScanKind::inclusive ? scanned.inclusive : scanned.exclusive,
+                        std::back_inserter(results));
     }
     const Value first = first_of(number);
     out.store(first, tile, count_in_tile(first, in.size(), tile), results);
@@ -56,24 +57,29 @@ Layout scan_accumulator(Layout result, Builtin op) {
 }
 
 void scan_kernel(const DeviceView& in_, const DeviceView& out_, const DeviceOperator& function,
-                 const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace, Layout accumulator, Tile tile,
-                 ScanKind kind, ChainStrategy strategy, u32 experiment) {
+                 const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace, Layout accumulator,
+                 Tile tile, ScanKind kind, ChainStrategy strategy, u32 experiment) {
   const DeviceView in = (experiment & 4) != 0 ? in_.with(Cache::streaming) : in_;
   const DeviceView out = (experiment & 8) != 0 ? out_.with(Cache::streaming) : out_;
   const TileScan scan{in, out, function.combine(), accumulator, tile, kind};
   Partial start = scan.op.nothing(accumulator);
-  if (kind == ScanKind::exclusive) { start = {initial ? AnyValue{convert(*initial, accumulator)} : scan.op.identity(accumulator)}; }
+  if (kind == ScanKind::exclusive) {
+    start = {initial ? AnyValue{convert(*initial, accumulator)} : scan.op.identity(accumulator)};
+  }
   chain_tiles(strategy, workspace, convert<u32>(tiles_covering(in.size(), block::tile_size(tile))),
-              {scan.op, accumulator, start, std::bind_front(&TileScan::summarise, &scan), std::bind_front(&TileScan::finish, &scan)});
+              {scan.op, accumulator, start, std::bind_front(&TileScan::summarise, &scan),
+               std::bind_front(&TileScan::finish, &scan)});
 }
 
 ScanTuning scan_tuning(const DeviceProperties& device) {
   constexpr ScanTuning usual;
   return WithTuning<ScanTuning>::or_else(
-      {.blocks_per_multiprocessor = std::min(usual.blocks_per_multiprocessor, device.threads_per_multiprocessor / usual.threads)});
+      {.blocks_per_multiprocessor =
+           std::min(usual.blocks_per_multiprocessor, device.threads_per_multiprocessor / usual.threads)});
 }
 
-void scan(Plan& plan, ScanKind kind, const View& in, const View& out, const Operator& op, std::optional<HostValue> initial) {
+void scan(Plan& plan, ScanKind kind, const View& in, const View& out, const Operator& op,
+          std::optional<HostValue> initial) {
   plan.require_same_length(in, "inputs", out, "outputs");
   plan.require_usable({in}, {out}, {op}, Plan::InPlace::allowed);
   if (in.size == 0) { return; }
@@ -82,10 +88,11 @@ void scan(Plan& plan, ScanKind kind, const View& in, const View& out, const Oper
   const bool from_float = in.element.is_scalar() && is_float(in.element.scalar());
   const Layout accumulator = from_float ? accumulator_for(out.element) : scan_accumulator(out.element, op.builtin());
   const Tile tile{run_length(std::max({in.widest_in_memory(), in.element.size(), out.element.size()})), tuning.rows};
-  const ChainShape shape{tiles_covering(in.size, tuning.threads * tile.items()), accumulator, tuning.wave_tiles_per_multiprocessor, tuning.experiment};
+  const ChainShape shape{tiles_covering(in.size, tuning.threads * tile.items()), accumulator,
+                         tuning.wave_tiles_per_multiprocessor, tuning.experiment};
   launch_chain(plan, shape, [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
-    return plan.launch("scan", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor}, scan_kernel, in, out,
-                       op, initial, workspace, accumulator, tile, kind, strategy, tuning.experiment & 12);
+    return plan.launch("scan", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor}, scan_kernel,
+                       in, out, op, initial, workspace, accumulator, tile, kind, strategy, tuning.experiment & 12);
   });
   plan.run();
 }
@@ -97,7 +104,8 @@ void inclusive_scan(OnStream stream, const View& in, const View& out, const Oper
   scan(plan, ScanKind::inclusive, in, out, op, std::nullopt);
 }
 
-void exclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op, std::optional<HostValue> initial) {
+void exclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op,
+                    std::optional<HostValue> initial) {
   Plan plan{stream, "exclusive_scan"};
   scan(plan, ScanKind::exclusive, in, out, op, initial);
 }

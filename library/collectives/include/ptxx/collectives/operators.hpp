@@ -6,7 +6,20 @@
 namespace ptxx {
 
 /// Which of `ops` an operator is, if any.
-enum class Builtin : u8 { none, plus, multiplies, minimum, maximum, bit_and, bit_or, bit_xor, minus, less, greater, equal_to };
+enum class Builtin : u8 {
+  none,
+  plus,
+  multiplies,
+  minimum,
+  maximum,
+  bit_and,
+  bit_or,
+  bit_xor,
+  minus,
+  less,
+  greater,
+  equal_to
+};
 
 /// The type of an operator in `ops`.
 template <Builtin Which>
@@ -99,11 +112,13 @@ class Combine {
   /// The result has the type of `a`.
   AnyValue operator()(const AnyValue& a, const AnyValue& b) const;
   /// `a op b` where the condition holds, and `otherwise` elsewhere, where the operator does not run.
-  [[nodiscard]] AnyValue where(const AnyValue& condition, const AnyValue& a, const AnyValue& b, const AnyValue& otherwise) const;
+  [[nodiscard]] AnyValue where(const AnyValue& condition, const AnyValue& a, const AnyValue& b,
+                               const AnyValue& otherwise) const;
   /// The combination of the items, of which there is at least one, in their order.
   [[nodiscard]] AnyValue fold(std::span<const AnyValue> items) const;
 
-  /// The combination of no items. For a floating-point sum its value is -0.0, which changes nothing that it is added to.
+  /// The combination of no items. For a floating-point sum its value is -0.0, which changes nothing that it is added
+  /// to.
   [[nodiscard]] Partial nothing(Layout layout) const;
   /// The result of a reduction of no items, which is +0.0 for a sum. Throws for an operator without an identity.
   [[nodiscard]] AnyValue identity(Layout layout) const;

@@ -8,7 +8,8 @@ namespace ptxx {
 namespace warp {
 
 /// Combines the values of the first `lanes` lanes, at least one, and gives the result to every lane.
-AnyValue reduce_first(const Value<u32>& lanes, const AnyValue& value, const Combine& op, Location where = Location::current());
+AnyValue reduce_first(const Value<u32>& lanes, const AnyValue& value, const Combine& op,
+                      Location where = Location::current());
 
 /// Combines every lane's items, and gives the result to every lane.
 template <ThreadItems X, class Op>
@@ -24,7 +25,8 @@ Value<ItemType<X>> reduce(X&& items, const Op& op, Location where = Location::cu
 namespace block {
 
 /// Combines the values of the first `threads` threads, at least one, and gives the result to every thread.
-AnyValue reduce_first(const Value<u32>& threads, const AnyValue& value, const Combine& op, Location where = Location::current());
+AnyValue reduce_first(const Value<u32>& threads, const AnyValue& value, const Combine& op,
+                      Location where = Location::current());
 
 /// Combines every thread's items, and gives the result to every thread.
 template <ThreadItems X, class Op>

@@ -64,28 +64,29 @@ auto scan(ScanRows scan_rows, X&& items, const Op& op, Initial&& initial, Locati
     first = {combine.identity(layout)};
   }
   const Scanned<Items, Dynamic> found = scan_items(scan_rows, own, combine, first);
-  return Scanned<typename Shape<X>::Result, T>{Shape<X>::join(found.inclusive), Shape<X>::join(found.exclusive), found.total};
+  return Scanned<typename Shape<X>::Result, T>{Shape<X>::join(found.inclusive), Shape<X>::join(found.exclusive),
+                                               found.total};
 }
 
 }  // namespace collectives
 
-#define PTXX_SCANS                                                                                                    \
-  /** Both scans and the total. Only an operator from `ops` can do without `initial`. */                              \
-  template <ThreadItems X, class Op, Operand Initial = collectives::Start>                                            \
-  auto scan(X&& items, const Op& op, Initial&& initial = collectives::Start::from_identity,                           \
-            Location where = Location::current()) {                                                                   \
-    return collectives::scan(scan_rows, std::forward<X>(items), op, std::forward<Initial>(initial), where);           \
-  }                                                                                                                   \
-  /** For each item, its combination with all before it. */                                                           \
-  template <ThreadItems X, class Op>                                                                                  \
-  auto inclusive_scan(X&& items, const Op& op, Location where = Location::current()) {                                \
-    return scan(std::forward<X>(items), op, collectives::Start::from_nothing, where).inclusive;                       \
-  }                                                                                                                   \
-  /** For each item, the combination of `initial`, or the identity, and all items before it. */                       \
-  template <ThreadItems X, class Op, Operand Initial = collectives::Start>                                            \
-  auto exclusive_scan(X&& items, const Op& op, Initial&& initial = collectives::Start::from_identity,                 \
-                      Location where = Location::current()) {                                                         \
-    return scan(std::forward<X>(items), op, std::forward<Initial>(initial), where).exclusive;                         \
+#define PTXX_SCANS                                                                                          \
+  /** Both scans and the total. Only an operator from `ops` can do without `initial`. */                    \
+  template <ThreadItems X, class Op, Operand Initial = collectives::Start>                                  \
+  auto scan(X&& items, const Op& op, Initial&& initial = collectives::Start::from_identity,                 \
+            Location where = Location::current()) {                                                         \
+    return collectives::scan(scan_rows, std::forward<X>(items), op, std::forward<Initial>(initial), where); \
+  }                                                                                                         \
+  /** For each item, its combination with all before it. */                                                 \
+  template <ThreadItems X, class Op>                                                                        \
+  auto inclusive_scan(X&& items, const Op& op, Location where = Location::current()) {                      \
+    return scan(std::forward<X>(items), op, collectives::Start::from_nothing, where).inclusive;             \
+  }                                                                                                         \
+  /** For each item, the combination of `initial`, or the identity, and all items before it. */             \
+  template <ThreadItems X, class Op, Operand Initial = collectives::Start>                                  \
+  auto exclusive_scan(X&& items, const Op& op, Initial&& initial = collectives::Start::from_identity,       \
+                      Location where = Location::current()) {                                               \
+    return scan(std::forward<X>(items), op, std::forward<Initial>(initial), where).exclusive;               \
   }
 
 namespace warp {

@@ -35,7 +35,8 @@ Items load_aligned(const AnyPointer& first, Tile tile, Location where = Location
 Items load(const AnyPointer& first, Tile tile, const Value<u32>& count, Location where = Location::current());
 
 /// Stores the first `count` elements of a tile at any alignment. Every thread must call it, with the same arguments.
-void store(const AnyPointer& first, Tile tile, const Value<u32>& count, const Items& items, Location where = Location::current());
+void store(const AnyPointer& first, Tile tile, const Value<u32>& count, const Items& items,
+           Location where = Location::current());
 
 }  // namespace block
 

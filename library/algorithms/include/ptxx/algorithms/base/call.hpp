@@ -70,7 +70,8 @@ class Operator {
 
  private:
   template <class Result, class... Parameters, class Function, std::size_t... Index>
-  static AnyValue call_typed(const Function& function, std::span<const AnyValue> values, std::index_sequence<Index...> /*all*/) {
+  static AnyValue call_typed(const Function& function, std::span<const AnyValue> values,
+                             std::index_sequence<Index...> /*all*/) {
     if constexpr (std::is_void_v<Result>) {
       function(Value<Parameters>{values[Index]}...);
       return false;
@@ -96,7 +97,8 @@ using Accumulator = std::conditional_t<std::same_as<T, f16> || std::same_as<T, b
 template <class T, class Op>
 Operator accumulating(const Op& op) {
   static_assert(builtin_of<Op> == Builtin::none || is_monoid(builtin_of<Op>), "ptxx: this operator is not associative");
-  static_assert(builtin_of<Op> == Builtin::none || ScalarType<T>, "ptxx: the operators in ops need scalars; write a lambda");
+  static_assert(builtin_of<Op> == Builtin::none || ScalarType<T>,
+                "ptxx: the operators in ops need scalars; write a lambda");
   return Operator::of<Accumulator<T>, Accumulator<T>, Accumulator<T>>(op);
 }
 
@@ -113,7 +115,8 @@ class Initial {
   template <class Op, class Given>
   Initial(const Op& /*op*/, const Given& given) {
     if constexpr (std::same_as<Given, Identity>) {
-      static_assert(builtin_of<Op> != Builtin::none, "ptxx: a lambda has no known identity; pass an initial value after it");
+      static_assert(builtin_of<Op> != Builtin::none,
+                    "ptxx: a lambda has no known identity; pass an initial value after it");
     } else {
       value_.emplace(static_cast<Accumulator<T>>(given));
     }

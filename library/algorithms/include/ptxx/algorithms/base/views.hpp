@@ -26,7 +26,8 @@ concept InputRange = algorithms::MemoryRange<R> || algorithms::LazyRange<R>;
 
 /// What a primitive can write: a buffer, a span of mutable elements, or a `zip` of those.
 template <class R>
-concept OutputRange = (algorithms::MemoryRange<R> && !std::is_const_v<typename R::element_type>) || (algorithms::LazyRange<R> && R::writable);
+concept OutputRange = (algorithms::MemoryRange<R> && !std::is_const_v<typename R::element_type>) ||
+                      (algorithms::LazyRange<R> && R::writable);
 
 /// The type of a range's elements.
 template <InputRange R>
@@ -69,7 +70,8 @@ struct Mapped {
 
   [[nodiscard]] u64 size() const { return source.size(); }
   [[nodiscard]] View view() const {
-    return View::mapped(layout_of<value_type>(), {view_of(source)}, Operator::of<value_type, RangeValue<Source>>(function));
+    return View::mapped(layout_of<value_type>(), {view_of(source)},
+                        Operator::of<value_type, RangeValue<Source>>(function));
   }
 };
 
@@ -102,7 +104,8 @@ algorithms::Mapped<typename algorithms::Kept<Source>::type, Function> mapped(con
 /// Outputs are as long as the source, and only as many of their elements are written.
 template <InputRange Source, InputRange Count>
   requires std::integral<RangeValue<Count>>
-algorithms::First<typename algorithms::Kept<Source>::type, typename algorithms::Kept<Count>::type> first(const Source& source, const Count& count) {
+algorithms::First<typename algorithms::Kept<Source>::type, typename algorithms::Kept<Count>::type> first(
+    const Source& source, const Count& count) {
   return {source, count};
 }
 

@@ -20,7 +20,8 @@ struct ScanTuning {
 namespace algorithms {
 
 void inclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op);
-void exclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op, std::optional<HostValue> initial);
+void exclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op,
+                    std::optional<HostValue> initial);
 
 }  // namespace algorithms
 
@@ -37,7 +38,8 @@ template <InputRange In, OutputRange Out, class Op = algorithms::Plus, class Ini
 void exclusive_scan(OnStream stream, const In& in, const Out& out, const Op& op = {}, const Initial& initial = {}) {
   using namespace algorithms;
   using T = RangeValue<Out>;
-  algorithms::exclusive_scan(stream, view_of(in), view_of(out), accumulating<T>(op), algorithms::Initial<T>{op, initial});
+  algorithms::exclusive_scan(stream, view_of(in), view_of(out), accumulating<T>(op),
+                             algorithms::Initial<T>{op, initial});
 }
 
 }  // namespace ptxx
