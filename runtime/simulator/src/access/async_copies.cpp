@@ -112,6 +112,9 @@ void copy_bulk(Context& context) {
       complete_bytes(context, lane, context.source(3, lane), bytes, reading.time);
     } else {
       poison_undefined_units(context, lane, to, bytes);
+      reading.thread += lane;
+      context.warp.groups[lane].bulk_read = reading;
+      context.warp.has_groups = context.checked();
     }
   }
 }

@@ -51,6 +51,8 @@ struct Call {
 struct CopyGroups {
   std::vector<u32> copies;
   std::vector<u32> bulk;
+  /// The latest bulk store's read of shared memory, which must end before the thread does.
+  std::optional<Record> bulk_read;
 };
 
 struct Warp {

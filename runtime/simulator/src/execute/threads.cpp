@@ -79,6 +79,17 @@ bool read_lane_special(const Context& context, Special special) {
   }
 }
 
+void require_bulk_stores_read(const Context& context) {
+  for (const u32 lane : EachLane{context.lanes}) {
+    const std::optional<Record>& read = context.warp.groups[lane].bulk_read;
+    if (read && !context.ordering().precedes(*read, lane)) {
+      report(context.launch, "unfinished copy",
+             describe_thread(context, lane) + " exits without waiting for shared memory to be read by its copy at " +
+                 describe_site(context.launch.kernel, read->site));
+    }
+  }
+}
+
 /// A function's registers have fixed rows, so a call from within itself must save them.
 std::vector<Call::SavedRow> save_rows(const Registers& registers, const Routine& routine, u32 lane) {
   std::vector<Call::SavedRow> saved;
@@ -113,6 +124,7 @@ void raise_trap(Context& context) { report(context, first_lane(context.lanes), "
 
 void exit_threads(Context& context) {
   Warp& warp = context.warp;
+  if (warp.has_groups) { require_bulk_stores_read(context); }
   warp.live &= ~context.lanes;
   if (context.launch.kernel.has_calls) {
     for (const u32 lane : EachLane{context.lanes}) { warp.calls[lane].clear(); }
