@@ -16,6 +16,8 @@
 #include <ptxx/dsl/intrinsics/warp.hpp>
 #include <ptxx/dsl/kernel.hpp>
 #include <ptxx/dsl/location.hpp>
+#include <ptxx/dsl/maths/functions.hpp>
+#include <ptxx/dsl/maths/parts.hpp>
 #include <ptxx/dsl/memory/pointer.hpp>
 #include <ptxx/dsl/memory/pointer_var.hpp>
 #include <ptxx/dsl/memory/shared.hpp>
