@@ -110,18 +110,6 @@ FractionAndWhole<detail::maths::FloatOf<X>> modf(X&& x) {
   return {{detail::Adopt{}, detail::maths::Unary{detail::maths::fractional_part}(value)},
           {detail::Adopt{}, detail::maths::Unary{detail::maths::trunc}(value)}};
 }
-
-/// `x` brought within `low` to `high`, as `std::clamp`, but the types may differ. Integers stay integers.
-template <class X, class Low, class High>
-  requires DeviceOperands<X, Low, High>
-auto clamp(X&& x, Low&& low, High&& high) {
-  if constexpr (DeviceOperands<X, Low>) {
-    return ptxx::min(ptxx::max(std::forward<X>(x), std::forward<Low>(low)), std::forward<High>(high));
-  } else {
-    return ptxx::max(ptxx::min(std::forward<X>(x), std::forward<High>(high)), std::forward<Low>(low));
-  }
-}
-
 /// `a + t * (b - a)`, as `std::lerp`: exact at both ends, and monotonic in `t`.
 template <class A, class B, class T>
   requires DeviceOperands<A, B, T>
