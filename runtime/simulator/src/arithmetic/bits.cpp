@@ -60,10 +60,16 @@ void decode_shift(Builder& builder) {
                   : by_integer(type, [&]<class T>(T) { return shift<T, shifted_right<T>>(by_constant); }));
 }
 
+/// PTX allows a field's start and length up to 255. Beyond that, GPUs wrap them for 32-bit values only.
+template <class T>
+u32 field_bound(u32 bound) {
+  return sizeof(T) == sizeof(u64) ? std::min(bound, 0xffU) : bound & 0xff;
+}
+
 template <class T>
 T extracted_field(T value, u32 start, u32 length) {
-  start &= 0xff;
-  length &= 0xff;
+  start = field_bound<T>(start);
+  length = field_bound<T>(length);
   const auto mask = static_cast<T>(low_bits(length));
   const auto field = static_cast<T>(shifted_right(value, start) & mask);
   const bool is_negative = std::is_signed_v<T> && length != 0 && (shifted_right(value, start + length - 1) & 1) != 0;
@@ -72,8 +78,8 @@ T extracted_field(T value, u32 start, u32 length) {
 
 template <class T>
 T inserted_field(T field, T into, u32 start, u32 length) {
-  const T mask = shifted_left(static_cast<T>(low_bits(length & 0xff)), start & 0xff);
-  return static_cast<T>((into & ~mask) | (shifted_left(field, start & 0xff) & mask));
+  const T mask = shifted_left(static_cast<T>(low_bits(field_bound<T>(length))), field_bound<T>(start));
+  return static_cast<T>((into & ~mask) | (shifted_left(field, field_bound<T>(start)) & mask));
 }
 
 template <class T>

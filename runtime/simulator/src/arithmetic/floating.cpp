@@ -53,6 +53,22 @@ Operation float_operation(Builder& builder) {
   }
 }
 
+/// `.ftz` judges a result as rounded with no limit on the exponent, so even one that rounds up to a normal may vanish.
+f32 flushed_if_tiny(f32 rounded, f64 precise) {
+  return std::abs(static_cast<f32>(precise * 0x1p64)) < 0x1p-62F ? std::copysign(0.0F, rounded) : canonical(rounded);
+}
+
+/// The operations whose tiny results can be inexact.
+Operation flushing_operation(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::mul: return lanewise([](f32 a, f32 b) { return flushed_if_tiny(a * b, f64{a} * b); });
+    case Opcode::div: return lanewise([](f32 a, f32 b) { return flushed_if_tiny(a / b, f64{a} / b); });
+    case Opcode::mad:
+    case Opcode::fma: return lanewise([](f32 a, f32 b, f32 c) { return flushed_if_tiny(std::fma(a, b, c), f64{a} * b + c); });
+    default: return {};
+  }
+}
+
 Operation choose_float_operation(Builder& builder, Type type) {
   const bool approximates = builder.take(Modifier::approx);
   builder.ignore({Modifier::full});
@@ -64,6 +80,7 @@ Operation choose_float_operation(Builder& builder, Type type) {
     return lanewise(
         [](f32 a, f32 b) { return canonical(std::abs(b) > 0x1p126F ? a * std::copysign(0.0F, b) : a / b); });
   }
+  if (const Operation flushing = flushing_operation(builder.opcode()); flushing.apply != nullptr && type == Type::f32 && builder.take(Modifier::ftz)) { return flushing; }
   return by_precision(working_type(type), [&]<class T>(T) { return float_operation<T>(builder); });
 }
 
