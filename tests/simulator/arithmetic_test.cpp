@@ -3,6 +3,8 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <cfenv>
+
 namespace ptxx::simulator::test {
 namespace {
 
@@ -62,8 +64,8 @@ TEST_CASE("floating-point instructions round as they say") {
       {"add.rp.f32 %r0, 0f3f800000, 0f00000001;", 0x3f800001},
       {"add.rp.ftz.f32 %r0, 0f3f800000, 0f00000001;", 0x3f800000},
       {"mul.rn.f32 %r0, 0f3f7fffff, 0f00800000;", 0x00800000},
-{"mul.rn.ftz.f32 %r0, 0f3f7fffff, 0f00800000;", 0},
-{"div.rz.f64 %d0, 1.0, 10.0;", 0x3fb9999999999999},
+      {"mul.rn.ftz.f32 %r0, 0f3f7fffff, 0f00800000;", 0},
+      {"div.rz.f64 %d0, 1.0, 10.0;", 0x3fb9999999999999},
       {"fma.rn.f32 %r0, 0f3f800001, 0f3f800001, 0fbf800002;", 0x28800000},
       {"sub.rn.f32 %r0, 0f7f800000, 0f7f800000;", 0x7fffffff},
       {"mul.rn.sat.f32 %r0, 3.0, 0.5;", 0x3f800000},
@@ -77,6 +79,13 @@ TEST_CASE("floating-point instructions round as they say") {
       // The product lies halfway between two values, so the tiny addend decides.
       {"mov.b16 %h1, 0x3f88; mov.b16 %h2, 1; fma.rn.bf16 %h0, %h1, %h1, %h2;", 0x3f91},
   });
+}
+
+TEST_CASE("the host's rounding mode neither matters nor changes") {
+  std::fesetround(FE_UPWARD);
+  check_facts({{"add.rn.f32 %r0, 0f3f800000, 0f00000001;", 0x3f800000}});
+  CHECK(std::fegetround() == FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
 }
 
 TEST_CASE("conversions round and saturate") {

@@ -1,6 +1,7 @@
 // The simulator as a device.
 #include "host/host_backend.hpp"
 
+#include <ptxx/emit/text.hpp>
 #include <ptxx/simulator/machine.hpp>
 
 #include <fmt/core.h>
@@ -64,8 +65,9 @@ std::vector<std::vector<std::byte>> copy_arguments(const Kernel& kernel, const L
 
 class SimulatedDevice : public HostBackend {
  public:
-  SimulatedDevice(const DeviceProperties& device, const simulator::Settings& settings)
-      : HostBackend(device), machine_(settings), profiles_(settings.profile) {}
+  SimulatedDevice(const DeviceProperties& device, const simulator::Settings& settings,
+                  std::string (*edit_ptx)(std::string))
+      : HostBackend(device), machine_(settings), profiles_(settings.profile), edit_ptx_(edit_ptx) {}
 
   u64 allocate(CUstream /*stream*/, u64 bytes) override {
     try {
@@ -104,7 +106,10 @@ class SimulatedDevice : public HostBackend {
     run(stream, [=](simulator::Machine& it) { it.fill(to, value, bytes); });
   }
 
-  std::unique_ptr<Program> load(const std::string& /*text*/, const emit::Module* parsed) override {
+  std::unique_ptr<Program> load(const std::string& text, const emit::Module* parsed) override {
+    if (edit_ptx_ != nullptr) {
+      return std::make_unique<SimulatedProgram>(machine_, emit::parse(edit_ptx_(text)), limits());
+    }
     return std::make_unique<SimulatedProgram>(machine_, *parsed, limits());
   }
   // A capture keeps the kernel for as long as its work.
@@ -132,6 +137,7 @@ class SimulatedDevice : public HostBackend {
 
   SharedMachine machine_;
   bool profiles_;
+  std::string (*edit_ptx_)(std::string);
   std::atomic<u64> used_ = 0;
 };
 
@@ -152,7 +158,8 @@ std::unique_ptr<Backend> open_simulator(const SimulatorOptions& options, u64 see
   return std::make_unique<SimulatedDevice>(
       device,
       simulator::Settings{
-          .seed = seed, .checks = options.checks, .resident_blocks = resident_blocks, .profile = options.profile});
+          .seed = seed, .checks = options.checks, .resident_blocks = resident_blocks, .profile = options.profile},
+      options.edit_ptx);
 }
 
 }  // namespace ptxx::runtime

@@ -1,6 +1,5 @@
 // The simulator's speed on one core. It needs no GPU, so this program has its own `main`.
-#include <ptxx/dsl.hpp>
-#include <ptxx/runtime.hpp>
+#include <ptxx/ptxx.hpp>
 
 #include <benchmark/benchmark.h>
 #include <sys/resource.h>
@@ -105,6 +104,25 @@ void time_workload(benchmark::State& state, Workload workload, bool checks) {
   record(state, instructions / (checks ? checked_target : unchecked_target));
 }
 
+/// The memory is the peak of the whole process, the host's own copies included.
+void time_checked_scan(benchmark::State& state) {
+  constexpr double allowed_seconds = 10;
+  constexpr double allowed_bytes = 1 << 30;
+  std::vector<u32> values = scrambled(10'000'000);
+  Stream stream{Device::simulator()};
+  Buffer<u32> in = stream.upload(values);
+  Buffer<u32> out = stream.allocate<u32>(values.size());
+  while (state.KeepRunning()) {
+    inclusive_scan(stream, in, out);
+    stream.synchronize();
+  }
+  std::partial_sum(values.begin(), values.end(), values.begin());
+  if (stream.download(out) != values) { state.SkipWithError("the scan is wrong"); }
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  record(state, allowed_seconds, 1024.0 * static_cast<double>(usage.ru_maxrss), allowed_bytes);
+}
+
 }  // namespace
 }  // namespace ptxx::bench
 
@@ -121,5 +139,6 @@ int main(int argc, char** argv) {
       benchmark::RegisterBenchmark(row.c_str(), time_workload, workload, checks)->Unit(benchmark::kMicrosecond);
     }
   }
+  benchmark::RegisterBenchmark("simulator/scan of 10^7/checked", time_checked_scan)->Unit(benchmark::kMicrosecond);
   return benchmark::RunSpecifiedBenchmarks() == 0 ? 1 : 0;
 }

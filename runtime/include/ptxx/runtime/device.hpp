@@ -41,6 +41,8 @@ struct SimulatorOptions {
   u32 multiprocessors = 4;
   /// The most bytes that its buffers may hold.
   u64 memory = u64{4} << 30;
+  /// Changes each module's text before it runs, to see whether tests notice. Its kernels must keep their parameters.
+  std::string (*edit_ptx)(std::string) = nullptr;
 };
 
 /// A release number.

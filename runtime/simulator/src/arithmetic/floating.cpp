@@ -64,7 +64,8 @@ Operation flushing_operation(Opcode opcode) {
     case Opcode::mul: return lanewise([](f32 a, f32 b) { return flushed_if_tiny(a * b, f64{a} * b); });
     case Opcode::div: return lanewise([](f32 a, f32 b) { return flushed_if_tiny(a / b, f64{a} / b); });
     case Opcode::mad:
-    case Opcode::fma: return lanewise([](f32 a, f32 b, f32 c) { return flushed_if_tiny(std::fma(a, b, c), f64{a} * b + c); });
+    case Opcode::fma:
+      return lanewise([](f32 a, f32 b, f32 c) { return flushed_if_tiny(std::fma(a, b, c), f64{a} * b + c); });
     default: return {};
   }
 }
@@ -80,7 +81,10 @@ Operation choose_float_operation(Builder& builder, Type type) {
     return lanewise(
         [](f32 a, f32 b) { return canonical(std::abs(b) > 0x1p126F ? a * std::copysign(0.0F, b) : a / b); });
   }
-  if (const Operation flushing = flushing_operation(builder.opcode()); flushing.apply != nullptr && type == Type::f32 && builder.take(Modifier::ftz)) { return flushing; }
+  if (const Operation flushing = flushing_operation(builder.opcode());
+      flushing.apply != nullptr && type == Type::f32 && builder.take(Modifier::ftz)) {
+    return flushing;
+  }
   return by_precision(working_type(type), [&]<class T>(T) { return float_operation<T>(builder); });
 }
 

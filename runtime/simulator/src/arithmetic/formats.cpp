@@ -30,8 +30,11 @@ Slot flush(Builder& builder, Slot value, Type type) {
 /// Zero, if the value is below the normal range when it is rounded with no limit on the exponent.
 f64 vanished_if_tiny(f64 value, u32 exponent_bits) {
   constexpr i32 lift = 12;
-  const f64 lifted = widen_half(round_to_half(std::scalbn(value, lift), exponent_bits, Rounding::nearest), exponent_bits);
-  return std::abs(lifted) < std::scalbn(1.0, HalfFormat{exponent_bits}.lowest_exponent + lift) ? std::copysign(0.0, value) : value;
+  const f64 lifted =
+      widen_half(round_to_half(std::scalbn(value, lift), exponent_bits, Rounding::nearest), exponent_bits);
+  return std::abs(lifted) < std::scalbn(1.0, HalfFormat{exponent_bits}.lowest_exponent + lift)
+             ? std::copysign(0.0, value)
+             : value;
 }
 
 }  // namespace
@@ -92,14 +95,15 @@ Slot close_float(Builder& builder, Slot value, Type type, const FloatOptions& op
   if (!is_half(type)) { return options.flushes ? flush(builder, value, type) : value; }
   const Slot exponent_width = builder.constant(half_exponent_bits(type));
   if (options.flushes) {
-    value = builder.apply(lanewise([](f64 a, u32 exponent_bits) { return vanished_if_tiny(a, exponent_bits); }), {value, exponent_width});
+    value = builder.apply(lanewise([](f64 a, u32 exponent_bits) { return vanished_if_tiny(a, exponent_bits); }),
+                          {value, exponent_width});
   }
-    constexpr Operation narrow = lanewise([](f64 a, u32 exponent_bits, u32 rounding, bool stays_finite) {
-      const u16 bits = round_to_half(a, exponent_bits, static_cast<Rounding>(rounding));
-      return static_cast<u16>(stays_finite && (bits & half_nan) == HalfFormat{exponent_bits}.infinity ? bits - 1
-                                                                                                      : bits);
-    });
-  return builder.apply(narrow, {value, exponent_width, builder.constant(static_cast<u8>(options.rounding)), builder.constant(u64{options.stays_finite})});
+  constexpr Operation narrow = lanewise([](f64 a, u32 exponent_bits, u32 rounding, bool stays_finite) {
+    const u16 bits = round_to_half(a, exponent_bits, static_cast<Rounding>(rounding));
+    return static_cast<u16>(stays_finite && (bits & half_nan) == HalfFormat{exponent_bits}.infinity ? bits - 1 : bits);
+  });
+  return builder.apply(narrow, {value, exponent_width, builder.constant(static_cast<u8>(options.rounding)),
+                                builder.constant(u64{options.stays_finite})});
 }
 
 Slot pack_halves(Builder& builder, Slot low, Slot high) {

@@ -139,6 +139,7 @@ Slot Builder::source(const Operand& operand, Type type) {
   switch (operand.kind) {
     case Operand::Kind::reg: {
       const Slot slot = register_slot(operand);
+      require(!operand.negated || (type == Type::pred && !slot.wide));
       if (is_wide(type) && !slot.wide) { refuse("a register is too narrow for its type"); }
       return operand.negated ? apply(lanewise([](bool value) { return !value; }), {slot})
                              : resized(slot, is_wide(type));

@@ -1,5 +1,6 @@
 // Starts blocks in a seeded order, and shares time between those that are resident.
 #include "execute/findings.hpp"
+#include "execute/float_environment.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -94,6 +95,7 @@ void visit_block(Launch& launch, Block* block) {
 }  // namespace
 
 void run(Launch& launch) {
+  const StandardFloats floats;
   u64 unstarted = volume_of(launch.shape.grid);
   Shuffled order{unstarted, launch.random};
   std::deque<Block> blocks;

@@ -1,28 +1,12 @@
 // The slow way to apply an operation, which follows undefined bits into its result.
+#include "execute/float_environment.hpp"
 #include "execute/handlers.hpp"
 #include "execute/state.hpp"
-
-#include <cfenv>
 
 namespace ptxx::simulator {
 namespace {
 
 using Rows = std::array<Row, 2>;
-
-/// Sets the host's rounding mode for a scope.
-class RoundingMode {
- public:
-  explicit RoundingMode(Rounding rounding) {
-    constexpr std::array modes{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-    std::fesetround(modes[static_cast<u8>(rounding)]);
-  }
-  ~RoundingMode() { std::fesetround(previous_); }
-  RoundingMode(const RoundingMode&) = delete;
-  RoundingMode& operator=(const RoundingMode&) = delete;
-
- private:
-  int previous_ = std::fegetround();
-};
 
 /// Rearranges the undefined bits just as the operation rearranges the values.
 Values moved_bits(const Registers& registers, const Step& step, LaneMask lanes) {

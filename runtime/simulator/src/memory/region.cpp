@@ -42,7 +42,7 @@ void Region::mark(u64 offset, u64 bytes, ByteState state) const {
 }
 
 void Region::write(u64 offset, std::span<const std::byte> from) const {
-  std::ranges::copy(from, data + offset);
+  if (!from.empty()) { std::memmove(data + offset, from.data(), from.size()); }
   mark(offset, from.size(), ByteState::defined);
 }
 
