@@ -71,6 +71,8 @@ foreach(name IN LISTS ptxx_samples)
   ptxx_assemble_modules_of(samples/${name})
 endforeach()
 
+add_subdirectory(package)
+
 option(PTXX_BUILD_BENCHMARKS "Build the benchmarks, which need Google Benchmark, nvcc and CCCL 3.2" OFF)
 if(PTXX_BUILD_BENCHMARKS)
   add_subdirectory(bench)
