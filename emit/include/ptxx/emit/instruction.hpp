@@ -39,9 +39,9 @@ struct Operand {
   /// Whether a register is followed by `Function::names[name]`, such as ".b0". Only `Opcode::other` has these.
   bool has_selector = false;
   u32 name = 0;
-  Register reg;
+  Register reg{};
   i64 value = 0;
-  std::vector<Operand> items;
+  std::vector<Operand> items{};
 
   static Operand of(Register reg) { return {.kind = Kind::reg, .reg = reg}; }
   static Operand of(Special special) { return {.kind = Kind::special, .value = static_cast<i64>(special)}; }
