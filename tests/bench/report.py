@@ -44,7 +44,8 @@ def read(paths):
     devices, results = set(), {}
     for path in paths:
         run = json.loads(Path(path).read_text(encoding="utf-8") or "null")
-        if run:
+        # A program that times no GPU, such as the simulator's, has no place in this table.
+        if run and "device" in run["context"]:
             devices.add(run["context"]["device"])
             results.update({re.sub(r"/iterations:.*", "", result["name"]): result for result in run["benchmarks"]})
     rows = [Row(name, result["real_time"], result["peer_time"], result.get("label", ""), result["target"],
