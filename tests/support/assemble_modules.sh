@@ -18,7 +18,7 @@ assemble() {
 export -f assemble
 
 # A test of how bad PTX is refused calls its kernel invalid_something.
-mapfile -t modules < <(grep -rLZ --include='*.ptx' '\.entry invalid_' "$1" | xargs -0r md5sum | sort | uniq -w32 | cut -c35-)
+mapfile -t modules < <(grep -rsLZ --include='*.ptx' '\.entry invalid_' "$1" | xargs -0r md5sum | sort | uniq -w32 | cut -c35-)
 if ((${#modules[@]} == 0)); then
   echo "SKIPPED: the tests that ran loaded no module"
   exit 77
