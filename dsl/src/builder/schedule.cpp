@@ -64,7 +64,7 @@ class Scheduler {
     std::ranges::sort(roots_);
     // An assignment's value goes last, where it can be computed straight into the variable.
     if (before_assignment && !roots_.empty() && roots_.front().first == clock_) {
-      std::ranges::rotate(roots_, roots_.begin() + 1);
+      std::rotate(roots_.begin(), roots_.begin() + 1, roots_.end());
     }
 
     placed_.clear();
