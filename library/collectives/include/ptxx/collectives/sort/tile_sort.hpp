@@ -1,0 +1,79 @@
+// A block's sort of any number of keys in shared memory, in a time that hardly depends on their width.
+#pragma once
+
+#include <ptxx/collectives/sort/key_order.hpp>
+#include <ptxx/dsl/memory/pointer.hpp>
+
+namespace ptxx::block {
+
+/// The lowest and the highest of some codes, which are `u32` or `u64`.
+struct Extremes {
+  AnyValue lowest;
+  AnyValue highest;
+};
+
+/// The extremes of a block of whole warps, given each thread's. It has a barrier.
+Extremes reduce_extremes(const Extremes& own);
+
+/// Sorts the keys that have been put into `slots()`. It guesses each key's place from its value, and then puts
+/// neighbours right; keys too clustered for that get a radix sort. The block is a whole number of warps.
+class TileSort {
+ public:
+  struct Shape {
+    /// Slots a thread: an odd number up to 31.
+    u32 items = 15;
+    /// Whether equal codes keep their order and `slot_at` works. Otherwise the order must be by whole keys.
+    bool stable = true;
+    /// Makes `slots()` hold elements of this size too, if that is more than a key's.
+    u32 slot_bytes = 0;
+  };
+
+  /// Takes its memory with `shared`.
+  TileSort(const KeyOrder& order, Shape shape);
+
+  [[nodiscard]] u32 capacity() const { return capacity_; }
+  /// Where the keys go, as unsigned integers.
+  [[nodiscard]] const AnyPointer& slots() const { return slots_; }
+
+  /// Which slots hold keys.
+  struct Occupancy {
+    /// Bit `row` stands for slot `row * block_size() + thread_index()`.
+    Value<u32> present;
+    /// No key is in this slot or a later one.
+    Value<u32> end;
+    /// The number of keys.
+    Value<u32> count;
+  };
+  /// The first `count` slots.
+  [[nodiscard]] static Occupancy leading(const Value<u32>& count);
+
+  /// Sorts, and ends with a barrier. Each thread must be able to see its own slots. It gives false, and leaves
+  /// nothing of use, only if the sort is not stable and cannot give back some float's bits.
+  Value<bool> sort(const Occupancy& occupancy) const;
+
+  /// The bits of the key in this place of the order.
+  [[nodiscard]] AnyValue key_at(const Value<u32>& place) const;
+  /// The slot that it was in.
+  [[nodiscard]] Value<u32> slot_at(const Value<u32>& place) const;
+
+ private:
+  [[nodiscard]] Value<bool> sort_codes(const Occupancy& occupancy) const;
+  void sort_slots(const Occupancy& occupancy) const;
+  [[nodiscard]] Value<bool> sort_by_prefixes(const Occupancy& occupancy, const Items& codes,
+                                             const Extremes& extremes) const;
+  [[nodiscard]] Value<bool> order_equal_prefixes(const Value<u32>& count) const;
+  void sort_slots_by_digits(const Occupancy& occupancy, const Extremes& extremes) const;
+  [[nodiscard]] AnyValue code_in(const Value<u32>& slot) const { return order_.encode(slots_[slot]); }
+  [[nodiscard]] u32 slot_mask() const { return (1U << slot_bits_) - 1; }
+
+  KeyOrder order_;
+  u32 items_;
+  u32 capacity_;
+  // What is sorted is 32-bit words: codes, or if this is not zero, part of a code above so many bits of slot.
+  u32 slot_bits_;
+  Shared<u32> words_;
+  AnyPointer slots_;
+  Shared<u32> counters_;
+};
+
+}  // namespace ptxx::block

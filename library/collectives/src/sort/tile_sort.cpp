@@ -1,0 +1,261 @@
+#include <ptxx/collectives/reduce.hpp>
+#include <ptxx/collectives/sort/tile_sort.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "sort/word_sort.hpp"
+
+namespace ptxx::block {
+
+using sorting::absent;
+using sorting::WordSort;
+
+namespace {
+
+// The steps that one thread may spend on keys whose words do not tell them apart.
+constexpr u32 insertion_steps = 96;
+// So many leading bits nearly always order a tile's different keys.
+constexpr u32 telling_bits = 24;
+
+u32 checked_items(u32 items) {
+  const u32 threads = declared_block_size("block::TileSort");
+  if (items % 2 == 0 || items < 3 || items > 31 || threads % warp_size != 0) {
+    throw_trace_error(fmt::format("block::TileSort needs whole warps and an odd number of items from 3 to 31, not {} "
+                                  "threads with {} items; block::radix_sort takes any shape",
+                                  threads, items));
+  }
+  return items;
+}
+
+Value<bool> has_row(const Value<u32>& rows, u32 row) { return (rows & 1U << row) != 0; }
+
+Value<u32> slot_in_row(u32 row) { return thread_index() + row * block_size(); }
+
+Value<u32> significant_bits(const AnyValue& code) { return 8 * code.layout().size() - convert<u32>(countl_zero(code)); }
+
+// The hardware reduces only 32 bits, but two such steps are still far quicker than shuffles.
+AnyValue lowest_in_warp(const AnyValue& code) {
+  if (code.layout() == Scalar::u32) { return warp::reduce(code, ops::minimum); }
+  const Value own_high = convert<u32>(code >> 32);
+  const Value high = warp::reduce(own_high, ops::minimum);
+  const Value low = warp::reduce(select(own_high == high, convert<u32>(code), ~0U), ops::minimum);
+  return convert<u64>(high) << 32 | low;
+}
+
+}  // namespace
+
+Extremes reduce_extremes(const Extremes& own) {
+  const u32 warps = declared_block_size("block::reduce_extremes") / warp_size;
+  const SharedScope scope;
+  const AnyPointer of_warps = shared(own.lowest.layout(), 2 * warps);
+  const Items of_warp{lowest_in_warp(own.lowest), lowest_in_warp(~own.highest)};
+  if_ (lane_index() == 0) { store(of_warps + 2 * warp_index(), of_warp); }
+  sync_block();
+  const Items of_other = load(of_warps + 2 * min(lane_index(), warps - 1), 2);
+  return {lowest_in_warp(of_other[0]), ~lowest_in_warp(of_other[1])};
+}
+
+TileSort::TileSort(const KeyOrder& order, Shape shape)
+    : order_(order),
+      items_(checked_items(shape.items)),
+      capacity_(declared_block_size("block::TileSort") * items_),
+      slot_bits_(shape.stable || order.code_type() == Scalar::u64 ? std::bit_width(capacity_) : 0),
+      words_(shared<u32>(WordSort::words_for(items_))),
+      // Codes are in registers by the time that words are written, so they can share the memory.
+      slots_(slot_bits_ == 0 ? words_.as(order.bits_type())
+                             : shared<u8>(capacity_ * std::max(size_of(order.bits_type()), shape.slot_bytes))
+                                   .as(order.bits_type())),
+      counters_(shared<u32>(WordSort::counters_for(items_))) {}
+
+TileSort::Occupancy TileSort::leading(const Value<u32>& count) {
+  const Value rows = (count + (block_size() - 1) - thread_index()) / block_size();
+  return {~(~0U << rows), count, count};
+}
+
+Value<bool> TileSort::sort(const Occupancy& occupancy) const {
+  WordSort{words_, counters_, items_}.clear_bins();
+  if (slot_bits_ == 0) { return sort_codes(occupancy); }
+  sort_slots(occupancy);
+  return true;
+}
+
+AnyValue TileSort::key_at(const Value<u32>& place) const {
+  if (slot_bits_ == 0) { return order_.decode(words_[place]); }
+  return slots_[slot_at(place)];
+}
+
+Value<u32> TileSort::slot_at(const Value<u32>& place) const {
+  if (slot_bits_ == 0) { throw_trace_error("only a stable block::TileSort knows where its keys were"); }
+  return words_[place] & slot_mask();
+}
+
+// The words are the codes themselves.
+Value<bool> TileSort::sort_codes(const Occupancy& occupancy) const {
+  Items words;
+  AnyValue lowest = absent;
+  // Adding one wraps absent words round to zero.
+  AnyValue past_highest = 0U;
+  for (u32 row = 0; row < items_; ++row) {
+    const AnyValue code = code_in(slot_in_row(row));
+    words.emplace_back(select(has_row(occupancy.present, row), code, absent));
+    lowest = min(lowest, words.back());
+    past_highest = max(past_highest, words.back() + 1U);
+  }
+  const Extremes extremes = reduce_extremes({lowest, past_highest});
+  lowest = extremes.lowest;
+  const AnyValue highest = extremes.highest - 1U;
+
+  Var is_faithful = true;
+  if (order_.has_shared_codes()) {
+    // A NaN's code may be the absent word, so the extremes alone do not rule it out.
+    Var loses_bits = false;
+    for (u32 row = 0; row < items_; ++row) {
+      const Value loses = order_.loses_bits(slots_[slot_in_row(row)]);
+      loses_bits = loses_bits || (has_row(occupancy.present, row) && loses);
+    }
+    is_faithful = !sync_block_any(loses_bits);
+  }
+  if_ (is_faithful) {
+    const WordSort steps{words_, counters_, items_};
+    if_ (!steps.spread({words, occupancy.end, occupancy.count, lowest, highest}).is_sorted) {
+      if_ (!steps.settle(occupancy.count)) {
+        const auto digit = [&](AnyValue& word, const Value<u32>& shift) -> Value<u32> {
+          return (word - lowest) >> shift & WordSort::digit_mask;
+        };
+        steps.sort_by_digits(occupancy.count, ~0U >> countl_zero(highest - lowest), digit, digit);
+      }
+    }
+  }
+  return is_faithful;
+}
+
+// The words are slots, under as much of the code as there is room for. They all differ, so any sort is stable.
+void TileSort::sort_slots(const Occupancy& occupancy) const {
+  Items codes;
+  Extremes extremes{~zero_of(order_.code_type()), zero_of(order_.code_type())};
+  for (u32 row = 0; row < items_; ++row) {
+    codes.push_back(code_in(slot_in_row(row)));
+    const Value is_present = has_row(occupancy.present, row);
+    const AnyValue lowest = min(extremes.lowest, codes.back());
+    const AnyValue highest = max(extremes.highest, codes.back());
+    extremes = {select(is_present, lowest, extremes.lowest), select(is_present, highest, extremes.highest)};
+  }
+  extremes = reduce_extremes(extremes);
+
+  Var is_sorted = false;
+  // A single digit is sorted sooner than guessed at.
+  if_ (extremes.highest - extremes.lowest > WordSort::digit_mask) {
+    is_sorted = sort_by_prefixes(occupancy, codes, extremes);
+  }
+  if_ (!is_sorted) { sort_slots_by_digits(occupancy, extremes); }
+}
+
+Value<bool> TileSort::sort_by_prefixes(const Occupancy& occupancy, const Items& codes, const Extremes& extremes) const {
+  const u32 prefix_bits = 32 - slot_bits_;
+  const AnyValue range = extremes.highest - extremes.lowest;
+  const Value dropped = max(significant_bits(range), prefix_bits) - prefix_bits;
+  const auto prefix_of = [&](const AnyValue& offset) { return convert<u32>(offset >> dropped) * (1U << slot_bits_); };
+  Items words;
+  for (u32 row = 0; row < items_; ++row) {
+    // Wide codes would take too many registers to keep.
+    const AnyValue code = order_.code_type() == Scalar::u32 ? codes[row] : code_in(slot_in_row(row));
+    const Value word = prefix_of(code - extremes.lowest) + slot_in_row(row);
+    words.emplace_back(select(has_row(occupancy.present, row), word, absent));
+  }
+
+  const WordSort steps{words_, counters_, items_};
+  const Value highest = prefix_of(range) + occupancy.end;
+  Var is_sorted = false;
+  if_ (!steps.spread({words, occupancy.end, occupancy.count, 0U, highest}).is_crowded) {
+    is_sorted = steps.settle(occupancy.count);
+    if_ (is_sorted && dropped != 0) { is_sorted = order_equal_prefixes(occupancy.count); }
+  }
+  return is_sorted;
+}
+
+// Each run of equal prefixes gets an insertion sort from the thread in whose window it begins.
+Value<bool> TileSort::order_equal_prefixes(const Value<u32>& count) const {
+  const auto ties = [&](const Value<u32>& a, const Value<u32>& b) { return (a ^ b) <= slot_mask(); };
+  const Value first = thread_index() * items_;
+  Var starts = 0U;
+  if_ (first < count) {
+    AnyValue word = words_[first];
+    const Value continues = first != 0 && ties(words_[first - 1], word);
+    for (u32 index = 0; index < items_; ++index) {
+      const Value next = words_[first + (index + 1)];
+      starts |= select(ties(word, next), 1U << index, 0U);
+      word = next;
+    }
+    starts &= ~(starts << 1 | convert<u32>(continues)) & ~(~0U << (count - 1 - first));
+  }
+  sync_block();
+
+  // A run's end is found by reading the next run's first word, so these accesses are atomic.
+  Var steps = 0U;
+  while_ (starts != 0) {
+    const Value start = first + convert<u32>(countr_zero(starts));
+    starts &= starts - 1;
+    const Value leader = atomic_load(words_ + start);
+    for (const Value next : range(start + 1, count, 1, {.unroll = false})) {
+      const Value word = atomic_load(words_ + next);
+      if_ (!ties(word, leader) || steps > insertion_steps) { break_(); }
+      const AnyValue code = code_in(word & slot_mask());
+      Var place = next;
+      while_ (place > start) {
+        ++steps;
+        const Value previous = atomic_load(words_ + (place - 1));
+        if_ (code_in(previous & slot_mask()) <= code) { break_(); }
+        atomic_store(words_ + place, previous);
+        --place;
+      }
+      atomic_store(words_ + place, word);
+    }
+  }
+  return !sync_block_any(steps > insertion_steps);
+}
+
+// Starts again from the order of the slots, and sorts by the digits in which codes differ.
+void TileSort::sort_slots_by_digits(const Occupancy& occupancy, const Extremes& extremes) const {
+  const AnyValue ones = ~zero_of(order_.code_type());
+  const Value range_bits = significant_bits(extremes.highest - extremes.lowest);
+  const auto leading_bits = [&](u32 count) { return ones << (max(range_bits, count) - count); };
+  // Subtracting the low bits too would make constant ones vary, by borrowing.
+  const AnyValue base = extremes.lowest & leading_bits(WordSort::digit_bits);
+  AnyVar differing = zero_of(order_.code_type());
+  for (const Value row : range(0U, items_, 1, {.unroll = false})) {
+    const Value slot = row * block_size() + thread_index();
+    words_[slot] = absent;
+    if_ ((occupancy.present >> row & 1) != 0) {
+      words_[slot] = slot;
+      differing |= (code_in(slot) - base) ^ (extremes.lowest - base);
+    }
+  }
+  // One pass is needed in any case, to move the absent words to the end.
+  const AnyValue all_differing = reduce(differing, ops::bit_or);
+  const AnyValue varying = max(all_differing, 1U);
+
+  const auto digit_of = [&](AnyValue& word, const Value<u32>& shift) {
+    const Value slot = word & slot_mask();
+    const Value digit = convert<u32>((code_in(slot) - base) >> shift) & WordSort::digit_mask;
+    word = digit << slot_bits_ | slot;
+    return digit;
+  };
+  const auto digit_again = [&](AnyValue& word, const Value<u32>& /*shift*/) -> Value<u32> { return word >> slot_bits_; };
+  AnyVar bits = varying & leading_bits(order_.code_type() == Scalar::u64 ? telling_bits : 32);
+  while_ (true) {
+    WordSort{words_, counters_, items_}.sort_by_digits(occupancy.end, bits, digit_of, digit_again);
+    if_ (bits == varying) { break_(); }
+    Var is_ordered = true;
+    for (const Value place : range(thread_index() + 1, occupancy.count, block_size(), {.unroll = false})) {
+      const AnyValue before = code_in(slot_at(place - 1));
+      if_ (before > code_in(slot_at(place))) { is_ordered = false; }
+    }
+    if_ (sync_block_all(is_ordered)) { break_(); }
+    bits = varying;
+  }
+}
+
+}  // namespace ptxx::block

@@ -1,0 +1,201 @@
+#include "sort/word_sort.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "sort/networks.hpp"
+
+namespace ptxx::block::sorting {
+namespace {
+
+// Rows are skipped, and their atomics overlap, this many at a time.
+constexpr u32 rows_together = 3;
+// `settle` moves a word about one window a round.
+constexpr u32 crowded_windows = 16;
+// The work that `settle` may add, in rounds in which every thread merges. A round costs an eighth of that at least.
+constexpr u32 settling_rounds = 4;
+
+// Absent words have a digit of their own, after all the others.
+constexpr DigitCounters::Shape radix_shape{.digits = WordSort::digit_mask + 2};
+
+// A few words a bin on average, and then a spare bin for each lane's absent words.
+u32 bin_count(u32 items) { return declared_block_size("block::TileSort") * (items > 24 ? 12 : items > 9 ? 8 : 4); }
+
+// Interpolates between the lowest and the highest word.
+class BinMap {
+ public:
+  BinMap(const Value<u32>& lowest, const Value<u32>& highest, u32 bins) {
+    const Value range = (highest - lowest) | 1;
+    const Value spare_bits = convert<u32>(countl_zero(range));
+    const u32 dense_bins = std::bit_floor(bins);
+    is_dense_ = range < dense_bins;
+    scale_ = 1U << spare_bits;
+    // Where values have several bins each, lanes take different ones, and equal words do not collide.
+    const Value lane_part = select(is_dense_, bit_reverse(thread_index()) >> (32 - spare_bits), 0U);
+    offset_ = lane_part - lowest * scale_;
+    // The estimate is a little low, so that no word passes the last bin.
+    const Value estimate = (static_cast<f32>(bins) - 0.5F) * 0x1p32F / convert<f32>(range * scale_);
+    slope_ = select(is_dense_, dense_bins, convert<u32>(estimate));
+  }
+
+  [[nodiscard]] Value<u32> operator()(const Value<u32>& word) const { return mul_hi(word * scale_ + offset_, slope_); }
+  [[nodiscard]] Value<bool> is_dense() const { return is_dense_; }
+
+  // Hides that the map is the one used before, so that ptxas computes bins again rather than hold them in registers.
+  void disguise(const Value<u32>& zero) { offset_ = offset_ + zero; }
+
+ private:
+  AnyValue is_dense_;
+  AnyValue scale_;
+  AnyValue offset_;
+  AnyValue slope_;
+};
+
+}  // namespace
+
+u32 WordSort::words_for(u32 items) { return (declared_block_size("block::TileSort") + 2) * items; }
+
+u32 WordSort::counters_for(u32 items) {
+  return std::max(Counters::words_for(bin_count(items)) + warp_size, DigitCounters::words_for(radix_shape));
+}
+
+Counters WordSort::bins() const { return {counters_, bin_count(items_)}; }
+
+void WordSort::clear_bins() const {
+  bins().clear();
+  if_ (thread_index() < warp_size) { counters_[Counters::words_for(bin_count(items_)) + thread_index()] = 0; }
+}
+
+WordSort::Spread WordSort::spread(const Held& held) const {
+  BinMap map{held.lowest, held.highest, bin_count(items_)};
+  const Value spare_bin = Counters::words_for(bin_count(items_)) + lane_index();
+  // An atomic under a condition would cost a branch.
+  const auto count_in_bin = [&](const Value<u32>& word) {
+    const Value bin = map(word);
+    return atomic_add(counters_ + select(word == absent, spare_bin, bin), 1U);
+  };
+  const auto for_occupied_rows = [&](const auto& visit) {
+    for (u32 row = 0; row < items_; row += rows_together) {
+      const auto first = held.words.begin() + row;
+      if_ (row * threads_ < held.end) { visit(Items{first, first + std::min(rows_together, items_ - row)}); }
+    }
+  };
+
+  for_occupied_rows([&](const Items& words) { std::ranges::for_each(words, count_in_bin); });
+  sync_block();
+  const Counters::Scanned scanned = bins().scan();
+  for (const Value place : range(scanned.total + thread_index(), held.count + 2 * items_, threads_, {.unroll = false})) {
+    words_[place] = absent;
+  }
+  const Value is_crowded = sync_block_any(scanned.largest > crowded_windows * items_);
+
+  map.disguise(scanned.total >> 31);
+  for_occupied_rows([&](const Items& words) {
+    Items places;
+    for (const AnyValue& word : words) { places.emplace_back(count_in_bin(word)); }
+    for (std::size_t row = 0; row < words.size(); ++row) {
+      if_ (words[row] != absent) { words_[places[row]] = words[row]; }
+    }
+  });
+  sync_block();
+  return {map.is_dense(), is_crowded};
+}
+
+Items WordSort::window(const Value<u32>& first, u32 count) const {
+  Items words;
+  for (u32 index = 0; index < count; ++index) { words.emplace_back(words_[first + index]); }
+  return words;
+}
+
+void WordSort::put(const Value<u32>& first, const Items& words) const {
+  for (u32 index = 0; index < words.size(); ++index) { words_[first + index] = words[index]; }
+}
+
+// Merges the two sorted parts of a window if they overlap, and tells whether they did.
+Value<bool> WordSort::mend_seam(const Value<bool>& active, const Value<u32>& first, u32 split) const {
+  const Value overlaps = active && words_[first + (split - 1)] > words_[first + split];
+  if_ (overlaps) {
+    const Items low = window(first, split);
+    put(first, merged(low, window(first + split, items_ - split)));
+  }
+  return overlaps;
+}
+
+// Each thread sorts a window, and then one that is half a window further on. That orders every bin of up to half a
+// window. Windows are of odd length, so their words are in different banks.
+Value<bool> WordSort::settle(const Value<u32>& count) const {
+  const u32 half = items_ / 2;
+  const Value first = thread_index() * items_;
+  const Value active = first < count;
+  AnyVar upper = zero_of(Layout::array(Scalar::u32, items_ - half));
+  if_ (active) {
+    const Items words = sorted(window(first, items_));
+    put(first, {words.begin(), words.begin() + half});
+    upper = aggregate_of(upper.layout(), std::span{words}.subspan(half));
+  }
+  sync_block();
+  if_ (active) {
+    Items kept;
+    for (u32 index = 0; index < items_ - half; ++index) { kept.emplace_back(upper[index]); }
+    put(first + half, merged(kept, window(first + items_, half)));
+  }
+  sync_block();
+
+  Var work = 0U;
+  Var is_sorted = false;
+  while_ (work < settling_rounds * threads_) {
+    const Value mended = sync_block_count(mend_seam(active, first, half));
+    is_sorted = mended == 0;
+    if_ (is_sorted) { break_(); }
+    static_cast<void>(mend_seam(active, first + half, items_ - half));
+    sync_block();
+    work += mended + threads_ / 8;
+  }
+  return is_sorted;
+}
+
+void WordSort::sort_by_digits(const Value<u32>& count, const AnyValue& bits, const DigitOf& digit_of,
+                              const DigitOf& digit_again) const {
+  const DigitCounters counters{counters_, radix_shape};
+  const Value rows = (count + (threads_ - 1)) / threads_;
+  const Value first = striped_position(rows, 0U);
+  AnyVar pending = bits;
+  sync_block();
+  while_ (pending != 0U) {
+    const Value shift = convert<u32>(countr_zero(pending));
+    pending = pending >> shift >> digit_bits << digit_bits << shift;
+    counters.clear();
+    sync_block();
+
+    std::vector<Var<u32>> words(items_, Var<u32>{absent});
+    for (const int row : unrolled(0, static_cast<int>(items_))) {
+      const auto index = static_cast<u32>(row);
+      if_ (index == rows) { break_(); }
+      Var digit = digit_mask + 1;
+      if_ (first + index * warp_size < count) { words[index] = words_[first + index * warp_size]; }
+      if_ (words[index] != absent) {
+        AnyValue word = words[index];
+        digit = digit_of(word, shift);
+        words[index] = word;
+      }
+      counters.count(digit);
+    }
+    counters.scan();
+
+    // Moving the words down their registers keeps the loop rolled, and the kernel small.
+    for (const Value row : range(0U, rows, rows_together, {.unroll = false})) {
+      for (u32 index = 0; index < rows_together; ++index) {
+        if_ (row + index < rows) {
+          AnyValue word = words[index];
+          const Value digit = digit_again(word, shift);
+          const Value place = counters.place(select(word == absent, digit_mask + 1, digit));
+          words_[place] = word;
+        }
+      }
+      for (u32 index = rows_together; index < items_; ++index) { words[index - rows_together] = words[index]; }
+    }
+    sync_block();
+  }
+}
+
+}  // namespace ptxx::block::sorting
