@@ -1,0 +1,115 @@
+#include "sort/buckets/grouping.hpp"
+
+#include <algorithm>
+
+namespace ptxx::algorithms {
+namespace {
+
+using block::DigitCounters;
+
+u32 grouping_words(const KeyOrder& order, u32 numbers, u32 copies) {
+  const u32 usual = DigitCounters::words_for({numbers, copies});
+  return order.has_shared_codes() ? std::max(usual, DigitCounters::words_for({numbers})) : usual;
+}
+
+Value<u32> byte_in(const Items& words, u32 index) { return byte_permute(words[index / 4], 0U, 0x4440 + index % 4); }
+
+}  // namespace
+
+TileGrouper::TileGrouper(const KeyOrder& order, const GroupedTiles& tiles, u32 rows, u32 copies)
+    : order_(order),
+      tiles_(tiles),
+      copies_(copies),
+      staged_(tiles.layouts().map([&](Layout layout) { return shared(layout, block::tile_size({.rows = rows}), 128); })),
+      counter_words_(grouping_words(order, 1U << tiles.format().bucket_bits, copies)),
+      counters_(shared<u32>(block::Counters::words_for(counter_words_))) {}
+
+DigitCounters TileGrouper::counters(bool stable) const {
+  return {counters_, {1U << tiles_.format().bucket_bits, stable ? 0 : copies_}};
+}
+
+void TileGrouper::prepare() const { block::Counters{counters_, counter_words_}.clear(); }
+
+void TileGrouper::group(const BucketMap& map, const Input& input, const Value<u32>& tile, BulkStage stage,
+                        const std::function<void(const Run&)>& note_run) const {
+  const Items buckets = map.packed_buckets(order_, input.keys, input.rows);
+  const Value own = min(thread_index(), map.numbers() - 1);
+  Var begin = 0U;
+  Var end = 0U;
+  Var count = 0U;
+  const auto group_by = [&](const DigitCounters& chosen) {
+    group_with(chosen, buckets, input);
+    begin = chosen.begin_of(own);
+    end = chosen.end_of(own);
+    count = chosen.end_of(map.numbers() - 2);
+  };
+  if (copies_ == 0 || !order_.has_shared_codes()) {
+    group_by(counters(copies_ == 0));
+  } else {
+    // The order of floats with equal codes shows only in a tile that has a NaN or a -0.0.
+    AnyValue order_shows = false;
+    for (const AnyValue& key : input.keys) { order_shows = order_shows || order_.loses_bits(key); }
+    if_ (sync_block_any(order_shows)) {
+      group_by(counters(true));
+    } else {
+      group_by(counters(false));
+    }
+  }
+  if_ (thread_index() < map.numbers() - 1) {
+    const Run run{tile, begin, end};
+    tiles_.set_run(own, run);
+    if (note_run) { note_run(run); }
+  }
+  send(tile, count, stage);
+}
+
+// Absent items are placed too, after all others, which needs no branch and fills up the last piece.
+void TileGrouper::group_with(const DigitCounters& counters, const Items& buckets, const Input& input) const {
+  constexpr u32 in_flight = 4;
+  const u32 rows = input.rows.count;
+  for (u32 row = 0; row < rows; ++row) { counters.count(byte_in(buckets, row)); }
+  counters.scan();
+
+  Items packed_places;
+  for (u32 first = 0; first < rows; first += in_flight) {
+    Items places;
+    for (u32 row = first; row < std::min(first + in_flight, rows); ++row) {
+      places.emplace_back(counters.place(byte_in(buckets, row)));
+    }
+    for (u32 index = 0; index < places.size(); ++index) { staged_.keys()[places[index]] = input.keys[first + index]; }
+    for (std::size_t index = 0; index < places.size(); index += 2) {
+      packed_places.emplace_back(byte_permute(places[index], places[std::min(index + 1, places.size() - 1)], 0x5410));
+    }
+  }
+  if (staged_.has_values()) {
+    const Items values = input.read_values();
+    for (u32 row = 0; row < rows; ++row) {
+      staged_.values()[byte_permute(packed_places[row / 2], 0U, row % 2 == 0 ? 0x4410 : 0x4432)] = values[row];
+    }
+  }
+  if (current_target() >= sm_90) { fence_bulk_copies(); }
+  sync_block();
+}
+
+void TileGrouper::send(const Value<u32>& tile, const Value<u32>& count, BulkStage stage) const {
+  const u32 piece = tiles_.format().piece;
+  const Value pieces = (count + (piece - 1)) / piece;
+  const auto bytes_of = [&](std::size_t column) { return pieces * (piece * staged_[column].element().size()); };
+  if (current_target() >= sm_90) {
+    if_ (thread_index() == block_size() - 1) {
+      for (std::size_t column = 0; column < staged_.size(); ++column) {
+        bulk_store(tiles_.records(column, tile), staged_[column], bytes_of(column));
+      }
+      wait_for_bulk_stores(stage);
+    }
+    return;
+  }
+  for (std::size_t column = 0; column < staged_.size(); ++column) {
+    const AnyPointer to = tiles_.records(column, tile).as<u32>();
+    for (const Value word : range(thread_index() * 4, bytes_of(column) / 4, block_size() * 4)) {
+      store(to + word, load(staged_[column].as<u32>() + word, 4));
+    }
+  }
+}
+
+}  // namespace ptxx::algorithms

@@ -1,0 +1,206 @@
+// The general sort: one kernel counts every digit, and one for each digit moves the records, lowest digit first.
+#include <ptxx/collectives/scan.hpp>
+
+#include <algorithm>
+#include <bit>
+
+#include "sort/digits/scatter.hpp"
+#include "sort/job.hpp"
+
+namespace ptxx::algorithms {
+namespace {
+
+// The words of the state, all zero at first. Each pass then has a ticket and the count of each digit.
+constexpr u32 length_word = 0;
+constexpr u32 first_pass_word = 1;
+
+constexpr u32 words_per_pass(u32 digit_bits) { return 1 + (1U << digit_bits); }
+
+Value<u32> digit_of_pass(const AnyValue& code, const Value<u32>& pass, u32 digit_bits) {
+  return convert<u32>(code >> pass * digit_bits) % (1U << digit_bits);
+}
+
+void count_digits(const KeyOrder& order, const Source& source, Global<u64> state, u32 passes, u32 digit_bits,
+                  u32 copies) {
+  allow_next_kernel();
+  const u32 digits = 1U << digit_bits;
+  const Shared<u32> counts = shared<u32>(passes * digits * copies);
+  for (const Value index : range(thread_index(), passes * digits * copies, block_size())) { counts[index] = 0; }
+  sync_block();
+  const Shared<u32> own = counts + lane_index() % copies;
+  const auto count = [&](const AnyValue& key) {
+    const AnyValue code = order.encode(key);
+    for (u32 pass = 0; pass < passes; ++pass) {
+      atomic_add(own + (pass * digits + digit_of_pass(code, pass, digit_bits)) * copies, 1U);
+    }
+  };
+  const Tile tile{run_length(source.keys().element().size()), 2};
+  for_each_item(source.keys(), tile, block_index(), grid_size(), count);
+  sync_block();
+  for (const Value bin : range(thread_index(), passes * digits, block_size(), {.unroll = false})) {
+    Var total = 0U;
+    for (const Value copy : range(copies)) { total += counts[bin * copies + (copy + bin) % copies]; }
+    const Value word = first_pass_word + bin / digits * words_per_pass(digit_bits) + 1 + bin % digits;
+    if_ (total != 0) { atomic_add(state + word, convert<u64>(total)); }
+  }
+  if_ (global_index() == 0) { state[length_word] = length_of(source); }
+}
+
+// What tiles tell later ones about one digit: first their own count, and then that of all tiles so far. The pass is
+// part of each word, so one clearing serves all passes.
+class LookBack {
+ public:
+  LookBack(const Global<u64>& words, const Value<u32>& tile, const Value<u32>& pass, u32 digits)
+      : own_(words + (convert<u64>(tile) * digits + thread_index())), tile_(tile), digits_(digits), alone_(2 * pass + 2) {}
+
+  void announce(const Value<u32>& count) const { publish(alone_, count); }
+
+  // The keys with this digit in earlier tiles.
+  [[nodiscard]] Value<u64> count_before(const Value<u32>& count) const {
+    constexpr u32 window = 4;
+    Var before = u64{0};
+    Var distance = 1U;
+    while_ (distance <= tile_) {
+      Items words;
+      for (u32 ahead = 0; ahead < window; ++ahead) {
+        words.emplace_back(atomic_load(own_ - convert<u64>(min(distance + ahead, tile_)) * digits_));
+      }
+      for (const int ahead : unrolled(0, window)) {
+        const Value<u64> word = words[static_cast<u32>(ahead)];
+        const Value tag = convert<u32>(word >> count_bits);
+        if_ (tag < alone_) { break_(); }
+        before += word % (u64{1} << count_bits);
+        distance = select(tag == alone_, distance, tile_) + 1;
+        if_ (distance > tile_) { break_(); }
+      }
+    }
+    publish(alone_ + 1, before + count);
+    return before;
+  }
+
+ private:
+  static constexpr u32 count_bits = 48;
+
+  void publish(const Value<u32>& tag, const Value<u64>& count) const {
+    atomic_store(own_, convert<u64>(tag) << count_bits | count);
+  }
+
+  Global<u64> own_;
+  Value<u32> tile_;
+  u32 digits_;
+  Value<u32> alone_;
+};
+
+// Tiles come from a ticket because blocks may start in any order.
+Value<u32> take_tile(const Global<u64>& ticket) {
+  const Shared<u32> taken = shared<u32>(1);
+  if_ (thread_index() == 0) { *taken = convert<u32>(atomic_add(ticket, 1)); }
+  sync_block();
+  return *taken;
+}
+
+void move_by_digit(const KeyOrder& order, const Source& source, const Records& out, Global<u64> state,
+                   Global<u64> look_back_words, Value<u32> pass, u32 rows, u32 digit_bits) {
+  allow_next_kernel();
+  wait_for_previous_kernel();
+  const u32 digits = 1U << digit_bits;
+  const u32 tile_size = block::tile_size({.rows = rows});
+  const Global<u64> own_state = state + first_pass_word + pass * words_per_pass(digit_bits);
+  const Value length = state[length_word];
+  const Value<u64> own_total = select(thread_index() < digits, own_state[1 + thread_index()], 0U);
+  const Value tile = take_tile(own_state);
+  const Value first = tile * u64{tile_size};
+  if_ (first >= length) { exit_(); }
+
+  const Value count = convert<u32>(min(length - first, tile_size));
+  const Rows held = Rows::of_warps(rows, count);
+  Columns<Items> items;
+  for (std::size_t column = 0; column < out.size(); ++column) {
+    items.push_back(held.read(source[column], first, out[column].element()));
+  }
+  const Shared<u64> digit_starts = shared<u64>(digits);
+  const Value start = block::exclusive_scan(own_total, ops::plus);
+  if_ (thread_index() < digits) { digit_starts[thread_index()] = start; }
+
+  const LookBack look_back{look_back_words, tile, pass, digits};
+  DigitScatter{out, rows, digit_bits}.move(
+      items, count, [&](const AnyValue& key) { return digit_of_pass(order.encode(key), pass, digit_bits); },
+      {[&](const Value<u32>& run) { look_back.announce(run); },
+       [&](const Value<u32>& run) -> Value<u64> {
+         const Value before = look_back.count_before(run);
+         return digit_starts[thread_index()] + before;
+       }});
+}
+
+void copy_records(const Source& source, const Records& out, u32 rows) {
+  const u32 tile_size = block::tile_size({.rows = rows});
+  const Value first = block_index() * u64{tile_size};
+  const Value length = length_of(source);
+  if_ (first >= length) { exit_(); }
+  const Rows held = Rows::of_block(rows, convert<u32>(min(length - first, tile_size)));
+  for (std::size_t column = 0; column < out.size(); ++column) {
+    const Items items = held.read(source[column], first, out[column].element());
+    for (u32 row = 0; row < rows; ++row) {
+      if_ (held.has(row)) { (out[column] + first)[held.position(row)] = items[row]; }
+    }
+  }
+}
+
+void plan_copy(Plan& plan, const Columns<View>& from, const Columns<View>& to) {
+  constexpr SortBlock shape{256, 16};
+  plan.launch("sort_copy", {.block = shape.threads}, copy_records, from, to, shape.items)
+      .blocks(tiles_covering(from.keys().size, shape.threads * shape.items));
+}
+
+// Copies of the counters keep lanes out of each other's banks, but only a long input repays summing them.
+void plan_counting(Plan& plan, const SortJob& job, const Span<u64>& state, u32 passes) {
+  constexpr u32 threads = 1024;
+  constexpr u64 most_per_block = u64{1} << 31;
+  const u32 bytes_per_copy = passes * sizeof(u32) << job.tuning.digit_bits;
+  const u32 room = plan.device().shared_bytes_per_multiprocessor / 3 / bytes_per_copy;
+  const bool is_long = job.size() > u64{plan.device().multiprocessors} * threads * warp_size;
+  const u32 copies = is_long ? std::bit_floor(std::clamp(room, 1U, warp_size)) : 1;
+  const u64 blocks = std::min(tiles_covering(job.size(), threads * 8), u64{2} * plan.device().multiprocessors);
+  plan.launch("sort_count_digits", {.block = threads}, count_digits, job.order, job.inputs(), state, passes,
+              job.tuning.digit_bits, copies)
+      .blocks(std::max(blocks, job.size() / most_per_block + 1));
+}
+
+}  // namespace
+
+bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates) {
+  const u32 digit_bits = job.tuning.digit_bits;
+  const u32 passes = (job.order.bits.size() + digit_bits - 1) / digit_bits;
+  if (passes == 0) {
+    plan_copy(plan, job.inputs(), job.outputs());
+    return false;
+  }
+  const bool starts_in_place = passes % 2 == 1 && std::ranges::any_of(job.columns, may_be_in_place);
+  const bool ends_in_alternates = starts_in_place && may_end_in_alternates;
+  const SortBlock& shape = job.tuning.scatter;
+  const u64 tiles = tiles_covering(job.size(), shape.threads * shape.items);
+  const u64 state_words = first_pass_word + passes * words_per_pass(digit_bits);
+  const Span<u64> words = plan.scratch<u64>(state_words + (tiles << digit_bits));
+  const Columns<View> spare = job.columns.map([&](const SortColumn& column) {
+    if (column.alternate) { return *column.alternate; }
+    return passes > 1 || starts_in_place ? plan.scratch(column.out.element, job.size()) : column.out;
+  });
+
+  plan.clear(words);
+  // An odd number of passes cannot end in the memory where it starts.
+  const bool copies_first = starts_in_place && !ends_in_alternates;
+  if (copies_first) { plan_copy(plan, job.inputs(), spare); }
+  plan_counting(plan, job, words, passes);
+  Columns<View> from = copies_first ? spare : job.inputs();
+  for (u32 pass = 0; pass < passes; ++pass) {
+    const bool to_output = ((passes - pass) % 2 == 1) != ends_in_alternates;
+    const Columns<View> to = to_output ? job.outputs() : spare;
+    plan.launch("sort_by_digit", kernel_options(shape), move_by_digit, job.order, from, to, words,
+                words.subspan(state_words), pass, shape.items, digit_bits)
+        .blocks(tiles);
+    from = to;
+  }
+  return ends_in_alternates;
+}
+
+}  // namespace ptxx::algorithms

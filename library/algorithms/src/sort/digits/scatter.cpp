@@ -1,0 +1,119 @@
+#include "sort/digits/scatter.hpp"
+
+#include <ptxx/collectives/scan.hpp>
+#include <ptxx/collectives/sort/tile_sort.hpp>
+
+#include <algorithm>
+#include <bit>
+
+namespace ptxx::algorithms {
+namespace {
+
+block::Extremes extremes_in(const KeyOrder& order, const AnyPointer& keys, const Value<u32>& count) {
+  AnyVar lowest = ~zero_of(order.code_type());
+  AnyVar highest = zero_of(order.code_type());
+  move_each(
+      count, [&](const Value<u32>& index) { return order.encode(keys[index]); },
+      [&](const Value<u32>& /*index*/, const AnyValue& code) {
+        lowest = min(lowest, code);
+        highest = max(highest, code);
+      });
+  return block::reduce_extremes({lowest, highest});
+}
+
+// For thread `d`, how many keys have a digit below `d`.
+Value<u32> start_of_own_digit(const AnyPointer& keys, const Value<u32>& count, const DigitScatter::DigitOf& digit_of) {
+  const SharedScope scope;
+  const Shared<u32> counts = shared<u32>(declared_block_size("a sort"));
+  counts[thread_index()] = 0;
+  sync_block();
+  move_each(
+      count, [&](const Value<u32>& index) -> AnyValue { return digit_of(keys[index]); },
+      [&](const Value<u32>& /*index*/, const AnyValue& digit) { atomic_add(counts + digit, 1U); });
+  sync_block();
+  return block::exclusive_scan(counts[thread_index()], ops::plus);
+}
+
+}  // namespace
+
+DigitScatter::DigitScatter(const Records& out, u32 rows, u32 digit_bits)
+    : out_(out),
+      rows_(rows),
+      digits_(1U << digit_bits),
+      staged_(out.map([&](const AnyPointer& column) { return shared(column.element(), block::tile_size({.rows = rows})); })),
+      counters_(shared<u32>(block::DigitCounters::words_for({digits_})), {digits_}),
+      offsets_(shared<u64>(digits_)) {}
+
+void DigitScatter::move(const Columns<Items>& items, const Value<u32>& count, const DigitOf& digit_of,
+                        const Claim& claim) const {
+  const Rows rows = Rows::of_warps(rows_, count);
+  // Absent items come last in the tile, so with the highest digit they also end up last.
+  const auto digit_in = [&](u32 row) -> Value<u32> {
+    const Value digit = digit_of(items.keys()[row]);
+    return select(rows.has(row), digit, digits_ - 1);
+  };
+  counters_.clear();
+  sync_block();
+  for (u32 row = 0; row < rows_; ++row) { counters_.count(digit_in(row)); }
+  counters_.scan();
+
+  const Value own = thread_index();
+  const auto own_count = [&] { return counters_.end_of(own) - counters_.begin_of(own); };
+  if_ (own < digits_) { claim.announce(own_count()); }
+  for (u32 row = 0; row < rows_; ++row) {
+    const Value place = counters_.place(digit_in(row));
+    for (std::size_t column = 0; column < items.size(); ++column) { staged_[column][place] = items[column][row]; }
+  }
+  if_ (own < digits_) {
+    const Value position = claim.position(own_count());
+    offsets_[own] = position - counters_.begin_of(own);
+  }
+  sync_block();
+
+  const Rows places = Rows::of_block(rows_, count);
+  for (u32 row = 0; row < rows_; ++row) {
+    const Value place = places.position(row);
+    const Columns<AnyValue> record = staged_.map([&](const AnyPointer& column) { return AnyValue{column[place]}; });
+    const Value position = offsets_[digit_of(record.keys())] + place;
+    if_ (places.has(row)) {
+      for (std::size_t column = 0; column < record.size(); ++column) { out_[column][position] = record[column]; }
+    }
+  }
+}
+
+void sort_in_global_memory(const KeyOrder& order, const Records& records, const Records& spare, const Value<u32>& count) {
+  constexpr u32 rows = 2;
+  const u32 tile_size = block::tile_size({.rows = rows});
+  const u32 digit_bits = std::min<u32>(std::countr_zero(std::bit_floor(declared_block_size("a sort"))), 8);
+  const block::Extremes extremes = extremes_in(order, records.keys(), count);
+  const Value bits = 8 * size_of(order.code_type()) - convert<u32>(countl_zero(extremes.highest - extremes.lowest));
+  // An even number of passes ends where it began.
+  const Value passes = (bits + (2 * digit_bits - 1)) / (2 * digit_bits) * 2;
+
+  for (const Value pass : range(0U, passes, 1, {.unroll = false})) {
+    Records from;
+    Records to;
+    for (std::size_t column = 0; column < records.size(); ++column) {
+      const AnyPointer own = records[column].as<u8>();
+      const Value<i64> distance = spare[column].as<u8>() - own;
+      from.push_back((own + distance * (pass % 2)).as(records[column].element()));
+      to.push_back((own + distance * (1 - pass % 2)).as(records[column].element()));
+    }
+    const auto digit_of = [&](const AnyValue& key) -> Value<u32> {
+      return convert<u32>((order.encode(key) - extremes.lowest) >> pass * digit_bits) % (1U << digit_bits);
+    };
+    Var next = start_of_own_digit(from.keys(), count, digit_of);
+    const DigitScatter::Claim claim{[&](const Value<u32>& run) { next += run; },
+                                    [&](const Value<u32>& run) -> Value<u64> { return next - run; }};
+    const SharedScope scope;
+    const DigitScatter scatter{to, rows, digit_bits};
+    for (const Value first : range(0U, count, tile_size, {.unroll = false})) {
+      const Value in_tile = min(count - first, tile_size);
+      const Rows held = Rows::of_warps(rows, in_tile);
+      scatter.move(from.map([&](const AnyPointer& column) { return held.read(column + first); }), in_tile, digit_of, claim);
+      sync_block();
+    }
+  }
+}
+
+}  // namespace ptxx::algorithms

@@ -1,0 +1,42 @@
+// One tile's share of a stable move by one digit.
+#pragma once
+
+#include <ptxx/collectives/sort/digit_counters.hpp>
+
+#include "sort/rows.hpp"
+
+namespace ptxx::algorithms {
+
+// Groups a tile's records by digit in shared memory, and writes each digit's run to its place.
+class DigitScatter {
+ public:
+  // Thread `d` of the block looks after digit `d`, and is the only one to call these.
+  struct Claim {
+    // Learns how many of the tile's keys have the digit. The highest digit of a short tile is overcounted.
+    std::function<void(const Value<u32>& count)> announce;
+    // Gives the position in the output of the first of them.
+    std::function<Value<u64>(const Value<u32>& count)> position;
+  };
+  using DigitOf = std::function<Value<u32>(const AnyValue& key)>;
+
+  // Takes its memory with `shared`.
+  DigitScatter(const Records& out, u32 rows, u32 digit_bits);
+
+  // `items` are the tile's first `count` records, read with `Rows::of_warps`. Calls need a barrier between them.
+  void move(const Columns<Items>& items, const Value<u32>& count, const DigitOf& digit_of, const Claim& claim) const;
+
+ private:
+  Records out_;
+  u32 rows_;
+  u32 digits_;
+  Records staged_;
+  block::DigitCounters counters_;
+  // What turns a place in the tile into a position in the output, for each digit.
+  Shared<u64> offsets_;
+};
+
+// One block sorts `count` records where they are, digit by digit, through as many spare ones. It is for the rare
+// bucket that no block can hold. The records must have been written before a barrier.
+void sort_in_global_memory(const KeyOrder& order, const Records& records, const Records& spare, const Value<u32>& count);
+
+}  // namespace ptxx::algorithms

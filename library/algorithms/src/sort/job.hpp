@@ -1,0 +1,69 @@
+// A checked sort on the host, and the strategies that can plan it.
+#pragma once
+
+#include <ptxx/algorithms/sort/radix_sort.hpp>
+
+#include "sort/columns.hpp"
+
+namespace ptxx::algorithms {
+
+// Outputs and alternates are plain memory, of the layouts in which the sort moves the records.
+struct SortJob {
+  HostOrder order;
+  Columns<SortColumn> columns;
+  SortTuning tuning;
+
+  // The most records that there can be.
+  [[nodiscard]] u64 size() const { return columns.keys().in.size; }
+  [[nodiscard]] Columns<View> inputs() const {
+    return columns.map([](const SortColumn& column) { return column.in; });
+  }
+  [[nodiscard]] Columns<View> outputs() const {
+    return columns.map([](const SortColumn& column) { return column.out; });
+  }
+};
+
+// Whether writing a column's output could change its input.
+bool may_be_in_place(const SortColumn& column);
+
+// Each adds its steps to the plan, or returns false and adds nothing if the job is beyond it.
+bool plan_one_block(Plan& plan, const SortJob& job);
+bool plan_one_launch(Plan& plan, const SortJob& job);
+bool plan_two_levels(Plan& plan, const SortJob& job);
+
+// Takes any job. If it may end in the alternates and that saves a move, it does, and returns true.
+bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates);
+
+inline KernelOptions kernel_options(const SortBlock& shape) {
+  return {.block = shape.threads, .min_blocks = shape.per_multiprocessor};
+}
+
+// Cuts one allocation into arrays, since each allocation costs about as much host time as a launch. The same requests
+// are made twice: of an empty carver, to learn the size, and then of one with that much memory.
+class Carver {
+ public:
+  Carver() = default;
+  explicit Carver(const View& memory) : memory_(memory.memory) {}
+
+  [[nodiscard]] View take(Layout element, u64 count);
+  template <class T>
+  [[nodiscard]] Span<T> take(u64 count) {
+    return Span<T>{take(layout_of<T>(), count).memory};
+  }
+  [[nodiscard]] u64 bytes() const { return used_; }
+
+ private:
+  std::optional<AnySpan> memory_;
+  u64 used_ = 0;
+};
+
+// The result of `request(carver)`, with scratch memory behind it.
+template <class Request>
+auto carve(Plan& plan, const Request& request) {
+  Carver measure;
+  request(measure);
+  Carver carver{plan.scratch(Scalar::u8, measure.bytes())};
+  return request(carver);
+}
+
+}  // namespace ptxx::algorithms

@@ -1,0 +1,93 @@
+#include "sort/rows.hpp"
+
+#include <ptxx/collectives/sort/digit_counters.hpp>
+
+namespace ptxx::algorithms {
+namespace {
+
+Rows leading_rows(u32 count, u32 step, const Value<u32>& first, const Value<u32>& length) {
+  const Value rows = (max(length, first) - first + (step - 1)) / step;
+  return {count, step, first, ~(~0U << rows)};
+}
+
+}  // namespace
+
+Rows Rows::of_warps(u32 count, const Value<u32>& length) {
+  return leading_rows(count, warp_size, block::striped_position(count, 0U), length);
+}
+
+Rows Rows::of_block(u32 count, const Value<u32>& length) {
+  return leading_rows(count, declared_block_size("a sort"), thread_index(), length);
+}
+
+Items Rows::read(const AnyPointer& tile) const {
+  const AnyPointer own = tile + first;
+  Items items;
+  for (u32 row = 0; row < count; ++row) {
+    const Value is_present = has(row);
+    items.emplace_back(select(is_present, own[row * step], zero_of(tile.element())));
+  }
+  return items;
+}
+
+Items Rows::read(const DeviceView& view, const Value<u64>& tile_start, Layout as) const {
+  Items items;
+  if (const std::optional<AnyPointer> memory = view.pointer()) {
+    for (const AnyValue& item : read(*memory + tile_start)) { items.emplace_back(bit_cast(item, as)); }
+    return items;
+  }
+  for (u32 row = 0; row < count; ++row) {
+    const Value is_present = has(row);
+    const auto item = [&] { return bit_cast(view.read(tile_start + position(row)), as); };
+    items.emplace_back(select(is_present, item, zero_of(as)));
+  }
+  return items;
+}
+
+void move_each(const Value<u32>& count, const std::function<AnyValue(const Value<u32>&)>& read,
+               const std::function<void(const Value<u32>&, const AnyValue&)>& write) {
+  constexpr u32 in_flight = 4;
+  const u32 threads = declared_block_size("a sort");
+  Var next = thread_index();
+  while_ (next + (in_flight - 1) * threads < count) {
+    const Value first = next;
+    Items items;
+    for (u32 row = 0; row < in_flight; ++row) { items.push_back(read(first + row * threads)); }
+    for (u32 row = 0; row < in_flight; ++row) { write(first + row * threads, items[row]); }
+    next += in_flight * threads;
+  }
+  for (const Value index : range(next, count, threads, {.unroll = false})) { write(index, read(index)); }
+}
+
+Items partition_points(const Items& queries, const Value<u32>& count,
+                       const std::function<Value<bool>(const AnyValue&, const Value<u32>&)>& holds) {
+  std::vector<Var<u32>> points(queries.size(), Var<u32>{0});
+  Var step = 0x80000000U >> countl_zero(count);
+  while_ (step != 0) {
+    // Every probe is made before any is used, so that their reads overlap.
+    Items probes;
+    Items passed;
+    for (std::size_t query = 0; query < queries.size(); ++query) {
+      probes.emplace_back(min(points[query] + step, count));
+      passed.emplace_back(holds(queries[query], probes.back() - 1U));
+    }
+    for (std::size_t query = 0; query < queries.size(); ++query) {
+      points[query] = select(passed[query], probes[query], points[query]);
+    }
+    step >>= 1;
+  }
+  return {points.begin(), points.end()};
+}
+
+void prefetch_tile(const DeviceView& view, const Value<u64>& start, const Value<u32>& count) {
+  const std::optional<AnyPointer> memory = view.pointer();
+  if (!memory || current_target() < sm_90) { return; }
+  const AnyPointer first = (*memory + start).as<u8>();
+  const Value unaligned = -convert<u32>(first.bits()) % bulk_alignment;
+  const Value bytes = count * view.element().size();
+  if_ (thread_index() == 0 && bytes >= 2 * bulk_alignment) {
+    bulk_prefetch(first + unaligned, (bytes - unaligned) / bulk_alignment * bulk_alignment);
+  }
+}
+
+}  // namespace ptxx::algorithms

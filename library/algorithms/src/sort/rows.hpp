@@ -1,0 +1,39 @@
+// The rows of items that a thread holds of a tile, of which some may be absent.
+#pragma once
+
+#include "sort/columns.hpp"
+
+namespace ptxx::algorithms {
+
+// Where a thread's items are: row `r` is at `first + r * step`, if bit `r` of `present` is set.
+struct Rows {
+  u32 count;
+  u32 step;
+  Value<u32> first;
+  Value<u32> present;
+
+  // The first `length` positions, in the order that `block::DigitCounters` keeps.
+  static Rows of_warps(u32 count, const Value<u32>& length);
+  // The same with each row across the whole block, as `block::TileSort` has them.
+  static Rows of_block(u32 count, const Value<u32>& length);
+
+  [[nodiscard]] Value<bool> has(u32 row) const { return (present & 1U << row) != 0; }
+  [[nodiscard]] Value<u32> position(u32 row) const { return first + row * step; }
+
+  // These give zero for absent items, and read nothing for them.
+  [[nodiscard]] Items read(const AnyPointer& tile) const;
+  [[nodiscard]] Items read(const DeviceView& view, const Value<u64>& tile_start, Layout as) const;
+};
+
+// `write(i, read(i))` for each `i` up to `count`, shared among the block's threads with several reads in flight.
+void move_each(const Value<u32>& count, const std::function<AnyValue(const Value<u32>&)>& read,
+               const std::function<void(const Value<u32>&, const AnyValue&)>& write);
+
+// For each query, how many of the indices up to `count` satisfy `holds(query, index)`, given that those come first.
+Items partition_points(const Items& queries, const Value<u32>& count,
+                       const std::function<Value<bool>(const AnyValue& query, const Value<u32>& index)>& holds);
+
+// Asks for the part of a view that a tile will read, where the view is memory and the target can.
+void prefetch_tile(const DeviceView& view, const Value<u64>& start, const Value<u32>& count);
+
+}  // namespace ptxx::algorithms

@@ -1,0 +1,139 @@
+// The sorts' numbers, from the device's shared memory and multiprocessors.
+#include <ptxx/algorithms/sort/tuning.hpp>
+#include <ptxx/dsl/intrinsics/indices.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace ptxx {
+namespace {
+
+class SortTuner {
+ public:
+  SortTuner(const DeviceProperties& device, const SortShape& shape)
+      : device_(device),
+        shape_(shape),
+        record_bytes_(shape.key_bytes + shape.value_bytes),
+        is_stable_(shape.value_bytes != 0 || shape.bits != 8 * shape.key_bytes),
+        is_roomy_(device.shared_bytes_per_block >= 160 * 1024) {}
+
+  [[nodiscard]] SortTuning tuning() const {
+    SortTuning tuning;
+    tuning.scatter = moving_block(shape_.count < u64{device_.multiprocessors} * 16'384 ? 8 : 32, 24);
+    if (!choose_one_block(tuning) && !choose_one_launch(tuning)) { choose_two_levels(tuning); }
+    return tuning;
+  }
+
+ private:
+  // The shared memory that each of so many blocks can fill with records, after its counters and tables.
+  [[nodiscard]] u32 room(u32 threads, u32 blocks) const {
+    const u32 each = std::min(device_.shared_bytes_per_multiprocessor / blocks - 1024, device_.shared_bytes_per_block);
+    const u32 counters = (threads / warp_size + 1) * 1032;
+    return each - counters - 4 * threads - 1024;
+  }
+
+  // The shared memory that a block sort takes for each slot.
+  [[nodiscard]] u32 slot_bytes(bool stable) const {
+    return stable || shape_.key_bytes == 8 ? 4 + std::max(shape_.key_bytes, shape_.value_bytes) : 4;
+  }
+
+  [[nodiscard]] SortBlock sorting_block(u32 threads, u32 blocks, u32 most_items, u32 bytes, u32 other_bytes = 0) const {
+    const u32 items = std::min((room(threads, blocks) - other_bytes) / (threads * bytes), most_items);
+    return {threads, (items - 1) | 1U, blocks};
+  }
+
+  // A block that holds its records in `registers` a thread, and then in shared memory.
+  [[nodiscard]] SortBlock moving_block(u32 most_items, u32 registers, bool holds_values = true) const {
+    const u32 threads = is_roomy_ ? 512 : 256;
+    const u32 words = (shape_.key_bytes + 3) / 4 + (holds_values ? (shape_.value_bytes + 3) / 4 : 0);
+    const u32 blocks = device_.shared_bytes_per_multiprocessor > 64 * 1024 ? 2 : 1;
+    const u32 fitting = (room(threads, blocks) - 2048) / (threads * record_bytes_);
+    return {threads, std::min({most_items, fitting, (registers + (words > 1 ? 8 : 0)) / words}), blocks};
+  }
+
+  [[nodiscard]] u32 code_slot_bytes() const { return shape_.key_bytes == 8 ? 12 : 4; }
+
+  bool choose_one_block(SortTuning& tuning) const {
+    const u32 bytes = slot_bytes(is_stable_ || shape_.is_float);
+    for (const SortBlock wanted : {SortBlock{256, 5}, SortBlock{is_roomy_ ? 1024U : 512U, 9}}) {
+      tuning.finish = sorting_block(wanted.threads, 1, wanted.items, bytes);
+      if (shape_.count <= u64{tuning.finish.threads} * tuning.finish.items) {
+        tuning.strategy = SortStrategy::one_block;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // Each multiprocessor groups one tile and sorts one bucket, which may be twice the mean.
+  bool choose_one_launch(SortTuning& tuning) const {
+    const u32 blocks = std::min(device_.multiprocessors, 240U);
+    const u64 share = (shape_.count + blocks - 1) / blocks;
+    const u32 bytes = slot_bytes(is_stable_ || shape_.is_float);
+    constexpr u32 map_bytes = 4096;
+    const u32 threads = is_roomy_ && share > 1024 ? 1024 : 512;
+    for (const u32 items : {2U, 8U}) {
+      const SortBlock finish = sorting_block(threads, 1, items == 2 ? 7 : 15, bytes, map_bytes);
+      const bool fits = items * threads * record_bytes_ <= room(threads, 1) - map_bytes;
+      if (share > u64{threads} * items || 7 * share > u64{4} * threads * finish.items || !fits) { continue; }
+      tuning.strategy = SortStrategy::one_launch;
+      tuning.finish = finish;
+      tuning.group = {threads, items};
+      tuning.sample = {threads, 3};
+      tuning.fan_out = static_cast<u32>(std::clamp<u64>(shape_.count / 768, 2, blocks));
+      tuning.samples_per_bucket = items == 2 ? 11 : 24;
+      tuning.counter_copies = items == 2 ? 1 : 8;
+      return true;
+    }
+    return false;
+  }
+
+  void choose_two_levels(SortTuning& tuning) const {
+    // Two digits are moved no more often than that, and need less arithmetic.
+    if (shape_.bits <= 2 * tuning.digit_bits) { return; }
+    const bool is_large = shape_.count >= u64{device_.multiprocessors} << 18;
+    tuning.group = moving_block(is_large ? 32 : 16, is_stable_ ? 24 : 32, false);
+    tuning.group.items = std::max(tuning.group.items / 4 * 4, 4U);
+    tuning.sample = sorting_block(is_roomy_ ? 512 : 256, is_roomy_ ? 2 : 1, is_large ? 17 : 9, code_slot_bytes(), 4096);
+    tuning.samples_per_bucket = 48;
+    tuning.large_finish = sorting_block(is_roomy_ ? 1024 : 512, 1, 31, slot_bytes(is_stable_ || shape_.is_float), 8192);
+
+    const u32 bytes = slot_bytes(is_stable_);
+    const u32 piece = 16 >> std::countr_zero(16 | shape_.key_bytes | shape_.value_bytes);
+    for (const SortBlock& finish : finishing_blocks(bytes)) {
+      // Runs get shorter with more buckets, and bring more strangers with them.
+      const double padding = 1 + 224.0 * (piece - 1) / (tuning.group.threads * tuning.group.items);
+      const double leaves = static_cast<double>(shape_.count) * padding / (finish.threads * finish.items * tuning.even_load / 100.0);
+      if (leaves > 235.0 * 225.0) { continue; }
+      const double side = std::sqrt(leaves);
+      tuning.strategy = SortStrategy::two_levels;
+      tuning.finish = finish;
+      tuning.bucket_bits = side * 1.6 < 64 ? 6 : side * 1.6 < 128 ? 7 : 8;
+      tuning.fan_out = static_cast<u32>(std::clamp(side * 1.15, 4.0, 240.0));
+      return;
+    }
+  }
+
+  // From the quickest to the largest.
+  [[nodiscard]] std::array<SortBlock, 3> finishing_blocks(u32 bytes) const {
+    const SortBlock largest = sorting_block(is_roomy_ ? 1024 : 512, 1, 31, bytes);
+    if (!is_roomy_) { return {sorting_block(256, 1, 21, bytes), largest, largest}; }
+    if (bytes == 4) { return {sorting_block(384, 4, 21, bytes), sorting_block(512, 2, 31, bytes), largest}; }
+    if (bytes == 8) { return {sorting_block(384, 3, 21, bytes), sorting_block(512, 2, 23, bytes), largest}; }
+    return {sorting_block(384, 2, 21, bytes), largest, largest};
+  }
+
+  const DeviceProperties& device_;
+  SortShape shape_;
+  u32 record_bytes_;
+  // Whether the order of equal keys can be seen, floats apart.
+  bool is_stable_;
+  bool is_roomy_;
+};
+
+}  // namespace
+
+SortTuning sort_tuning(const DeviceProperties& device, const SortShape& shape) { return SortTuner{device, shape}.tuning(); }
+
+}  // namespace ptxx
