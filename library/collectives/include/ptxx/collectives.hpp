@@ -4,4 +4,7 @@
 #include <ptxx/collectives/operators.hpp>
 #include <ptxx/collectives/reduce.hpp>
 #include <ptxx/collectives/scan.hpp>
+#include <ptxx/collectives/sort/digit_counters.hpp>
+#include <ptxx/collectives/sort/radix_sort.hpp>
+#include <ptxx/collectives/sort/tile_sort.hpp>
 #include <ptxx/collectives/tile.hpp>

@@ -1,0 +1,120 @@
+#include <ptxx/collectives.hpp>
+
+#include "support/device.hpp"
+#include "support/errors.hpp"
+#include "support/sort_keys.hpp"
+
+namespace ptxx {
+namespace {
+
+Items load_blocked(const AnyPointer& from, u32 count) {
+  Items items;
+  for (u32 item = 0; item < count; ++item) items.emplace_back(from[thread_index() * count + item]);
+  return items;
+}
+
+void store_blocked(const AnyPointer& to, const Items& items) {
+  for (std::size_t item = 0; item < items.size(); ++item) to[thread_index() * items.size() + item] = items[item];
+}
+
+// The kernel sorts its first argument in place, and writes where each key was to its second.
+void check_kernel(const AnyKernel& sort, Scalar key, const KeyBits& keys, const SortOptions& options) {
+  const Stream stream{test_device()};
+  const std::vector<u8> bytes = packed_keys(key, keys);
+  const Buffer<u8> data = stream.upload(bytes);
+  const Buffer<u32> origins = stream.allocate<u32>(keys.size());
+  stream.launch(sort, {.grid = 1}, data, origins, static_cast<u32>(keys.size()));
+  const std::vector<u32> order = stable_order(key, keys, options);
+  CHECK(first_difference(stream.download(data), reordered(bytes, size_of(key), order), size_of(key)) == -1);
+  CHECK(stream.download(origins) == order);
+}
+
+TEST_CASE("block::radix_sort_pairs is stable for any block") {
+  struct Case {
+    BlockShape block;
+    u32 items;
+    Scalar key;
+    SortOptions options;
+  };
+  for (const Case& test : {Case{1, 5, Scalar::i16}, Case{33, 3, Scalar::f32, {.descending = true}},
+                           Case{100, 2, Scalar::f64}, Case{{16, 4}, 4, Scalar::i32, {3, 14}}, Case{1024, 1, Scalar::u8},
+                           Case{32, 2, Scalar::u64, {7, 7}}}) {
+    const AnyKernel sort{"sort_pairs", {.block = test.block}, [&] {
+                           const AnyPointer keys = pointer_parameter(test.key);
+                           const AnyPointer origins = pointer_parameter(Scalar::u32);
+                           parameter(Scalar::u32);
+                           Items positions;
+                           for (u32 item = 0; item < test.items; ++item) positions.emplace_back(thread_index() * test.items + item);
+                           const auto sorted = block::radix_sort_pairs(load_blocked(keys, test.items), positions, test.options);
+                           store_blocked(keys, sorted.keys);
+                           store_blocked(origins, sorted.values);
+                         }};
+    const auto count = static_cast<std::size_t>(test.block.x * test.block.y) * test.items;
+    for (const Spread spread : {Spread::uniform, Spread::extremes}) {
+      INFO(count << " keys of " << name_of(test.key));
+      check_kernel(sort, test.key, make_keys(test.key, spread, count, 1), test.options);
+    }
+  }
+}
+
+TEST_CASE("block sorts and ranks may follow each other in a loop") {
+  constexpr u32 threads = 100;
+  const auto sort = kernel("sort_twice", {.block = threads}, [&](Global<i32> keys, Global<u32> ranks) {
+    for (const Value row : range(2U)) {
+      const Value at = row * threads + thread_index();
+      ranks[at] = block::radix_rank(convert<u32>(keys[at]), 3);
+      keys[at] = block::radix_sort(keys[at]);
+    }
+  });
+  const Stream stream{test_device()};
+  std::vector<i32> host = random_vector<i32>(2 * threads, 2);
+  const Buffer<i32> keys = stream.upload(host);
+  const Buffer<u32> ranks = stream.allocate<u32>(host.size());
+  stream.launch(sort, {.grid = 1}, keys, ranks);
+
+  std::vector<u32> expected_ranks(host.size());
+  for (const u32 first : {0U, threads}) {
+    const auto row = host.begin() + first;
+    const std::vector<u32> order = stable_order(Scalar::u32, KeyBits(row, row + threads), {.end_bit = 3});
+    for (u32 place = 0; place < threads; ++place) expected_ranks[first + order[place]] = place;
+    std::sort(row, row + threads);
+  }
+  CHECK(stream.download(keys) == host);
+  CHECK(stream.download(ranks) == expected_ranks);
+}
+
+TEST_CASE("a stable TileSort sorts any number of keys of any spread") {
+  for (const auto& [key, items] : {std::pair{Scalar::u32, 3U}, {Scalar::f32, 31U}, {Scalar::i64, 21U}, {Scalar::i16, 9U}}) {
+    constexpr u32 threads = 96;
+    const AnyKernel sort{"tile_sort", {.block = threads}, [&, key = key, items = items] {
+                           const KeyOrder order{key};
+                           const AnyPointer keys = pointer_parameter(order.bits_type());
+                           const AnyPointer origins = pointer_parameter(Scalar::u32);
+                           const Value<u32> count = parameter(Scalar::u32);
+                           const block::TileSort sorter{order, {.items = items}};
+                           for (const Value slot : range(thread_index(), count, threads)) sorter.slots()[slot] = keys[slot];
+                           sorter.sort(block::TileSort::leading(count));
+                           for (const Value place : range(thread_index(), count, threads)) {
+                             keys[place] = sorter.key_at(place);
+                             origins[place] = sorter.slot_at(place);
+                           }
+                         }};
+    for (const Spread spread : all_spreads) {
+      for (const u32 count : {1U, 50U, threads * items - 40, threads * items}) {
+        INFO(count << " keys of " << name_of(key) << ", spread " << static_cast<int>(spread));
+        check_kernel(sort, key, make_keys(key, spread, count, count), {});
+      }
+    }
+  }
+}
+
+TEST_CASE("misused block sorts are refused while tracing") {
+  const auto traced = [](auto body) { return trace_ptx("refused", {.block = 48}, sm_90, body); };
+  CHECK_THROWS_MATCHES(traced([] { block::radix_sort(thread_index(), {.end_bit = 40}); }), Error,
+                       is_error(ErrorKind::configuration, "end_bit is 40"));
+  CHECK_THROWS_MATCHES(traced([] { block::radix_rank(thread_index(), 9); }), Error, is_error(ErrorKind::trace, "not 9"));
+  CHECK_THROWS_MATCHES(traced([] { block::TileSort(KeyOrder{Scalar::u32}, {}); }), Error, is_error(ErrorKind::trace, "48 threads"));
+}
+
+}  // namespace
+}  // namespace ptxx
