@@ -22,12 +22,12 @@ inline constexpr std::array all_key_types{Scalar::boolean, Scalar::i8,  Scalar::
 /// How test keys are spread. Each is hard for some step of a sort.
 enum class Spread : u8 {
   uniform,
-  narrow,     ///< 12 bits.
-  few,        ///< Five values.
-  zipf,       ///< Frequent and rare values, all over the range.
-  clusters,   ///< Equal high bits over differing low ones, with zeros between.
-  pairs,      ///< Most values occur twice, or differ only in their lowest bits.
-  extremes,   ///< Zeros, NaNs and the ends of the range among other keys.
+  narrow,    ///< 12 bits.
+  few,       ///< Five values.
+  zipf,      ///< Frequent and rare values, all over the range.
+  clusters,  ///< Equal high bits over differing low ones, with zeros between.
+  pairs,     ///< Most values occur twice, or differ only in their lowest bits.
+  extremes,  ///< Zeros, NaNs and the ends of the range among other keys.
   ascending,
   descending,
   periodic,
@@ -53,7 +53,9 @@ inline KeyBits make_keys(Scalar type, Spread spread, std::size_t count, u64 seed
       case Spread::zipf: return scattered(static_cast<u64>(std::exp2(16 * random.fraction())));
       case Spread::clusters: return scattered(random.below(count / 40 + 2)) << width / 2 | random.below(700);
       case Spread::pairs: return scattered(random.below(count / 2 + 1)) ^ random.below(3);
-      case Spread::extremes: return std::array{u64{0}, sign, ones, ones - 5, sign - 1, sign - 3, u64{1}, random.bits(), random.bits()}[random.below(9)];
+      case Spread::extremes:
+        return std::array{
+            u64{0}, sign, ones, ones - 5, sign - 1, sign - 3, u64{1}, random.bits(), random.bits()}[random.below(9)];
       case Spread::ascending: return index * step;
       case Spread::descending: return ones - index * step;
       case Spread::periodic: return index % 97 * (ones / 97);
@@ -73,7 +75,9 @@ inline long double number_of(Scalar type, u64 bits) {
     case Scalar::bf16: return static_cast<f32>(std::bit_cast<bf16>(static_cast<u16>(bits)));
     case Scalar::f32: return std::bit_cast<f32>(static_cast<u32>(bits));
     case Scalar::f64: return std::bit_cast<f64>(bits);
-    default: return is_signed(type) ? static_cast<long double>(static_cast<i64>(bits << spare) >> spare) : static_cast<long double>(bits);
+    default:
+      return is_signed(type) ? static_cast<long double>(static_cast<i64>(bits << spare) >> spare)
+                             : static_cast<long double>(bits);
   }
 }
 
@@ -117,7 +121,8 @@ inline std::vector<u8> packed_keys(Scalar type, const KeyBits& keys) {
 /// Elements of `size` bytes, in the given order.
 inline std::vector<u8> reordered(const std::vector<u8>& bytes, u32 size, const std::vector<u32>& order) {
   std::vector<u8> result(order.size() * size);
-  for (std::size_t place = 0; place < order.size(); ++place) std::memcpy(&result[place * size], &bytes[std::size_t{order[place]} * size], size);
+  for (std::size_t place = 0; place < order.size(); ++place)
+    std::memcpy(&result[place * size], &bytes[std::size_t{order[place]} * size], size);
   return result;
 }
 

@@ -23,10 +23,10 @@ void copy_async(const AnyPointer& to, const AnyPointer& from, u32 bytes, Locatio
   }
   // Only a copy of 16 bytes can bypass L1.
   const Modifier level = bytes == 16 ? Modifier::cg : Modifier::ca;
-  builder.emit({Opcode::cp_async, {level, Modifier::shared, Modifier::global}},
-               {detail::address_operand(to.address()), detail::address_operand(from.address()),
-                emit::Operand::integer(bytes)},
-               Effect::writes);
+  builder.emit(
+      {Opcode::cp_async, {level, Modifier::shared, Modifier::global}},
+      {detail::address_operand(to.address()), detail::address_operand(from.address()), emit::Operand::integer(bytes)},
+      Effect::writes);
 }
 
 void commit_copies(Location where) {

@@ -36,16 +36,18 @@ TEST_CASE("block::radix_sort_pairs is stable for any block") {
     Scalar key;
     SortOptions options;
   };
-  for (const Case& test : {Case{1, 5, Scalar::i16}, Case{33, 3, Scalar::f32, {.descending = true}},
-                           Case{100, 2, Scalar::f64}, Case{{16, 4}, 4, Scalar::i32, {3, 14}}, Case{1024, 1, Scalar::u8},
-                           Case{32, 2, Scalar::u64, {7, 7}}}) {
+  for (const Case& test :
+       {Case{1, 5, Scalar::i16}, Case{33, 3, Scalar::f32, {.descending = true}}, Case{100, 2, Scalar::f64},
+        Case{{16, 4}, 4, Scalar::i32, {3, 14}}, Case{1024, 1, Scalar::u8}, Case{32, 2, Scalar::u64, {7, 7}}}) {
     const AnyKernel sort{"sort_pairs", {.block = test.block}, [&] {
                            const AnyPointer keys = pointer_parameter(test.key);
                            const AnyPointer origins = pointer_parameter(Scalar::u32);
                            parameter(Scalar::u32);
                            Items positions;
-                           for (u32 item = 0; item < test.items; ++item) positions.emplace_back(thread_index() * test.items + item);
-                           const auto sorted = block::radix_sort_pairs(load_blocked(keys, test.items), positions, test.options);
+                           for (u32 item = 0; item < test.items; ++item)
+                             positions.emplace_back(thread_index() * test.items + item);
+                           const auto sorted =
+                               block::radix_sort_pairs(load_blocked(keys, test.items), positions, test.options);
                            store_blocked(keys, sorted.keys);
                            store_blocked(origins, sorted.values);
                          }};
@@ -84,7 +86,8 @@ TEST_CASE("block sorts and ranks may follow each other in a loop") {
 }
 
 TEST_CASE("a stable TileSort sorts any number of keys of any spread") {
-  for (const auto& [key, items] : {std::pair{Scalar::u32, 3U}, {Scalar::f32, 31U}, {Scalar::i64, 21U}, {Scalar::i16, 9U}}) {
+  for (const auto& [key, items] :
+       {std::pair{Scalar::u32, 3U}, {Scalar::f32, 31U}, {Scalar::i64, 21U}, {Scalar::i16, 9U}}) {
     constexpr u32 threads = 96;
     const AnyKernel sort{"tile_sort", {.block = threads}, [&, key = key, items = items] {
                            const KeyOrder order{key};
@@ -92,7 +95,8 @@ TEST_CASE("a stable TileSort sorts any number of keys of any spread") {
                            const AnyPointer origins = pointer_parameter(Scalar::u32);
                            const Value<u32> count = parameter(Scalar::u32);
                            const block::TileSort sorter{order, {.items = items}};
-                           for (const Value slot : range(thread_index(), count, threads)) sorter.slots()[slot] = keys[slot];
+                           for (const Value slot : range(thread_index(), count, threads))
+                             sorter.slots()[slot] = keys[slot];
                            sorter.sort(block::TileSort::leading(count));
                            for (const Value place : range(thread_index(), count, threads)) {
                              keys[place] = sorter.key_at(place);
@@ -112,8 +116,10 @@ TEST_CASE("misused block sorts are refused while tracing") {
   const auto traced = [](auto body) { return trace_ptx("refused", {.block = 48}, sm_90, body); };
   CHECK_THROWS_MATCHES(traced([] { block::radix_sort(thread_index(), {.end_bit = 40}); }), Error,
                        is_error(ErrorKind::configuration, "end_bit is 40"));
-  CHECK_THROWS_MATCHES(traced([] { block::radix_rank(thread_index(), 9); }), Error, is_error(ErrorKind::trace, "not 9"));
-  CHECK_THROWS_MATCHES(traced([] { block::TileSort(KeyOrder{Scalar::u32}, {}); }), Error, is_error(ErrorKind::trace, "48 threads"));
+  CHECK_THROWS_MATCHES(traced([] { block::radix_rank(thread_index(), 9); }), Error,
+                       is_error(ErrorKind::trace, "not 9"));
+  CHECK_THROWS_MATCHES(traced([] { block::TileSort(KeyOrder{Scalar::u32}, {}); }), Error,
+                       is_error(ErrorKind::trace, "48 threads"));
 }
 
 }  // namespace

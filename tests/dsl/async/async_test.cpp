@@ -11,20 +11,21 @@ namespace {
 constexpr u32 threads = 64;
 
 // Each thread writes out the words that another one copied, the older group first.
-const auto reverse_by_copies = kernel("reverse_by_copies", {.block = threads}, [](Global<const u32> in, Global<u32> out) {
-  const Shared<u32> staged = shared<u32>(5 * threads);
-  const Value thread = thread_index();
-  copy_async(staged + 4 * thread, in + 4 * thread, 16);
-  commit_copies();
-  copy_async(staged + 4 * threads + thread, in + 4 * threads + thread, 4);
-  commit_copies();
-  wait_for_copies(1);
-  sync_block();
-  for (const Value i : range(thread, 4 * threads, threads)) { out[5 * threads - 1 - i] = staged[i]; }
-  wait_for_copies();
-  sync_block();
-  out[thread] = staged[5 * threads - 1 - thread];
-});
+const auto reverse_by_copies =
+    kernel("reverse_by_copies", {.block = threads}, [](Global<const u32> in, Global<u32> out) {
+      const Shared<u32> staged = shared<u32>(5 * threads);
+      const Value thread = thread_index();
+      copy_async(staged + 4 * thread, in + 4 * thread, 16);
+      commit_copies();
+      copy_async(staged + 4 * threads + thread, in + 4 * threads + thread, 4);
+      commit_copies();
+      wait_for_copies(1);
+      sync_block();
+      for (const Value i : range(thread, 4 * threads, threads)) { out[5 * threads - 1 - i] = staged[i]; }
+      wait_for_copies();
+      sync_block();
+      out[thread] = staged[5 * threads - 1 - thread];
+    });
 
 const auto increment_in_bulk =
     kernel("increment_in_bulk", {.block = threads}, [](Global<const u32> in, Value<u32> tiles, Global<u32> out) {

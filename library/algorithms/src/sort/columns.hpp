@@ -23,8 +23,11 @@ struct Binding<KeyOrder> {
   using Host = HostOrder;
 
   static void bind(Bound& bound, const HostOrder& order) {
-    bound.text.add(static_cast<u64>(order.key) << 2 | (order.descending ? 2U : 0U) | (order.is_by_whole_keys() ? 1U : 0U));
-    if (!order.is_by_whole_keys()) { bound.arguments.insert(bound.arguments.end(), {order.bits.begin, order.bits.end}); }
+    bound.text.add(static_cast<u64>(order.key) << 2 | (order.descending ? 2U : 0U) |
+                   (order.is_by_whole_keys() ? 1U : 0U));
+    if (!order.is_by_whole_keys()) {
+      bound.arguments.insert(bound.arguments.end(), {order.bits.begin, order.bits.end});
+    }
   }
   static KeyOrder declare(const HostOrder& order) {
     if (order.is_by_whole_keys()) { return KeyOrder{order.key, order.descending}; }

@@ -54,13 +54,15 @@ SortColumn retyped(SortColumn column, Layout layout) {
 SortColumn as_plain_bits(const SortColumn& column) {
   const u32 size = column.out.element.size();
   const u32 alignment = common_alignment(column);
-  return retyped(column, size == alignment && size <= sizeof(u64) ? integer_of_size(size) : Layout::opaque(size, alignment));
+  return retyped(column,
+                 size == alignment && size <= sizeof(u64) ? integer_of_size(size) : Layout::opaque(size, alignment));
 }
 
 bool plan_sort(Plan& plan, const HostOrder& order, const Columns<SortColumn>& given, bool may_flip) {
   const Columns<SortColumn> columns = given.map(as_plain_bits);
-  const SortShape shape{columns.keys().in.size, size_of(order.key), columns.has_values() ? columns.values().out.element.size() : 0,
-                        order.bits.size(), is_float(order.key)};
+  const SortShape shape{columns.keys().in.size, size_of(order.key),
+                        columns.has_values() ? columns.values().out.element.size() : 0, order.bits.size(),
+                        is_float(order.key)};
   const SortJob job{order, columns, WithTuning<SortTuning>::or_else(sort_tuning(plan.device(), shape))};
   const SortStrategy strategy = shape.bits == 0 ? SortStrategy::digits : job.tuning.strategy;
   if ((strategy == SortStrategy::one_block && plan_one_block(plan, job)) ||
@@ -117,7 +119,9 @@ HostOrder checked_order(std::string_view call, const View& keys, const SortOptio
 
 }  // namespace
 
-SortColumn SortColumn::in_place(const View& data) { return {data, data.kind == View::Kind::first ? data.parts.front() : data}; }
+SortColumn SortColumn::in_place(const View& data) {
+  return {data, data.kind == View::Kind::first ? data.parts.front() : data};
+}
 
 bool radix_sort(OnStream stream, std::string_view call, std::vector<SortColumn> given, const SortOptions& options) {
   Plan plan{stream, call};
@@ -149,7 +153,8 @@ void argsort(OnStream stream, const View& keys, const View& indices, const SortO
   if (keys.size == 0) { return; }
   const Scalar index = indices.element.scalar();
   if (std::bit_width(keys.size - 1) > 8 * size_of(index) - (is_signed(index) ? 1 : 0)) {
-    plan.fail(ErrorKind::type, fmt::format("{} indices cannot number {} keys; use a wider type", name_of(index), keys.size));
+    plan.fail(ErrorKind::type,
+              fmt::format("{} indices cannot number {} keys; use a wider type", name_of(index), keys.size));
   }
   const View positions = View::counting(integer_of_size(size_of(index)), keys.size);
   plan_sort(plan, order, {{keys, plan.scratch(keys.element, keys.size)}, {positions, indices}}, false);

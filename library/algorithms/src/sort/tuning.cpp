@@ -104,7 +104,8 @@ class SortTuner {
     for (const SortBlock& finish : finishing_blocks(bytes)) {
       // Runs get shorter with more buckets, and bring more strangers with them.
       const double padding = 1 + 224.0 * (piece - 1) / (tuning.group.threads * tuning.group.items);
-      const double leaves = static_cast<double>(shape_.count) * padding / (finish.threads * finish.items * tuning.even_load / 100.0);
+      const double leaves =
+          static_cast<double>(shape_.count) * padding / (finish.threads * finish.items * tuning.even_load / 100.0);
       if (leaves > 235.0 * 225.0) { continue; }
       const double side = std::sqrt(leaves);
       tuning.strategy = SortStrategy::two_levels;
@@ -134,6 +135,8 @@ class SortTuner {
 
 }  // namespace
 
-SortTuning sort_tuning(const DeviceProperties& device, const SortShape& shape) { return SortTuner{device, shape}.tuning(); }
+SortTuning sort_tuning(const DeviceProperties& device, const SortShape& shape) {
+  return SortTuner{device, shape}.tuning();
+}
 
 }  // namespace ptxx

@@ -36,9 +36,7 @@ AnyValue KeyOrder::decode(const AnyValue& code) const {
   if (mask_) { throw_trace_error("a code of some of a key's bits cannot be decoded; keep the key"); }
   const AnyValue ascending = directed(code);
   const AnyValue sign = code_of(sign_bit());
-  if (is_float(key_)) {
-    return convert(ascending ^ select(ascending >= sign, sign, code_of(all_ones())), bits_type());
-  }
+  if (is_float(key_)) { return convert(ascending ^ select(ascending >= sign, sign, code_of(all_ones())), bits_type()); }
   return convert(is_signed(key_) ? AnyValue{ascending ^ sign} : ascending, bits_type());
 }
 

@@ -23,9 +23,10 @@ constexpr u32 telling_bits = 24;
 u32 checked_items(u32 items) {
   const u32 threads = declared_block_size("block::TileSort");
   if (items % 2 == 0 || items < 3 || items > 31 || threads % warp_size != 0) {
-    throw_trace_error(fmt::format("block::TileSort needs whole warps and an odd number of items from 3 to 31, not {} "
-                                  "threads with {} items; block::radix_sort takes any shape",
-                                  threads, items));
+    throw_trace_error(
+        fmt::format("block::TileSort needs whole warps and an odd number of items from 3 to 31, not {} "
+                    "threads with {} items; block::radix_sort takes any shape",
+                    threads, items));
   }
   return items;
 }
@@ -65,9 +66,10 @@ TileSort::TileSort(const KeyOrder& order, Shape shape)
       slot_bits_(shape.stable || order.code_type() == Scalar::u64 ? std::bit_width(capacity_) : 0),
       words_(shared<u32>(WordSort::words_for(items_))),
       // Codes are in registers by the time that words are written, so they can share the memory.
-      slots_(slot_bits_ == 0 ? words_.as(order.bits_type())
-                             : shared<u8>(capacity_ * std::max(size_of(order.bits_type()), shape.slot_bytes))
-                                   .as(order.bits_type())),
+      slots_(
+          slot_bits_ == 0
+              ? words_.as(order.bits_type())
+              : shared<u8>(capacity_ * std::max(size_of(order.bits_type()), shape.slot_bytes)).as(order.bits_type())),
       counters_(shared<u32>(WordSort::counters_for(items_))) {}
 
 TileSort::Occupancy TileSort::leading(const Value<u32>& count) {
@@ -243,7 +245,9 @@ void TileSort::sort_slots_by_digits(const Occupancy& occupancy, const Extremes& 
     word = digit << slot_bits_ | slot;
     return digit;
   };
-  const auto digit_again = [&](AnyValue& word, const Value<u32>& /*shift*/) -> Value<u32> { return word >> slot_bits_; };
+  const auto digit_again = [&](AnyValue& word, const Value<u32>& /*shift*/) -> Value<u32> {
+    return word >> slot_bits_;
+  };
   AnyVar bits = varying & leading_bits(order_.code_type() == Scalar::u64 ? telling_bits : 32);
   while_ (true) {
     WordSort{words_, counters_, items_}.sort_by_digits(occupancy.end, bits, digit_of, digit_again);

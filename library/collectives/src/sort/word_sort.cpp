@@ -84,7 +84,8 @@ WordSort::Spread WordSort::spread(const Held& held) const {
   for_occupied_rows([&](const Items& words) { std::ranges::for_each(words, count_in_bin); });
   sync_block();
   const Counters::Scanned scanned = bins().scan();
-  for (const Value place : range(scanned.total + thread_index(), held.count + 2 * items_, threads_, {.unroll = false})) {
+  for (const Value place :
+       range(scanned.total + thread_index(), held.count + 2 * items_, threads_, {.unroll = false})) {
     words_[place] = absent;
   }
   const Value is_crowded = sync_block_any(scanned.largest > crowded_windows * items_);

@@ -189,7 +189,9 @@ Items BucketMap::packed_buckets(const KeyOrder& order, const Items& keys, const 
   const auto pack = [&](const auto& buckets_of) {
     for (u32 first = 0; first < rows.count; first += per_word) {
       Items codes;
-      for (u32 row = first; row < std::min(first + per_word, rows.count); ++row) { codes.push_back(order.encode(keys[row])); }
+      for (u32 row = first; row < std::min(first + per_word, rows.count); ++row) {
+        codes.push_back(order.encode(keys[row]));
+      }
       const Items buckets = buckets_of(codes);
       AnyValue word = 0U;
       for (u32 index = 0; index < buckets.size(); ++index) { word = word + buckets[index] * (1U << 8 * index); }

@@ -59,9 +59,11 @@ void Gather::mark(const Run& run, const Value<u32>& slot) const {
   const u32 piece = tiles_.format().piece;
   const auto mark_piece = [&](const Value<u32>& first_slot, u32 first, const auto& is_stranger) {
     const bool by_warps = arrangement_ == Arrangement::by_warps;
-    const Value<u32> thread = by_warps ? Value<u32>{first_slot / (warp_size * rows_) * warp_size + first_slot % warp_size}
-                                       : Value<u32>{first_slot % block_size()};
-    const Value<u32> row = by_warps ? Value<u32>{first_slot / warp_size % rows_} : Value<u32>{first_slot / block_size()};
+    const Value<u32> thread = by_warps
+                                  ? Value<u32>{first_slot / (warp_size * rows_) * warp_size + first_slot % warp_size}
+                                  : Value<u32>{first_slot % block_size()};
+    const Value<u32> row =
+        by_warps ? Value<u32>{first_slot / warp_size % rows_} : Value<u32>{first_slot / block_size()};
     for (u32 index = first; index < first + piece - 1; ++index) {
       atomic_or(marks_ + thread + index, select(is_stranger(index), 1U << row, 0U));
     }

@@ -20,7 +20,8 @@ TileGrouper::TileGrouper(const KeyOrder& order, const GroupedTiles& tiles, u32 r
     : order_(order),
       tiles_(tiles),
       copies_(copies),
-      staged_(tiles.layouts().map([&](Layout layout) { return shared(layout, block::tile_size({.rows = rows}), 128); })),
+      staged_(
+          tiles.layouts().map([&](Layout layout) { return shared(layout, block::tile_size({.rows = rows}), 128); })),
       counter_words_(grouping_words(order, 1U << tiles.format().bucket_bits, copies)),
       counters_(shared<u32>(block::Counters::words_for(counter_words_))) {}
 

@@ -55,7 +55,8 @@ void write_sorted(const block::TileSort& sorter, const Records& out, const Exten
   const AnyPointer slots = sorter.slots().as(out.values().element());
   fetch_values(slots);
   move_each(
-      extent.count, [&](const Value<u32>& place) -> AnyValue { return slots[sorter.slot_at(place)]; }, into(out.values()));
+      extent.count, [&](const Value<u32>& place) -> AnyValue { return slots[sorter.slot_at(place)]; },
+      into(out.values()));
 }
 
 LeafFinisher::LeafFinisher(const KeyOrder& order, const GroupedTiles& tiles, const Records& out, u32 items, bool stable)
@@ -85,7 +86,8 @@ Value<bool> LeafFinisher::sort(const Leaf& leaf) {
   // A warp starts its bulk copies one by one, so the runs are shared among the warps. They stay in order.
   const Value per_warp = (leaf.parent.tiles + (threads / warp_size - 1)) / (threads / warp_size);
   const Value own = warp_index() * per_warp + lane_index();
-  const Run run = tiles_.run(leaf.parent.first_tile + own, leaf.bucket, lane_index() < per_warp && own < leaf.parent.tiles);
+  const Run run =
+      tiles_.run(leaf.parent.first_tile + own, leaf.bucket, lane_index() < per_warp && own < leaf.parent.tiles);
   gather_.begin();
   const auto slots = block::scan(run.pieces(piece) * piece, ops::plus);
 
@@ -94,7 +96,8 @@ Value<bool> LeafFinisher::sort(const Leaf& leaf) {
     gather_.copy(0, sorter.slots(), run, slots.exclusive);
     if (out_.has_values()) { gather_.prefetch(1, run); }
     gather_.mark(run, slots.exclusive);
-    const Extent extent{leaf.parent.begin + block::reduce(run.begin, ops::plus), block::reduce(run.length(), ops::plus)};
+    const Extent extent{leaf.parent.begin + block::reduce(run.begin, ops::plus),
+                        block::reduce(run.length(), ops::plus)};
     gather_.wait(slots.total * out_.keys().element().size());
     is_done = sorter.sort({gather_.rows(slots.total).present, slots.total, extent.count});
     if_ (is_done) {
@@ -145,7 +148,8 @@ Extent LeafFinisher::copy_unsorted(const Leaf& leaf) const {
 }
 
 // Copies the leaf's records `[from, to)`. Runs differ widely in length, so each record searches for its own.
-void LeafFinisher::copy_runs(const Leaf& leaf, const Extent& whole, const Value<u32>& from, const Value<u32>& to) const {
+void LeafFinisher::copy_runs(const Leaf& leaf, const Extent& whole, const Value<u32>& from,
+                             const Value<u32>& to) const {
   constexpr u32 in_flight = 4;
   const u32 threads = declared_block_size("a sort");
   const SharedScope scope;

@@ -22,7 +22,8 @@ Sample::Sample(Scalar code, u32 items, const Value<u32>& wanted)
       sorter_(KeyOrder{code}, {.items = items, .stable = false}),
       size_(min(wanted + 4, sorter_.capacity()) / 4 * 4) {}
 
-void Sample::draw(const KeyOrder& order, const DeviceView& keys, const Value<u32>& length, const Value<u32>& seed) const {
+void Sample::draw(const KeyOrder& order, const DeviceView& keys, const Value<u32>& length,
+                  const Value<u32>& seed) const {
   // Rows past the size read its last key again, which needs no branch and no more memory traffic.
   Items drawn;
   const Rows rows = Rows::of_block(items_, size_);

@@ -40,7 +40,9 @@ GroupedTiles::GroupedTiles(const HostTiles& tiles)
 
 GroupedTiles GroupedTiles::limited_to(const Value<u32>& whole_tiles) const {
   GroupedTiles limited = *this;
-  for (auto& column : limited.columns_) { column.borrowed_tiles = min(column.borrowed_tiles, max(whole_tiles, 1U) - 1); }
+  for (auto& column : limited.columns_) {
+    column.borrowed_tiles = min(column.borrowed_tiles, max(whole_tiles, 1U) - 1);
+  }
   return limited;
 }
 

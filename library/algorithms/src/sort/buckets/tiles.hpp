@@ -34,7 +34,9 @@ struct Run {
 
   [[nodiscard]] Value<u32> length() const { return end - begin; }
   // The pieces that it touches.
-  [[nodiscard]] Value<u32> pieces(u32 piece) const { return select(end != begin, (end + (piece - 1)) / piece - begin / piece, 0U); }
+  [[nodiscard]] Value<u32> pieces(u32 piece) const {
+    return select(end != begin, (end + (piece - 1)) / piece - begin / piece, 0U);
+  }
 };
 
 struct HostTiles {

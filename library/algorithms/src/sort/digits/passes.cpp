@@ -51,7 +51,10 @@ void count_digits(const KeyOrder& order, const Source& source, Global<u64> state
 class LookBack {
  public:
   LookBack(const Global<u64>& words, const Value<u32>& tile, const Value<u32>& pass, u32 digits)
-      : own_(words + (convert<u64>(tile) * digits + thread_index())), tile_(tile), digits_(digits), alone_(2 * pass + 2) {}
+      : own_(words + (convert<u64>(tile) * digits + thread_index())),
+        tile_(tile),
+        digits_(digits),
+        alone_(2 * pass + 2) {}
 
   void announce(const Value<u32>& count) const { publish(alone_, count); }
 
@@ -156,7 +159,7 @@ void plan_copy(Plan& plan, const Columns<View>& from, const Columns<View>& to) {
 void plan_counting(Plan& plan, const SortJob& job, const Span<u64>& state, u32 passes) {
   constexpr u32 threads = 1024;
   constexpr u64 most_per_block = u64{1} << 31;
-  const u32 bytes_per_copy = passes * sizeof(u32) << job.tuning.digit_bits;
+  const u32 bytes_per_copy = passes * u32{sizeof(u32)} << job.tuning.digit_bits;
   const u32 room = plan.device().shared_bytes_per_multiprocessor / 3 / bytes_per_copy;
   const bool is_long = job.size() > u64{plan.device().multiprocessors} * threads * warp_size;
   const u32 copies = is_long ? std::bit_floor(std::clamp(room, 1U, warp_size)) : 1;

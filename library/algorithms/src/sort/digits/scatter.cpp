@@ -40,7 +40,8 @@ DigitScatter::DigitScatter(const Records& out, u32 rows, u32 digit_bits)
     : out_(out),
       rows_(rows),
       digits_(1U << digit_bits),
-      staged_(out.map([&](const AnyPointer& column) { return shared(column.element(), block::tile_size({.rows = rows})); })),
+      staged_(out.map(
+          [&](const AnyPointer& column) { return shared(column.element(), block::tile_size({.rows = rows})); })),
       counters_(shared<u32>(block::DigitCounters::words_for({digits_})), {digits_}),
       offsets_(shared<u64>(digits_)) {}
 
@@ -81,10 +82,11 @@ void DigitScatter::move(const Columns<Items>& items, const Value<u32>& count, co
   }
 }
 
-void sort_in_global_memory(const KeyOrder& order, const Records& records, const Records& spare, const Value<u32>& count) {
+void sort_in_global_memory(const KeyOrder& order, const Records& records, const Records& spare,
+                           const Value<u32>& count) {
   constexpr u32 rows = 2;
   const u32 tile_size = block::tile_size({.rows = rows});
-  const u32 digit_bits = std::min<u32>(std::countr_zero(std::bit_floor(declared_block_size("a sort"))), 8);
+  const u32 digit_bits = std::min<u32>(std::bit_width(declared_block_size("a sort")) - 1, 8);
   const block::Extremes extremes = extremes_in(order, records.keys(), count);
   const Value bits = 8 * size_of(order.code_type()) - convert<u32>(countl_zero(extremes.highest - extremes.lowest));
   // An even number of passes ends where it began.
@@ -110,7 +112,8 @@ void sort_in_global_memory(const KeyOrder& order, const Records& records, const 
     for (const Value first : range(0U, count, tile_size, {.unroll = false})) {
       const Value in_tile = min(count - first, tile_size);
       const Rows held = Rows::of_warps(rows, in_tile);
-      scatter.move(from.map([&](const AnyPointer& column) { return held.read(column + first); }), in_tile, digit_of, claim);
+      scatter.move(from.map([&](const AnyPointer& column) { return held.read(column + first); }), in_tile, digit_of,
+                   claim);
       sync_block();
     }
   }

@@ -45,8 +45,10 @@ class BucketPlanner {
     const BucketMap::OnlyCode own_code = map.only_code(bucket_);
     sync_block();
     const Items pair = load(found, 2);
-    return {convert<u32>(pair[0]), convert<u32>(pair[0] >> 32),
-            {convert<u32>(pair[1]), convert<u32>(pair[1] >> 32), tile_counts_[bucket_]}, own_code};
+    return {convert<u32>(pair[0]),
+            convert<u32>(pair[0] >> 32),
+            {convert<u32>(pair[1]), convert<u32>(pair[1] >> 32), tile_counts_[bucket_]},
+            own_code};
   }
 
   // Writes the sum of `weight` over the runs before each, and ends with a barrier.
@@ -56,7 +58,9 @@ class BucketPlanner {
     for (const Value first : range(0U, runs_, block_size() * per_thread, {.unroll = false})) {
       const Value own = first + thread_index() * per_thread;
       std::vector<Run> runs;
-      for (u32 index = 0; index < per_thread; ++index) { runs.push_back(tiles_.run(own + index, bucket_, own + index < runs_)); }
+      for (u32 index = 0; index < per_thread; ++index) {
+        runs.push_back(tiles_.run(own + index, bucket_, own + index < runs_));
+      }
       Items weights;
       for (const Run& run : runs) { weights.emplace_back(weight(run)); }
       const auto sums = block::scan(weights, ops::plus, passed);
@@ -76,7 +80,8 @@ class BucketPlanner {
       const Value first = tile * per_tile;
       const Value pieces = min(totals.pieces - first, per_tile);
       const Items runs = runs_holding({first, first + pieces - 1});
-      ledger_.set_second_tile(turn_of(tile), {totals.parent.first_tile + tile, bucket_, first, pieces, runs[0], runs[1]});
+      ledger_.set_second_tile(turn_of(tile),
+                              {totals.parent.first_tile + tile, bucket_, first, pieces, runs[0], runs[1]});
     }
   }
 
@@ -87,7 +92,8 @@ class BucketPlanner {
     const Rows rows = Rows::of_block((sample.items() + together - 1) / together, groups);
     Items pieces;
     for (u32 row = 0; row < rows.count; ++row) {
-      pieces.emplace_back(jittered_position(min(rows.position(row), groups - 1), groups, totals.pieces, seed + bucket_));
+      pieces.emplace_back(
+          jittered_position(min(rows.position(row), groups - 1), groups, totals.pieces, seed + bucket_));
     }
     const Items tiles = runs_holding(pieces);
     std::vector<Items> keys(rows.count);
@@ -112,7 +118,8 @@ class BucketPlanner {
       const Value piece = tile * tiles_.format().pieces_per_tile();
       const Run run = tiles_.run(runs_holding({piece}).front(), bucket_);
       const Value begin = totals.parent.begin + records_before[run.tile] + (first_record(run, piece) - run.begin);
-      Leaf{{begin, totals.parent.first_tile + tile, 1U}, 0U, 0U, 1U, totals.only.code}.store(ledger_.leaves, first_leaf + tile);
+      Leaf{{begin, totals.parent.first_tile + tile, 1U}, 0U, 0U, 1U, totals.only.code}.store(ledger_.leaves,
+                                                                                             first_leaf + tile);
     }
   }
 
@@ -181,7 +188,8 @@ void plan_second_level(const KeyOrder& order, const GroupedTiles& all_tiles, con
   wait_for_previous_kernel();
   const TileFormat& format = all_tiles.format();
   const Value records = *ledger.tally(Tally::records);
-  const BucketPlanner planner{order, ledger.cut_to(all_tiles, records), ledger, tiles_covering(records + ledger.skew, format.tile)};
+  const BucketPlanner planner{order, ledger.cut_to(all_tiles, records), ledger,
+                              tiles_covering(records + ledger.skew, format.tile)};
   const BucketMap map{order.code_type(), format.bucket_bits};
   const BucketPlanner::Totals totals = planner.take_stock(map);
   if_ (totals.records == 0) { exit_(); }

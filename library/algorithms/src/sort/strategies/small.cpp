@@ -47,7 +47,9 @@ void sort_in_one_launch(const KeyOrder& order, const Source& source, const Recor
   const auto count_in = [&](const Value<u32>& tile) -> Value<u32> { return min(count - tile * tile_size, tile_size); };
   const Global<u32> leaves = list + Leaf::words;
   if_ (block_index() < tile_count) {
-    for (const DeviceView& column : source) { prefetch_tile(column, block_index() * tile_size, count_in(block_index())); }
+    for (const DeviceView& column : source) {
+      prefetch_tile(column, block_index() * tile_size, count_in(block_index()));
+    }
   }
 
   // Every block draws the same sample and makes the same map, which is quicker than passing one round.
@@ -72,7 +74,9 @@ void sort_in_one_launch(const KeyOrder& order, const Source& source, const Recor
     const TileGrouper grouper{order, tiles, shape.group_items, shape.counter_copies};
     for (const Value tile : range(block_index(), tile_count, grid_size(), {.unroll = false})) {
       const Rows rows = Rows::of_warps(shape.group_items, count_in(tile));
-      const auto read = [&](std::size_t column) { return rows.read(source[column], tile * tile_size, out[column].element()); };
+      const auto read = [&](std::size_t column) {
+        return rows.read(source[column], tile * tile_size, out[column].element());
+      };
       const Items keys = read(0);
       sync_block();
       grouper.prepare();
@@ -99,7 +103,8 @@ void sort_in_one_launch(const KeyOrder& order, const Source& source, const Recor
 bool plan_one_block(Plan& plan, const SortJob& job) {
   const SortBlock& shape = job.tuning.finish;
   if (job.size() > u64{shape.threads} * shape.items) { return false; }
-  plan.launch("sort_in_one_block", kernel_options(shape), sort_in_one_block, job.order, job.inputs(), job.outputs(), shape.items)
+  plan.launch("sort_in_one_block", kernel_options(shape), sort_in_one_block, job.order, job.inputs(), job.outputs(),
+              shape.items)
       .blocks(1);
   return true;
 }
@@ -131,7 +136,8 @@ bool plan_one_launch(Plan& plan, const SortJob& job) {
                    carver.take<u32>((1 + most_leaves) * Leaf::words)};
   });
   const bool stable = outputs.has_values() || is_float(job.order.key) || !job.order.is_by_whole_keys();
-  const OneLaunchShape shape{tuning.sample.items, tuning.group.items, tuning.finish.items, stable ? 0 : tuning.counter_copies};
+  const OneLaunchShape shape{tuning.sample.items, tuning.group.items, tuning.finish.items,
+                             stable ? 0 : tuning.counter_copies};
   plan.launch("sort_in_one_launch", kernel_options(tuning.finish), sort_in_one_launch, job.order, job.inputs(), outputs,
               scratch.tiles, scratch.spare, scratch.list, tuning.fan_out, tuning.fan_out * tuning.samples_per_bucket,
               next_sample_seed(), shape)

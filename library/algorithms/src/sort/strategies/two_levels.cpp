@@ -110,8 +110,8 @@ void group_again(const KeyOrder& order, const GroupedTiles& all_first_tiles, con
 }
 
 // One leaf a block, with no loop and no last resort, which would cost registers.
-void finish_leaves(const KeyOrder& order, const GroupedTiles& tiles, const Records& out, const Ledger& ledger, u32 items,
-                   u32 copies) {
+void finish_leaves(const KeyOrder& order, const GroupedTiles& tiles, const Records& out, const Ledger& ledger,
+                   u32 items, u32 copies) {
   LeafFinisher finisher{order, tiles, out, items, copies == 0};
   wait_for_previous_kernel();
   const Leaf leaf = Leaf::load(ledger.leaves, block_index(), order.code_type());
@@ -136,13 +136,15 @@ void finish_large_leaves(const KeyOrder& order, const GroupedTiles& tiles, const
     if_ (!finisher.finish(leaf)) {
       const Extent extent = finisher.copy_unsorted(leaf);
       if_ (thread_index() == 0) {
-        store(ledger.unsorted_extents + 2 * atomic_add(ledger.tally(Tally::unsorted_extents), 1U), {extent.begin, extent.count});
+        store(ledger.unsorted_extents + 2 * atomic_add(ledger.tally(Tally::unsorted_extents), 1U),
+              {extent.begin, extent.count});
       }
     }
     sync_block();
   }
   sync_grid();
-  for (const Value turn : range(block_index(), *ledger.tally(Tally::unsorted_extents), grid_size(), {.unroll = false})) {
+  for (const Value turn :
+       range(block_index(), *ledger.tally(Tally::unsorted_extents), grid_size(), {.unroll = false})) {
     const Items extent = load(ledger.unsorted_extents + 2 * turn, 2);
     const auto at_extent = [&](const AnyPointer& column) { return column + extent[0]; };
     sort_in_global_memory(order, out.map(at_extent), spare.map(at_extent), extent[1]);
@@ -183,8 +185,10 @@ TwoLevelScratch carve_two_levels(Carver& carver, const SortJob& job, const TwoLe
   const u64 numbers = u64{1} << sizes.format.bucket_bits;
   const auto borrowing = [&](const View& memory, u64 first_byte, u64 borrowed, u64 own) {
     const u64 skipped = first_byte - (memory.memory.address() + first_byte) % bulk_alignment;
-    const AnySpan aligned = borrowed != 0 ? memory.memory.subspan(skipped, borrowed * tile * memory.element.size()) : AnySpan{};
-    return TileMemory<View, u32>{View::of_memory(memory.element, aligned), carver.take(memory.element, own * tile), static_cast<u32>(borrowed)};
+    const AnySpan aligned =
+        borrowed != 0 ? memory.memory.subspan(skipped, borrowed * tile * memory.element.size()) : AnySpan{};
+    return TileMemory<View, u32>{View::of_memory(memory.element, aligned), carver.take(memory.element, own * tile),
+                                 static_cast<u32>(borrowed)};
   };
   TwoLevelScratch scratch{{sizes.format}, {sizes.format}};
   for (const SortColumn& column : job.columns) {
@@ -192,7 +196,8 @@ TwoLevelScratch carve_two_levels(Carver& carver, const SortJob& job, const TwoLe
     const u64 whole_tiles = std::max<u64>((job.size() + sizes.skew) / tile, 1) - 1;
     scratch.first.columns.push_back(borrowing(column.out, (tile - sizes.skew) * size, whole_tiles, 2));
     const u64 lent = column.alternate ? std::max<u64>(job.size() / tile, 1) - 1 : 0;
-    scratch.second.columns.push_back(borrowing(column.alternate.value_or(column.out), bulk_alignment, lent, sizes.second_tiles - lent));
+    scratch.second.columns.push_back(
+        borrowing(column.alternate.value_or(column.out), bulk_alignment, lent, sizes.second_tiles - lent));
     scratch.spare.push_back(column.alternate.value_or(scratch.second.columns.back().own));
   }
   scratch.first.bounds = carver.take<u32>(sizes.first_tiles * numbers);
@@ -232,7 +237,8 @@ bool plan_two_levels(Plan& plan, const SortJob& job) {
   // Each boundary between two runs adds one piece at most.
   const u64 most_pieces = first_tiles * (format.pieces_per_tile() + numbers);
   const u64 second_tiles = most_pieces / format.pieces_per_tile() + numbers;
-  const TwoLevelSizes sizes{format, *skew, first_tiles, second_tiles, numbers * numbers + second_tiles + job.size() / planning.part_size};
+  const TwoLevelSizes sizes{format, *skew, first_tiles, second_tiles,
+                            numbers * numbers + second_tiles + job.size() / planning.part_size};
   Carver measure;
   carve_two_levels(measure, job, sizes);
   const std::optional<View> memory = plan.optional_scratch(Scalar::u8, measure.bytes());
@@ -244,13 +250,14 @@ bool plan_two_levels(Plan& plan, const SortJob& job) {
   const u32 copies = outputs.has_values() || !job.order.is_by_whole_keys() ? 0 : tuning.counter_copies;
   const u64 likely_leaves = most_pieces * format.piece / planning.uneven_load * 9 / 8 + 2 * numbers;
   const auto reached = static_cast<u32>(std::min(likely_leaves, sizes.leaves));
-  plan.launch("sort_survey", {.block = tuning.sample.threads}, survey, job.order, inputs, scratch.ledger, tuning.fan_out,
-              tuning.fan_out * tuning.samples_per_bucket, seed, tuning.sample.items, format.bucket_bits)
+  plan.launch("sort_survey", {.block = tuning.sample.threads}, survey, job.order, inputs, scratch.ledger,
+              tuning.fan_out, tuning.fan_out * tuning.samples_per_bucket, seed, tuning.sample.items, format.bucket_bits)
       .blocks(1);
   plan.launch("sort_group_input", kernel_options(tuning.group), group_input, job.order, inputs, scratch.first,
               scratch.ledger, tuning.group.items, copies)
       .blocks(first_tiles);
-  plan.launch("sort_plan", kernel_options(tuning.sample), plan_second_level, job.order, scratch.first, scratch.ledger, seed, planning)
+  plan.launch("sort_plan", kernel_options(tuning.sample), plan_second_level, job.order, scratch.first, scratch.ledger,
+              seed, planning)
       .blocks(numbers - 1);
   plan.launch("sort_group_again", kernel_options(tuning.group), group_again, job.order, scratch.first, scratch.second,
               scratch.ledger, tuning.group.items, copies)

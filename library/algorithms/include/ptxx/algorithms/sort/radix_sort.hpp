@@ -108,7 +108,8 @@ template <algorithms::SortedInPlace Keys, algorithms::SortedInPlace Values>
 void radix_sort_pairs(OnStream stream, Keys&& keys, Values&& values, const SortOptions& options = {}) {
   using namespace algorithms;
   static_assert(check_sort_keys<Keys>());
-  const bool flipped = algorithms::radix_sort(stream, "radix_sort_pairs", {column_of(keys), column_of(values)}, options);
+  const bool flipped =
+      algorithms::radix_sort(stream, "radix_sort_pairs", {column_of(keys), column_of(values)}, options);
   flip_if(flipped, keys);
   flip_if(flipped, values);
 }

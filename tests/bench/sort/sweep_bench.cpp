@@ -1,0 +1,88 @@
+// Varies one part of the usual tuning at a time.
+#include <ptxx/algorithms/base/tuning.hpp>
+
+#include "rows.hpp"
+
+namespace ptxx::bench {
+namespace {
+
+struct Changes {
+  std::vector<SortBlock> group{};
+  std::vector<SortBlock> finish{};
+  std::vector<SortBlock> sample{};
+  std::vector<SortBlock> scatter{};
+  std::vector<u32> fan_out{};
+  std::vector<u32> samples_per_bucket{};
+  std::vector<u32> counter_copies{};
+  std::vector<u32> bucket_bits{};
+  std::vector<u32> even_load{};
+  std::vector<u32> uneven_load{};
+};
+
+std::string described(u32 number) { return std::to_string(number); }
+std::string described(const SortBlock& block) {
+  return fmt::format("{}x{}/{}", block.threads, block.items, block.per_multiprocessor);
+}
+
+std::vector<Variant> variants_of(const SortTuning& usual, const Changes& changes, const Work& call) {
+  std::vector<Variant> variants{{"usual", call}};
+  const auto vary = [&]<class T>(const char* name, T SortTuning::* member, const std::vector<T>& values) {
+    for (const T& value : values) {
+      SortTuning tuning = usual;
+      tuning.*member = value;
+      variants.push_back(
+          {fmt::format("{} {} for {}", name, described(value), described(usual.*member)), [=](Stream& stream) {
+             const WithTuning chosen{tuning};
+             call(stream);
+           }});
+    }
+  };
+  vary("group", &SortTuning::group, changes.group);
+  vary("finish", &SortTuning::finish, changes.finish);
+  vary("sample", &SortTuning::sample, changes.sample);
+  vary("scatter", &SortTuning::scatter, changes.scatter);
+  vary("fan_out", &SortTuning::fan_out, changes.fan_out);
+  vary("samples_per_bucket", &SortTuning::samples_per_bucket, changes.samples_per_bucket);
+  vary("counter_copies", &SortTuning::counter_copies, changes.counter_copies);
+  vary("bucket_bits", &SortTuning::bucket_bits, changes.bucket_bits);
+  vary("even_load", &SortTuning::even_load, changes.even_load);
+  vary("uneven_load", &SortTuning::uneven_load, changes.uneven_load);
+  return variants;
+}
+
+template <class Key, class Value = void>
+void add_sort_sweep(const SortRow& row, const Changes& changes) {
+  const auto bits =
+      static_cast<u32>(row.bits.end != 0 ? row.bits.end - row.bits.begin : 8 * static_cast<int>(sizeof(Key)));
+  add_sweep(row_name<Key, Value>(row, fmt::format("{} bits, {}", bits, peers::name_of(row.pattern.distribution))),
+            [=](Trial& trial) {
+              SortShape shape{row.count, sizeof(Key), 0, bits, std::is_floating_point_v<Key>};
+              if constexpr (!std::is_void_v<Value>) { shape.value_bytes = sizeof(Value); }
+              const Comparison comparison = sort_comparison<Key, Value>(trial, row);
+              trial.sweep(
+                  variants_of(sort_tuning(trial.stream().device().properties(), shape), changes, comparison.ptxx),
+                  comparison);
+            });
+}
+
+const Rows sort_sweeps{[] {
+  constexpr u64 large = 1 << 28;
+  add_sort_sweep<u32>({large}, {.group = {{512, 28, 2}, {256, 32, 4}},
+                                .finish = {{384, 21, 3}, {256, 31, 4}, {512, 17, 3}, {512, 21, 3}},
+                                .fan_out = {200},
+                                .counter_copies = {8, 32}});
+  add_sort_sweep<u32, u32>(
+      {large}, {.group = {{512, 16, 2}, {384, 32, 2}}, .finish = {{256, 31, 3}, {512, 21, 2}, {480, 23, 2}}});
+  add_sort_sweep<u64>({large}, {.group = {{512, 20, 2}}, .finish = {{512, 15, 2}, {256, 31, 2}}});
+  add_sort_sweep<u32>(
+      {1 << 24}, {.group = {{512, 16, 3}, {512, 32, 2}, {256, 32, 4}}, .finish = {{256, 21, 5}}, .fan_out = {48, 80}});
+  add_sort_sweep<u32>({1 << 20}, {.finish = {{1024, 13}}, .samples_per_bucket = {16}, .counter_copies = {1, 16}});
+  add_sort_sweep<u32>({1 << 16}, {.finish = {{256, 11}, {512, 5}}, .fan_out = {32, 64}, .samples_per_bucket = {6}});
+  add_sort_sweep<u32>({.count = large, .bits = {0, 16}},
+                      {.scatter = {{384, 20, 3}, {512, 16, 2}, {256, 32, 3}, {384, 28, 2}}});
+  add_sort_sweep<u16, u32>({large}, {.scatter = {{384, 16, 3}, {384, 22, 2}, {256, 24, 3}}});
+  add_sort_sweep<u8>({large}, {.scatter = {{384, 20, 3}, {512, 32, 2}, {256, 32, 4}}});
+}};
+
+}  // namespace
+}  // namespace ptxx::bench
