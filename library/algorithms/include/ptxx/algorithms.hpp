@@ -7,5 +7,7 @@
 #include <ptxx/algorithms/histogram/histogram.hpp>
 #include <ptxx/algorithms/reduce/reduce.hpp>
 #include <ptxx/algorithms/scan/scan.hpp>
+#include <ptxx/algorithms/segmented/reduce.hpp>
+#include <ptxx/algorithms/segmented/scan.hpp>
 #include <ptxx/algorithms/sort/radix_sort.hpp>
 #include <ptxx/algorithms/transform/transform.hpp>

@@ -1,0 +1,167 @@
+#include "bench/harness.hpp"
+
+#include <ptxx/algorithms/scan/scan.hpp>
+#include <ptxx/algorithms/segmented/reduce.hpp>
+#include <ptxx/algorithms/segmented/scan.hpp>
+
+namespace ptxx::bench {
+namespace {
+
+using peers::SegmentShape;
+using Form = Segments::Form;
+
+constexpr u32 large = 1 << 26;
+
+struct Shaped {
+  Span<u32> offsets;
+  Segments segments;
+
+  Shaped(Trial& trial, SegmentShape shape, u32 n, Form form)
+      : offsets(trial.input(peers::segment_offsets(shape, n))), segments(offsets) {
+    if (form == Form::ranges) { segments = {offsets.subspan(0, count()), offsets.subspan(1)}; }
+    if (form == Form::uniform) { segments = Segments::uniform(shape.length); }
+  }
+
+  [[nodiscard]] u64 count() const { return offsets.size() - 1; }
+  [[nodiscard]] u64 bytes() const { return segments.form() == Form::uniform ? 0 : offsets.size_bytes(); }
+};
+
+template <class T>
+std::string row_name(std::string_view call, SegmentShape shape, u32 n, Form form) {
+  constexpr std::array forms{"", " as ranges", " uniform"};
+  return fmt::format("{}/{}/{}{}/{}", call, name_of(scalar_of<T>), name_of(shape), forms.at(static_cast<u8>(form)),
+                     size_name(n));
+}
+
+template <class T>
+Comparison sums(Trial& trial, SegmentShape shape, u32 n, Form form) {
+  const auto in = trial.input<T>(n);
+  const Shaped shaped{trial, shape, n, form};
+  const auto out = trial.outputs<T>(shaped.count(), std::is_integral_v<T> ? 0 : 1e-3);
+  return {.bytes = in.size_bytes() + shaped.bytes() + out.ours.size_bytes(),
+          .ptxx = [=](Stream& stream) { segmented_reduce(stream, in, shaped.segments, out.ours); },
+          .peer = form == Form::uniform ? peers::segmented_sum(in, shape.length, out.theirs)
+                                        : peers::segmented_sum(in, shaped.offsets, out.theirs)};
+}
+
+// The ranges come last first, so that none follows the one before it in memory. CUB has them in order.
+Comparison reversed_sums(Trial& trial, SegmentShape shape, u32 n) {
+  const auto in = trial.input<u32>(n);
+  const Shaped shaped{trial, shape, n, Form::offsets};
+  const std::vector<u32> offsets = trial.stream().download(shaped.offsets);
+  const Span<u32> begins = trial.input(std::vector<u32>{offsets.rbegin() + 1, offsets.rend()});
+  const Span<u32> ends = trial.input(std::vector<u32>{offsets.rbegin(), offsets.rend() - 1});
+  const Span<u32> ours = trial.allocate<u32>(shaped.count());
+  const Span<u32> theirs = trial.allocate<u32>(shaped.count());
+  return {.bytes = in.size_bytes() + 3 * ours.size_bytes(),
+          .ptxx = [=](Stream& stream) { segmented_reduce(stream, in, {begins, ends}, ours); },
+          .peer = peers::segmented_sum(in, shaped.offsets, theirs),
+          .check =
+              [=, &trial] {
+                const std::vector<u32> expected = trial.stream().download(theirs);
+                return trial.stream().download(ours) == std::vector<u32>{expected.rbegin(), expected.rend()};
+              }};
+}
+
+// The peer is the flat scan, and CUB's scan by key gives the expected result.
+Comparison scans(Trial& trial, SegmentShape shape, u32 n, Form form) {
+  const auto in = trial.input<u32>(n);
+  const Shaped shaped{trial, shape, n, form};
+  const Span<u32> out = trial.allocate<u32>(n);
+  const Span<u32> keys = trial.allocate<u32>(n);
+  std::vector<u32> host_keys;
+  host_keys.reserve(n);
+  for (const u32 end : trial.stream().download(shaped.offsets)) { host_keys.resize(end, end); }
+  trial.stream().upload(host_keys, keys);
+  const Span<u32> expected = trial.allocate<u32>(n);
+  trial.run(peers::inclusive_sum_by_key(keys, in, expected));
+  const double flat_share = 8.0 * n / (8.0 * n + static_cast<double>(shaped.bytes()));
+  return {.bytes = 2 * in.size_bytes() + shaped.bytes(),
+          .target = flat_share / 1.3,
+          .ptxx = [=](Stream& stream) { segmented_inclusive_scan(stream, in, shaped.segments, out); },
+          .peer = trial.as_peer("flat scan", [=](Stream& stream) { inclusive_scan(stream, in, keys); }),
+          .check = [=, &trial] { return trial.equal(out, expected); }};
+}
+
+template <class T>
+void add_sum_row(SegmentShape shape, u32 n, Form form = Form::offsets, double target = 0) {
+  add_row(row_name<T>("segmented_reduce", shape, n, form), [=](Trial& trial) {
+    Comparison comparison = sums<T>(trial, shape, n, form);
+    comparison.target = target;
+    trial.compare(comparison);
+  });
+}
+
+void add_scan_row(SegmentShape shape, u32 n, Form form = Form::offsets) {
+  add_row(row_name<u32>("segmented_scan", shape, n, form),
+          [=](Trial& trial) { trial.compare(scans(trial, shape, n, form)); });
+}
+
+template <class Tuning>
+Variant tuned(std::string name, const Tuning& tuning, const Work& call) {
+  return {std::move(name), [=](Stream& stream) {
+            const WithTuning with{tuning};
+            call(stream);
+          }};
+}
+
+void sweep_sums(Trial& trial, SegmentShape shape) {
+  const Comparison comparison = sums<u32>(trial, shape, large, Form::offsets);
+  std::vector<Variant> variants;
+  for (const auto [threads, blocks] : {std::array{64U, 16U}, {128U, 6U}, {128U, 8U}, {256U, 3U}, {256U, 4U}}) {
+    for (const auto [run_bytes, rows] : {std::array{16U, 4U}, {32U, 2U}, {64U, 1U}, {32U, 4U}}) {
+      for (const auto [waves, prefetch] : {std::array{1U, 0U}, {1U, 1U}, {1U, 2U}, {2U, 1U}}) {
+        variants.push_back(tuned(fmt::format("{} threads x{}, {} B x{}, {} waves, prefetch {}", threads, blocks,
+                                             run_bytes, rows, waves, prefetch),
+                                 SegmentedReduceTuning{threads, run_bytes, rows, blocks, waves, 2, prefetch},
+                                 comparison.ptxx));
+      }
+    }
+  }
+  trial.sweep(variants, comparison);
+}
+
+void sweep_scans(Trial& trial, SegmentShape shape) {
+  const Comparison comparison = scans(trial, shape, large, Form::offsets);
+  std::vector<Variant> variants;
+  for (const auto [threads, blocks] : {std::array{256U, 2U}, {256U, 3U}, {256U, 4U}, {512U, 1U}, {512U, 2U}}) {
+    for (const auto [run_bytes, rows] : {std::array{16U, 4U}, {32U, 2U}, {16U, 6U}, {16U, 8U}, {32U, 4U}}) {
+      variants.push_back(tuned(fmt::format("{} threads x{}, {} B x{}", threads, blocks, run_bytes, rows),
+                               SegmentedScanTuning{threads, run_bytes, rows, blocks}, comparison.ptxx));
+    }
+  }
+  trial.sweep(variants, comparison);
+}
+
+const Rows segmented_rows{[] {
+  constexpr std::array targets{45.0, 16.0, 4.5, 1.3, 1.0, 1.0, 9.0, 15.0};
+  const auto& shapes = peers::segment_shapes;
+  for (std::size_t index = 0; index < shapes.size(); ++index) {
+    add_sum_row<u32>(shapes.at(index), large, Form::offsets, targets.at(index));
+    add_scan_row(shapes.at(index), large);
+  }
+  for (const SegmentShape shape : {shapes[0], shapes[4]}) {
+    add_sum_row<u32>(shape, large, Form::ranges);
+    add_row(row_name<u32>("segmented_reduce reversed", shape, large, Form::ranges),
+            [=](Trial& trial) { trial.compare(reversed_sums(trial, shape, large)); });
+    add_sum_row<f32>(shape, 50'000'017);
+    add_sum_row<u64>(shape, 30'000'001);
+    add_scan_row(shape, large, Form::ranges);
+  }
+  for (const SegmentShape shape : {shapes[1], shapes[3], shapes[6]}) { add_sum_row<u32>(shape, large, Form::uniform); }
+  add_scan_row(shapes[1], large, Form::uniform);
+  for (const u32 n : {1000U, 100'003U, 3'000'017U}) {
+    add_sum_row<u32>(shapes[2], n);
+    add_sum_row<u32>(shapes[4], n);
+    add_scan_row(shapes[2], n);
+  }
+
+  for (const SegmentShape shape : {shapes[0], shapes[4], shapes[5]}) {
+    add_sweep(row_name<u32>("segmented_reduce", shape, large, Form::offsets),
+              [=](Trial& trial) { sweep_sums(trial, shape); });
+  }
+  add_sweep("segmented_scan/u32/1 to 256/2^26", [](Trial& trial) { sweep_scans(trial, peers::segment_shapes[2]); });
+}};
+
+}  // namespace
+}  // namespace ptxx::bench
