@@ -187,6 +187,7 @@ Worst worst_error(const Function& function, const Format& format, std::size_t co
     return found;
   };
   std::vector<std::future<Worst>> shares;
+  shares.reserve(threads);
   for (std::size_t thread = 0; thread < threads; ++thread) {
     shares.push_back(std::async(std::launch::async, share, thread));
   }
