@@ -4,15 +4,9 @@
 #include "maths/real.hpp"
 
 namespace ptxx::detail::maths {
-namespace {
 
 using std::numbers::ln10;
 using std::numbers::ln2;
-
-// Without `.ftz`, each would be wrapped in three more instructions that scale subnormal numbers.
-Real approximate(Opcode opcode, Real x) { return instruction(opcode, {Modifier::approx, Modifier::ftz}, {x}); }
-
-}  // namespace
 
 Real fast_sqrt(Real x) { return x.is_single() ? approximate(Opcode::sqrt, x) : sqrt(x); }
 Real fast_rsqrt(Real x) { return x.is_single() ? approximate(Opcode::rsqrt, x) : rsqrt(x); }

@@ -11,11 +11,11 @@ Real erfc_of_large(Real magnitude) {
   const Real x = fmin(magnitude, magnitude.like(underflows));
   const Exponential gaussian = exponential_of(exact_product(x, -x));
   const Pair significand = gaussian.significand();
-  const Pair factor = ordered_sum(0.625, polynomial((x - 3) / (x + 3), erfc_series));
+  const Pair factor = ordered_sum(0.625, polynomial((x - 3) * moderate_reciprocal(x + 3), erfc_series));
   const Pair numerator = product(ordered_sum(significand.high, significand.low), factor);
 
   const Pair denominator = ordered_sum(x, 0.5625);
-  const Real inverse = reciprocal(denominator.high);
+  const Real inverse = moderate_reciprocal(denominator.high);
   const Real rough = numerator.high * inverse;
   return scaled(fma(residual(numerator.high, denominator, rough) + numerator.low, inverse, rough), gaussian.exponent);
 }

@@ -128,7 +128,7 @@ Real tanh(Real x) {
   const auto near_zero = [&] { return odd_function(x, tanh_series); };
   const auto near_one = [&] {
     constexpr double rounds_to_one = 20;
-    return fma(-2, reciprocal(moderate_exp(2 * fmin(abs(x), x.like(rounds_to_one))) + 1), 1);
+    return fma(-2, moderate_reciprocal(moderate_exp(2 * fmin(abs(x), x.like(rounds_to_one))) + 1), 1);
   };
   return copy_sign(one_of(x, abs(x) > 0.625, near_one, near_zero), x);
 }

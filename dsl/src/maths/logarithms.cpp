@@ -43,9 +43,9 @@ Real logarithm(const LogarithmBase& base, Real x) {
   return within_domain(x, sum_logarithm(base, parts.significand - 1, parts.exponent));
 }
 
+// log(1 + x + low) + doublings * log(2), for finite `x` above -1.
 Real log_of_one_plus(Real x, std::optional<Real> low, Integer doublings) {
-  const Real sum = 1 + x;
-  const Integer exponent = decompose_normal(sum, lowest_significand).exponent;
+  const Integer exponent = decompose_normal(1 + x, lowest_significand).exponent;
   // 2^-exponent itself may be subnormal.
   const Real four_scales = power_of_two(2 - exponent, x);
   const Real fraction = add_to_exponent(x, -exponent) + fma(four_scales, 0.25, -1);
@@ -53,13 +53,15 @@ Real log_of_one_plus(Real x, std::optional<Real> low, Integer doublings) {
     const Real quarter_of_slope = fma(fraction, fma(fraction, 0.2, -0.25), 0.25);
     low = *low * four_scales * quarter_of_slope;
   }
-  return within_domain(sum, sum_logarithm(natural, fraction, exponent + doublings, low));
+  return sum_logarithm(natural, fraction, exponent + doublings, low);
 }
 
 // Beyond 2^(digits + 2), asinh(x) and acosh(x) are log(2 (1 + x)), and x^2 might overflow.
 Real inverse_hyperbolic(Real x, Pair less_one) {
   const Condition huge = x > std::ldexp(1.0, x.digits() + 2);
-  return log_of_one_plus(pick(huge, x, less_one.high), pick(huge, 0, less_one.low), convert_to(huge, Scalar::i32));
+  const Real finite =
+      log_of_one_plus(pick(huge, x, less_one.high), pick(huge, 0, less_one.low), convert_to(huge, Scalar::i32));
+  return pick(x < infinity, finite, x);
 }
 
 }  // namespace
@@ -70,19 +72,19 @@ Real log2(Real x) { return logarithm({log2_of_two, log2_of_e, log2_series}, x); 
 
 Real log10(Real x) { return logarithm({log10_of_two, log10_of_e, log10_series}, x); }
 
-Real log1p(Real x) { return copy_sign(log_of_one_plus(x, {}, evaluate(0)), x); }
+Real log1p(Real x) { return copy_sign(within_domain(1 + x, log_of_one_plus(x, {}, evaluate(0))), x); }
 
 // log(x + sqrt(x^2 + 1)).
 Real asinh(Real x) {
   const Real magnitude = abs(x);
-  const Real root_less_one = x * x / (1 + sqrt(fma(x, x, 1)));
+  const Real root_less_one = x * x * moderate_reciprocal(1 + moderate_sqrt(fma(x, x, 1)));
   return copy_sign(inverse_hyperbolic(magnitude, ordered_sum(magnitude, root_less_one)), x);
 }
 
 // log(x + sqrt(x^2 - 1)).
 Real acosh(Real x) {
   const Real square = fma(x, x, -1);
-  const Real root = sqrt(square);
+  const Real root = moderate_sqrt(square);
   const Pair sum = ordered_sum(root, x - 1);
   const Real low = fma(fma(-root, root, square), rough_reciprocal(root + root), sum.low);
   return pick(x < 1, not_a_number, inverse_hyperbolic(x, {sum.high, low}));
@@ -92,9 +94,10 @@ Real acosh(Real x) {
 Real atanh(Real x) {
   const Real doubled = 2 * abs(x);
   const Pair distance = ordered_sum(1, -abs(x));
-  const Real quotient = doubled / distance.high;
-  const Real low = residual(doubled, distance, quotient) * rough_reciprocal(distance.high);
-  return copy_sign(0.5 * log_of_one_plus(quotient, low, evaluate(0)), x);
+  const Real inverse = moderate_reciprocal(distance.high);
+  const Real quotient = doubled * inverse;
+  const Real half = 0.5 * log_of_one_plus(quotient, residual(doubled, distance, quotient) * inverse, evaluate(0));
+  return copy_sign(pick(abs(x) < 1, half, pick(abs(x) == 1, x.like(infinity), not_a_number)), x);
 }
 
 }  // namespace ptxx::detail::maths

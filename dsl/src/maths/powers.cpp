@@ -13,7 +13,7 @@ namespace {
 Pair precise_log(Real x) {
   const Decomposed parts = decompose(x, std::numbers::sqrt2 / 2);
   const Real fraction = parts.significand - 1;
-  const Real inverse = reciprocal(parts.significand + 1);
+  const Real inverse = moderate_reciprocal(parts.significand + 1);
   const Real ratio = fraction * inverse;
   const Real ratio_low = fma(-ratio, fraction, fma(-2, ratio, fraction)) * inverse;
 
@@ -80,7 +80,7 @@ Real hypot(Real x, Real y) {
   const Real down = with_high_word(x.like(0), 2 * high_word_of(1, x) - scale);
   const Real a = larger * down;
   const Real b = smaller * down;
-  const Real length = sqrt(fma(a, a, b * b)) * with_high_word(x.like(0), scale);
+  const Real length = moderate_sqrt(fma(a, a, b * b)) * with_high_word(x.like(0), scale);
   return pick(either(abs(x) == infinity, abs(y) == infinity), infinity, length);
 }
 

@@ -47,6 +47,23 @@ Real fma(const Term& a, const Term& b, const Term& c) { return instruction(Opcod
 Real abs(Real x) { return instruction(Opcode::abs, {}, {x}); }
 Real reciprocal(Real x) { return instruction(Opcode::rcp, {Modifier::rn}, {x}); }
 
+// Without `.ftz`, each would be wrapped in three more instructions that scale subnormal numbers.
+Real approximate(Opcode opcode, Real x) { return instruction(opcode, {Modifier::approx, Modifier::ftz}, {x}); }
+
+// One Newton step makes the hardware's estimate correctly rounded, for every significand.
+Real moderate_reciprocal(Real x) {
+  if (!x.is_single()) { return reciprocal(x); }
+  const Real estimate = approximate(Opcode::rcp, x);
+  return fma(estimate, fma(-x, estimate, 1), estimate);
+}
+
+Real moderate_sqrt(Real x) {
+  if (!x.is_single()) { return sqrt(x); }
+  const Real inverse = approximate(Opcode::rsqrt, x + 0x1p-100);
+  const Real estimate = x * inverse;
+  return fma(fma(-estimate, estimate, x), 0.5 * inverse, estimate);
+}
+
 Real pick(Condition condition, const Term& if_true, const Term& if_false) {
   const Real model = precision_among({if_true, if_false});
   return Real{choose(condition, in_precision(if_true, model), in_precision(if_false, model))};

@@ -63,6 +63,11 @@ Real operator-(Real x);
 Real fma(const Term& a, const Term& b, const Term& c);
 Real abs(Real x);
 Real reciprocal(Real x);
+// The same results as `reciprocal` and `sqrt` for magnitudes from 2^-60 to 2^60, and for the root of zero, but without
+// their branches for the rest of the range. Infinities and the reciprocal of zero may give NaN.
+Real moderate_reciprocal(Real x);
+Real moderate_sqrt(Real x);
+Real approximate(Opcode opcode, Real x);
 Real pick(Condition condition, const Term& if_true, const Term& if_false);
 Real polynomial(Real x, const Table& coefficients);
 // x + x^3 P(x^2).

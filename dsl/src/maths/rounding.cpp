@@ -30,7 +30,7 @@ struct Division {
 Division long_division(Real x, Real y) {
   const Decomposed dividend = decompose(abs(x), 1);
   const Decomposed divisor = decompose(abs(y), 1);
-  const Real inverse = reciprocal(divisor.significand);
+  const Real inverse = moderate_reciprocal(divisor.significand);
   const Condition ordinary = !either(is_zero_or_not_finite(x), is_zero_or_not_finite(y));
   const Integer distance = choose(ordinary, dividend.exponent - divisor.exponent, evaluate(-2));
 

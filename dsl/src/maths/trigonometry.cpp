@@ -113,7 +113,7 @@ struct InverseSine {
   Real x;
   Condition large = abs(x) > 0.5;
   Real square = pick(large, fma(abs(x), -0.5, 0.5), x* x);
-  Real doubled_root = 2 * sqrt(pick(large, square, 1));
+  Real doubled_root = 2 * moderate_sqrt(pick(large, square, 1));
 };
 
 }  // namespace
@@ -132,7 +132,7 @@ Real cos(Real x) { return rotation_by(x).cosine; }
 Real tan(Real x) {
   const ReducedAngle angle = reduce_angle(x);
   const Real tangent = odd_function(angle.rest, tan_series);
-  return flip_sign(unless((angle.quadrant & 1) != 0, tangent, [&] { return reciprocal(-tangent); }), high_word(x));
+  return flip_sign(pick((angle.quadrant & 1) != 0, moderate_reciprocal(-tangent), tangent), high_word(x));
 }
 
 Real asin(Real x) {
@@ -149,7 +149,7 @@ Real acos(Real x) {
 
 Real atan(Real x) {
   const Condition steep = abs(x) > 1;
-  const Real slope = unless(steep, abs(x), [&] { return reciprocal(-abs(x)); });
+  const Real slope = pick(steep, moderate_reciprocal(-fmin(abs(x), x.like(0x1p60))), abs(x));
   return copy_sign(turned(pick(steep, x.like(1), 0), slope, slope * slope, atan_series), x);
 }
 
