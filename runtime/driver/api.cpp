@@ -24,7 +24,7 @@ void* open_library() {
   void* const library = dlopen(library_name.data(), RTLD_NOW | RTLD_LOCAL);
   if (library != nullptr) { return library; }
   // A library that was found, but is damaged or lacks a dependency, is reported under another name.
-  const std::string_view reason = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps it for each thread
+  const std::string_view reason = dlerror();
   if (!reason.starts_with(library_name)) { throw_broken_driver(reason); }
   return nullptr;
 }

@@ -110,12 +110,13 @@ class Gpu : public Backend {
   }
   int attribute(const Kernel& kernel, AttributeCode which) override {
     int value = 0;
-    relaxed()->function_attribute(&value, static_cast<int>(which), function_for(kernel, 0));
+    relaxed()->function_attribute(&value, static_cast<int>(which), function_for(kernel));
     return value;
   }
   int resident_blocks(const Kernel& kernel, u32 block_threads, u32 shared_bytes) override {
     int blocks = 0;
-    relaxed()->occupancy(&blocks, function_for(kernel, shared_bytes), static_cast<int>(block_threads), shared_bytes);
+    allow_shared_bytes(kernel, shared_bytes);
+    relaxed()->occupancy(&blocks, function_for(kernel), static_cast<int>(block_threads), shared_bytes);
     return blocks;
   }
   void launch(CUstream stream, const Kernel& kernel, const Launch& launch) override {
@@ -128,18 +129,18 @@ class Gpu : public Backend {
                                             stream,
                                             launch.cooperative ? &flags.front() : &flags.back(),
                                             (launch.cooperative ? 1U : 0U) + (overlaps ? 1U : 0U)};
-    const InContext driver{context_};
-    const int status = driver->launch.status(&configuration, function_for(kernel, launch.shared_bytes),
-                                             launch.arguments.data(), nullptr);
+    allow_shared_bytes(kernel, launch.shared_bytes);
+    // A CUkernel, unlike a CUfunction, runs in its stream's context, whichever is current.
+    const auto scope = entered_for(stream);
+    const int status = api().launch.status(&configuration, kernel.handle, launch.arguments.data(), nullptr);
     if (status != code::success) { throw_status(status, fmt::format("launch of '{}'", kernel.name)); }
   }
 
   void begin_capture(CUstream stream) override { entered()->capture_begin(stream, code::capture_thread_local); }
   std::unique_ptr<Replay> end_capture(CUstream stream) override { return finish_capture(context_, stream); }
   std::optional<u64> capture_id(CUstream stream) override {
-    // Only the legacy stream is found through the context. Asking about it throws while using it would spoil a capture.
-    std::optional<InContext> scope;
-    if (stream == nullptr) { scope.emplace(context_); }
+    // For the legacy stream, this throws if using it would spoil another stream's capture.
+    const auto scope = entered_for(stream);
     int status = code::not_captured;
     u64 id = 0;
     api().capture_info(stream, &status, &id, nullptr, nullptr, nullptr, nullptr);
@@ -154,18 +155,25 @@ class Gpu : public Backend {
   [[nodiscard]] Relaxed relaxed() const { return Relaxed{context_}; }
   EventPool& events(bool timed) noexcept { return timed ? timed_events_ : plain_events_; }
 
-  /// The kernel in this context, allowed that much dynamic shared memory.
-  [[nodiscard]] Function function_for(const Kernel& kernel, u32 shared_bytes) const {
+  /// Only the legacy stream has to be found through the current context.
+  [[nodiscard]] std::optional<InContext> entered_for(CUstream stream) const {
+    return stream == nullptr ? std::optional<InContext>{std::in_place, context_} : std::nullopt;
+  }
+
+  /// The kernel in this context.
+  [[nodiscard]] Function function_for(const Kernel& kernel) const {
     auto* function = static_cast<Function>(kernel.function);
     if (function == nullptr) { relaxed()->kernel_function(&function, kernel.handle); }
-    if (kernel.static_shared_bytes + shared_bytes > shared_bytes_without_opt_in && !kernel.opted_in) {
-      // Always the most, so that threads that need different amounts cannot undo each other's request.
-      const u32 most = properties_.shared_bytes_per_block - kernel.static_shared_bytes;
-      relaxed()->function_set(function, code::max_dynamic_shared_bytes, static_cast<int>(most));
-      // Somebody else's kernel may be given another limit at any time.
-      kernel.opted_in = kernel.function != nullptr;
-    }
     return function;
+  }
+
+  void allow_shared_bytes(const Kernel& kernel, u32 dynamic_bytes) const {
+    if (kernel.static_shared_bytes + dynamic_bytes <= shared_bytes_without_opt_in || kernel.opted_in) { return; }
+    // Always the most, so that threads that need different amounts cannot undo each other's request.
+    const u32 most = properties_.shared_bytes_per_block - kernel.static_shared_bytes;
+    relaxed()->function_set(function_for(kernel), code::max_dynamic_shared_bytes, static_cast<int>(most));
+    // Somebody else's kernel may be given another limit at any time.
+    kernel.opted_in = kernel.function != nullptr;
   }
 
   int ordinal_;

@@ -18,7 +18,7 @@ ptxx_set_warnings(ptxx_fake_driver)
 target_link_libraries(test_runtime_driver PRIVATE ptxx_fake_driver)
 
 # One file is compiled by nvcc, where there is one. Enabling CUDA as a language would cost more than the file does.
-find_package(CUDAToolkit 12.4 QUIET)
+find_package(CUDAToolkit 12.5 QUIET)
 if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
   set(folders $<TARGET_PROPERTY:ptxx_runtime,INTERFACE_INCLUDE_DIRECTORIES>)
   set(object ${CMAKE_CURRENT_BINARY_DIR}/global_functions.o)

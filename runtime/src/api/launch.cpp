@@ -24,7 +24,7 @@ class ArgumentPointers {
   [[nodiscard]] std::span<const void* const> get() const noexcept { return pointers_; }
 
  private:
-  std::array<const void*, 24> few_{};
+  std::array<const void*, 24> few_;
   std::vector<const void*> many_;
   std::span<const void*> pointers_;
 };

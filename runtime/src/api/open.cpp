@@ -13,7 +13,7 @@ namespace {
 constexpr int default_simulator_key = -1;
 
 std::string_view environment(const char* name) {
-  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): ptxx never sets variables
+  const char* const value = std::getenv(name);
   return value != nullptr ? value : "";
 }
 

@@ -125,7 +125,7 @@ inline std::atomic<u64>& graphs_destroyed() noexcept {
 
 template <class T = std::byte>
 T* host_pointer(u64 address) noexcept {
-  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+  return reinterpret_cast<T*>(address);
 }
 
 inline u64 address_of(const void* pointer) noexcept { return reinterpret_cast<u64>(pointer); }

@@ -35,7 +35,7 @@ std::string dump_name(const LoadedModule& module, const std::string& text) {
 }
 
 void dump_if_asked(const LoadedModule& module, const std::string& text) {
-  const char* const folder = std::getenv("PTXX_DUMP");  // NOLINT(concurrency-mt-unsafe): ptxx never sets variables
+  const char* const folder = std::getenv("PTXX_DUMP");
   if (folder == nullptr || *folder == '\0') { return; }
   const std::filesystem::path path = std::filesystem::path{folder} / dump_name(module, text);
   // Renamed into place, because other threads and processes may be writing the same module.

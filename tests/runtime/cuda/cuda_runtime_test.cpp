@@ -1,6 +1,7 @@
 // Living with the CUDA runtime's memory, streams, graphs and kernels.
 #ifdef PTXX_HAS_TOOLKIT
 
+#include "driver/api.hpp"
 #include "global_functions.hpp"
 #include "runtime/core/fixture.hpp"
 
@@ -54,6 +55,26 @@ TEST_CASE_METHOD(WithCudaStream, "ptxx works on the CUDA runtime's memory and st
   must(cudaMemcpy(result.data(), memory, words.size_bytes(), cudaMemcpyDeviceToHost));
   CHECK(result == Words{11, 12});
   must(cudaFree(memory));
+}
+
+TEST_CASE_METHOD(WithCudaStream, "ptxx works under any current context, and leaves it current") {
+  const auto& driver = runtime::driver::api();
+  void* found = nullptr;
+  must(cudaGetDriverEntryPointByVersion("cuCtxCreate", &found, 10000, cudaEnableDefault));
+  const auto create = reinterpret_cast<int (*)(runtime::driver::Context*, unsigned, int)>(found);
+  must(cudaGetDriverEntryPointByVersion("cuCtxDestroy", &found, 10000, cudaEnableDefault));
+  runtime::driver::Context other = nullptr;
+  REQUIRE(create(&other, 0, device.ordinal().value_or(0)) == 0);
+  for (const Stream& used : {stream, Stream::borrow(device, nullptr)}) {
+    const auto value = used.zeros<u32>(1);
+    used.launch(store_constant(90), {}, value);
+    used.launch(add, {.block = 1, .shared_bytes = 60'000}, value, 1);
+    CHECK(used.download_value(value) == 91);
+  }
+  runtime::driver::Context current = nullptr;
+  driver.context_current(&current);
+  CHECK(current == other);
+  CHECK(reinterpret_cast<int (*)(runtime::driver::Context)>(found)(other) == 0);
 }
 
 TEST_CASE_METHOD(WithCudaStream, "a __global__ function is a kernel reference") {

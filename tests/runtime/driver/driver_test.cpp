@@ -202,7 +202,7 @@ TEST_CASE("a static buffer is destroyed quietly at exit, after ptxx has closed i
 TEST_CASE("a child process is told that it cannot use its parent's GPU") {
   const std::string report = in_child({}, [] {
     const Stream stream{Device::open()};
-    static_cast<void>(stream.upload(std::vector<u8>(5 << 20)));
+    static_cast<void>(stream.upload(std::vector<u8>(9 << 20)));
     if (fork() == 0) {
       try {
         stream.synchronize();
@@ -217,7 +217,7 @@ TEST_CASE("a child process is told that it cannot use its parent's GPU") {
 TEST_CASE("sixteen threads use the GPU back end at once") {
   CHECK(in_child({}, [] {
           const Stream shared{Device::open()};
-          const std::vector<u8> large(5 << 20, 7);
+          const std::vector<u8> large(9 << 20, 7);
           const auto work = [&] {
             for (int round = 0; round < 10; ++round) { use_streams(shared.device()); }
             expect(shared.download(shared.upload(large)) == large, "a round trip");

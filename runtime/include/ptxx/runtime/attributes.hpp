@@ -34,7 +34,7 @@ struct KernelAttribute {
   using type = T;
 
   template <runtime::DriverAttribute Enum>
-  constexpr operator Enum() const noexcept {  // NOLINT(google-explicit-constructor): usable in driver calls
+  constexpr operator Enum() const noexcept {
     return static_cast<Enum>(Code);
   }
   template <runtime::DriverAttribute Enum>

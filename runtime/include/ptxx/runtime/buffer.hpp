@@ -69,9 +69,7 @@ class PinnedBuffer : public Buffer<T> {
  public:
   using Buffer<T>::Buffer;
 
-  [[nodiscard]] T* begin() const noexcept {
-    return reinterpret_cast<T*>(this->address());  // NOLINT(performance-no-int-to-ptr)
-  }
+  [[nodiscard]] T* begin() const noexcept { return reinterpret_cast<T*>(this->address()); }
   [[nodiscard]] T* end() const noexcept { return begin() + this->size(); }
   T& operator[](std::size_t index) const noexcept { return begin()[index]; }
 };

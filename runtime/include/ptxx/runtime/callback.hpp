@@ -17,9 +17,8 @@ class Callback<Result(Arguments...)> {
 
   template <class Callable>
     requires(!std::same_as<std::remove_const_t<Callable>, Callback> && std::invocable<Callable&, Arguments...>)
-  Callback(Callable& callable) noexcept  // NOLINT(google-explicit-constructor): stands in for the callable
+  Callback(Callable& callable) noexcept
       : callable_(&callable), call_([](const void* erased, Arguments... arguments) {
-          // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): restores the type that it had
           return static_cast<Result>((*static_cast<Callable*>(const_cast<void*>(erased)))(arguments...));
         }) {}
 

@@ -69,7 +69,6 @@ class LaunchArgument {
 
   /// A null pointer.
   LaunchArgument() = default;
-  // NOLINTBEGIN(google-explicit-constructor): arguments are written as lists
   template <runtime::DeviceMemory Memory>
   LaunchArgument(const Memory& memory) noexcept {
     const AnySpan bytes = memory;
@@ -80,7 +79,6 @@ class LaunchArgument {
   LaunchArgument(const T& value) noexcept : type_(runtime::parameter_type_of<T>()) {
     if constexpr (!std::is_null_pointer_v<T>) { hold(&value, type_.bytes); }
   }
-  // NOLINTEND(google-explicit-constructor)
 
   /// A value of which only the size is checked.
   static LaunchArgument from_bytes(const void* value, u32 bytes) noexcept {

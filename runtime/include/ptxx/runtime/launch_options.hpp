@@ -44,7 +44,7 @@ struct Dimensions {
 
   constexpr Dimensions() = default;
   template <std::integral X, std::integral Y = u32, std::integral Z = u32>
-  constexpr Dimensions(X width, Y height = 1, Z depth = 1)  // NOLINT(google-explicit-constructor): `.grid = 4`
+  constexpr Dimensions(X width, Y height = 1, Z depth = 1)
       : x(runtime::exactly<u32>(width, "a grid or block size")),
         y(runtime::exactly<u32>(height, "a grid or block size")),
         z(runtime::exactly<u32>(depth, "a grid or block size")) {}
@@ -56,11 +56,9 @@ struct Dimensions {
 class OptionalDimensions : public std::optional<Dimensions> {
  public:
   constexpr OptionalDimensions() = default;
-  // NOLINTBEGIN(google-explicit-constructor): `.block = 32` and `.block = {8, 8}`
   constexpr OptionalDimensions(Dimensions size) : optional(size) {}
   template <std::integral X, std::integral... Rest>
   constexpr OptionalDimensions(X width, Rest... rest) : optional(Dimensions{width, rest...}) {}
-  // NOLINTEND(google-explicit-constructor)
 };
 
 /// An amount of shared memory, from an integer of any type.
@@ -69,14 +67,13 @@ struct SharedBytes {
 
   constexpr SharedBytes() = default;
   template <std::integral Bytes>
-  constexpr SharedBytes(Bytes bytes)  // NOLINT(google-explicit-constructor): `.shared_bytes = n`
-      : value(runtime::exactly<u32>(bytes, "shared_bytes")) {}
+  constexpr SharedBytes(Bytes bytes) : value(runtime::exactly<u32>(bytes, "shared_bytes")) {}
 };
 
 /// How to launch a kernel.
 struct LaunchOptions {
   /// In blocks. An empty grid does nothing.
-  Dimensions grid;
+  Dimensions grid{};
   /// In threads. It may be left out for a kernel that declares its own.
   OptionalDimensions block{};
   /// Dynamic shared memory, on top of what the kernel asks for itself.

@@ -71,14 +71,14 @@ class Span {
   constexpr explicit Span(const AnySpan& bytes) noexcept : bytes_(bytes) {}
   template <class Mutable>
     requires(std::is_same_v<const Mutable, T> && !std::is_const_v<Mutable>)
-  constexpr Span(const Span<Mutable>& other) noexcept : bytes_(other) {}  // NOLINT(google-explicit-constructor)
+  constexpr Span(const Span<Mutable>& other) noexcept : bytes_(other) {}
 
-  constexpr operator AnySpan() const noexcept { return bytes_; }  // NOLINT(google-explicit-constructor)
+  constexpr operator AnySpan() const noexcept { return bytes_; }
 
   /// The device pointer. Once it has been taken, the buffer's memory is reused only after every stream's work.
   [[nodiscard]] T* data() const noexcept {
     runtime::note_escape(bytes_.owner());
-    return reinterpret_cast<T*>(bytes_.address());  // NOLINT(performance-no-int-to-ptr)
+    return reinterpret_cast<T*>(bytes_.address());
   }
   /// The address as a number, for alignment and overlap.
   [[nodiscard]] constexpr u64 address() const noexcept { return bytes_.address(); }

@@ -80,7 +80,7 @@ class Stream {
   }
   /// Waits, and fills a contiguous range of the same length.
   template <class T, runtime::HostRangeOf<T> Range>
-  void download(const Span<T>& from, Range&& to) const {  // NOLINT(cppcoreguidelines-missing-std-forward)
+  void download(const Span<T>& from, Range&& to) const {
     download_bytes(from, std::as_writable_bytes(std::span{to}), sizeof(T));
   }
   /// Waits, and returns the only element. For a `Reply` nothing is copied on the device.
