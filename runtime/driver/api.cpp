@@ -9,7 +9,7 @@ namespace ptxx {
 namespace runtime::driver {
 namespace {
 
-constexpr std::string_view library_name = "libcuda.so.1";
+constexpr const char* library_name = "libcuda.so.1";
 
 std::atomic<bool> in_forked_child = false;
 
@@ -21,7 +21,7 @@ std::atomic<bool> in_forked_child = false;
 
 /// Null if there is no driver. It is never closed, since the driver's threads and exit handlers live in it.
 void* open_library() {
-  void* const library = dlopen(library_name.data(), RTLD_NOW | RTLD_LOCAL);
+  void* const library = dlopen(library_name, RTLD_NOW | RTLD_LOCAL);
   if (library != nullptr) { return library; }
   // A library that was found, but is damaged or lacks a dependency, is reported under another name.
   const std::string_view reason = dlerror();

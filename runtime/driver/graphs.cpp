@@ -61,7 +61,7 @@ std::shared_ptr<const std::atomic<bool>> watch_captured_graph(Context context, C
   auto drivers_share = std::make_unique<GoneFlag>(flag);
   UserObject object = nullptr;
   driver->object_create(&object, drivers_share.get(), note_graph_gone, 1, code::object_no_sync);
-  static_cast<void>(drivers_share.release());
+  [[maybe_unused]] const GoneFlag* const freed_by_note_graph_gone = drivers_share.release();
   const int status = driver->graph_retain_object.status(graph, object, 1, code::object_move);
   if (status != code::success) { driver->object_release.status(object, 1); }
   driver->graph_retain_object.check(status);

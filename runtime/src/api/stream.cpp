@@ -14,14 +14,14 @@ CUstream usable_handle(CUstream handle) {
   return address_of(handle) == legacy || address_of(handle) == per_thread ? nullptr : handle;
 }
 
-const EventState& outside_capture(const EventState& event, std::string_view call) {
+CUevent uncaptured_handle(const EventState& event, std::string_view call) {
   if (event.capture) {
     throw Error(ErrorKind::configuration,
                 fmt::format("{}: the event was recorded under capture, where it only orders captured work; record one "
                             "after launching the graph",
                             call));
   }
-  return event;
+  return event.handle;
 }
 
 std::vector<RecordedModule> record_calls(const DeviceProperties& properties, Callback<void(Stream&)> calls) {
@@ -144,11 +144,11 @@ void Stream::wait(const Event& event) const {
 }
 
 bool Event::is_done() const {
-  return state_->device->backend().is_done(runtime::outside_capture(*state_, "is_done").handle);
+  return state_->device->backend().is_done(runtime::uncaptured_handle(*state_, "is_done"));
 }
 
 void Event::synchronize() const {
-  state_->device->backend().synchronize(runtime::outside_capture(*state_, "synchronize").handle);
+  state_->device->backend().synchronize(runtime::uncaptured_handle(*state_, "synchronize"));
 }
 
 double Event::milliseconds_since(const Event& start) const {

@@ -81,9 +81,9 @@ template <class Work>
 int count_on_threads(const Work& work) {
   std::array<bool, 16> results{};
   {
-    std::vector<std::jthread> threads;
+    std::array<std::jthread, 16> threads;
     for (u32 index = 0; index < results.size(); ++index) {
-      threads.emplace_back([&, index] { results.at(index) = work(index); });
+      threads.at(index) = std::jthread{[&, index] { results.at(index) = work(index); }};
     }
   }
   return std::accumulate(results.begin(), results.end(), 0);
@@ -110,20 +110,21 @@ TEST_CASE_METHOD(OnDevice, "sixteen new threads share one stream") {
 }
 
 TEST_CASE_METHOD(OnDevice, "sixteen new threads work, capture and load on their own streams") {
-  CHECK(count_on_threads([&](u32 index) {
-          const Stream own{device};
-          const Module module = device.load_ptx(add_text);
-          const auto total = own.zeros<u32>(1);
-          const Graph graph = own.capture([&] {
-            const auto scratch = own.zeros<u32>(1);
-            own.launch(module.kernel<AddSignature>("add"), {.block = 1}, scratch, index);
-            own.copy(scratch, total);
-          });
-          module.unload();
-          own.launch(graph);
-          if (index % 4 == 0) { device.trim(); }
-          return use_everything(own, index) && own.download_value(total) == index;
-        }) == 16);
+  const auto work = [&](u32 index) {
+    const Stream own{device};
+    const Module module = device.load_ptx(add_text);
+    const auto total = own.zeros<u32>(1);
+    const Graph graph = own.capture([&] {
+      const auto scratch = own.zeros<u32>(1);
+      own.launch(module.kernel<AddSignature>("add"), {.block = 1}, scratch, index);
+      own.copy(scratch, total);
+    });
+    module.unload();
+    own.launch(graph);
+    if (index % 4 == 0) { device.trim(); }
+    return use_everything(own, index) && own.download_value(total) == index;
+  };
+  CHECK(count_on_threads(work) == 16);
 }
 
 TEST_CASE_METHOD(OnDevice, "threads launch one kernel with different amounts of dynamic shared memory") {
@@ -132,11 +133,12 @@ TEST_CASE_METHOD(OnDevice, "threads launch one kernel with different amounts of 
   st.volatile.shared.u32 [%r2+-4], %r1; ld.volatile.shared.u32 %r3, [%r2+-4];
   ld.param.u64 %d0, [out]; st.global.u32 [%d0], %r3;)",
                                                                   ".extern .shared .align 4 .b8 room[];")};
-  CHECK(count_on_threads([&](u32 index) {
-          const Stream own{device};
-          const u32 bytes = device.properties().shared_bytes_per_block - index * 4000;
-          const auto out = own.allocate<u32>(1);
-          for (int round = 0; round < 10; ++round) { own.launch(last_word, {.block = 1, .shared_bytes = bytes}, out); }
-          return own.download_value(out) == bytes;
-        }) == 16);
+  const auto work = [&](u32 index) {
+    const Stream own{device};
+    const u32 bytes = device.properties().shared_bytes_per_block - index * 4000;
+    const auto out = own.allocate<u32>(1);
+    for (int round = 0; round < 10; ++round) { own.launch(last_word, {.block = 1, .shared_bytes = bytes}, out); }
+    return own.download_value(out) == bytes;
+  };
+  CHECK(count_on_threads(work) == 16);
 }

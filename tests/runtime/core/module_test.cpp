@@ -148,6 +148,7 @@ TEST_CASE_METHOD(OnDevice, "a GPU loads PTX that only its driver can read") {
 TEST_CASE_METHOD(OnDevice, "several kernels load at once, and each module is written once") {
   std::array<int, 5> asked{};
   std::vector<TextSource<void(u32*)>> sources;
+  sources.reserve(asked.size());
   for (u32 index = 0; index < asked.size(); ++index) {
     sources.push_back(store_constant(50 + index, &asked.at(index)));
   }

@@ -13,7 +13,7 @@ using namespace runtime::driver;
 namespace {
 
 template <class T>
-constexpr std::pair<bool, std::size_t> shape_of{std::is_pointer_v<T>, sizeof(T)};
+constexpr std::pair<bool, std::size_t> shape_of{std::is_pointer_v<T>, sizeof(std::array<T, 1>)};
 
 template <class... Ours, class... Theirs>
 bool same_shape(const Entry<Ours...>& /*ours*/, CUresult (* /*theirs*/)(Theirs...)) {

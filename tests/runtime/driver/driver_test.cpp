@@ -215,15 +215,16 @@ TEST_CASE("a child process is told that it cannot use its parent's GPU") {
 }
 
 TEST_CASE("sixteen threads use the GPU back end at once") {
-  CHECK(in_child({}, [] {
-          const Stream shared{Device::open()};
-          const std::vector<u8> large(9 << 20, 7);
-          const auto work = [&] {
-            for (int round = 0; round < 10; ++round) { use_streams(shared.device()); }
-            expect(shared.download(shared.upload(large)) == large, "a round trip");
-            shared.device().trim();
-          };
-          std::array<std::jthread, 16> threads;
-          for (std::jthread& thread : threads) { thread = std::jthread{work}; }
-        }).empty());
+  const std::string report = in_child({}, [] {
+    const Stream shared{Device::open()};
+    const std::vector<u8> large(9 << 20, 7);
+    const auto work = [&] {
+      for (int round = 0; round < 10; ++round) { use_streams(shared.device()); }
+      expect(shared.download(shared.upload(large)) == large, "a round trip");
+      shared.device().trim();
+    };
+    std::array<std::jthread, 16> threads;
+    for (std::jthread& thread : threads) { thread = std::jthread{work}; }
+  });
+  CHECK(report.empty());
 }
