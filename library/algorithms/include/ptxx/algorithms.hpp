@@ -4,6 +4,7 @@
 #include <ptxx/algorithms/base/argument.hpp>
 #include <ptxx/algorithms/base/tuning.hpp>
 #include <ptxx/algorithms/base/views.hpp>
+#include <ptxx/algorithms/codecs/codecs.hpp>
 #include <ptxx/algorithms/histogram/histogram.hpp>
 #include <ptxx/algorithms/reduce/reduce.hpp>
 #include <ptxx/algorithms/scan/scan.hpp>

@@ -87,10 +87,10 @@ DeviceSegments::Bounds DeviceSegments::find(const Value<u64>& segment, bool repo
   const Value occupied = offset_precedes(begin, end);
   const Value<bool> outside = convert<u64>(end) > data_size_ || is_negative(begin);
   if (report) {
-    if_ (occupied && outside) { data_error("a segment reaches outside the data", segment); }
+    if_ (occupied && outside) { data_error("Segments: a segment reaches outside the data", segment); }
   }
   if (report && form_ == Segments::Form::offsets) {
-    if_ (end < begin) { data_error("the offsets decrease, so that a segment ends before it begins", segment); }
+    if_ (end < begin) { data_error("Segments: the offsets decrease, so that a segment ends before it begins", segment); }
   }
   const Value good = occupied && !outside;
   return {select(good, convert<u64>(begin), 0U), select(good, convert<u64>(end), 0U)};

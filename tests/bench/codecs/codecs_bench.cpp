@@ -1,0 +1,103 @@
+// There is no peer, so each ratio is the share of copy bandwidth. The host's encoders give the expected results.
+#include "bench/harness.hpp"
+
+#include <ptxx/algorithms/codecs/codecs.hpp>
+
+#include "algorithms/codecs/reference.hpp"
+
+namespace ptxx::bench {
+namespace {
+
+constexpr u64 gibibyte = u64{1} << 30;
+
+struct Codec {
+  std::string name;
+  bool hex = false;
+  bool decodes = false;
+  std::size_t line = 0;
+  std::string_view ending{};
+};
+
+// Text is a repeat of what the host makes of one stretch of whole lines.
+Span<u8> repeated(Trial& trial, const std::vector<u8>& stretch, u64 repeats, u64 offset) {
+  const Span<u8> once = trial.input(stretch);
+  const Span<u8> all = trial.allocate<u8>(stretch.size() * repeats + offset).subspan(offset);
+  for (u64 index = 0; index < repeats; ++index) {
+    trial.stream().copy(once, all.subspan(index * once.size(), once.size()));
+  }
+  return all;
+}
+
+Comparison recoding(Trial& trial, const Codec& codec, u64 n, u64 offset = 0) {
+  constexpr u64 longest_stretch = u64{57} * 48 * 1021;
+  const u64 repeats = (n + longest_stretch - 1) / longest_stretch;
+  const std::vector<u8> stretch = trial.stream().download(trial.input<u8>(std::min(n, longest_stretch)));
+  std::vector<char> encoded = codec.hex ? host_hex(stretch) : host_base64(stretch);
+  if (codec.line != 0) { encoded = in_lines(encoded, codec.line, codec.ending); }
+  const Span<u8> bytes = repeated(trial, stretch, repeats, offset);
+  const Span<u8> text = repeated(trial, {encoded.begin(), encoded.end()}, repeats, offset);
+  const Span<u8> expected = codec.decodes ? bytes : text;
+  const auto out = trial.outputs<u8>(expected.size(), 0, offset);
+  const Span<u64> count = trial.allocate<u64>(1);
+  trial.stream().copy(expected, out.theirs);
+  return {.bytes = bytes.size() + text.size(), .ptxx = [=](Stream& stream) {
+            if (codec.hex) {
+              codec.decodes ? hex_decode(stream, text, out.ours) : hex_encode(stream, bytes, out.ours);
+            } else {
+              codec.decodes ? base64_decode(stream, text, out.ours, count) : base64_encode(stream, bytes, out.ours);
+            }
+          }};
+}
+
+void add_codec_row(const Codec& codec, u64 n, u64 offset, double target) {
+  add_row(fmt::format("{}{}/{}", codec.name, offset != 0 ? ", unaligned" : "", size_name(n)), [=](Trial& trial) {
+    Comparison comparison = recoding(trial, codec, n, offset);
+    comparison.target = target;
+    trial.compare(comparison);
+  });
+}
+
+template <class Tuning>
+Variant tuned(const Tuning& tuning, u32 blocks, const Work& call) {
+  return {fmt::format("{} threads x{}, {} rows", tuning.threads, blocks, tuning.rows), [=](Stream& stream) {
+            const WithTuning with{tuning};
+            call(stream);
+          }};
+}
+
+void sweep_codec(Trial& trial, const Codec& codec) {
+  const Comparison comparison = recoding(trial, codec, gibibyte);
+  std::vector<Variant> variants;
+  for (const u32 threads : {128U, 256U, 512U}) {
+    for (const u32 rows : {1U, 2U, 3U, 4U}) {
+      if (codec.hex || !codec.decodes) {
+        variants.push_back(tuned(CodecTuning{threads, rows}, 0, comparison.ptxx));
+        continue;
+      }
+      for (const u32 resident : {768U, 1024U, 1536U}) {
+        variants.push_back(tuned(Base64DecodeTuning{threads, rows, resident / threads}, resident / threads, comparison.ptxx));
+      }
+    }
+  }
+  trial.sweep(variants, comparison);
+}
+
+const Rows codec_rows{[] {
+  const std::array<Codec, 6> codecs{{{"hex_encode/u8", true, false},
+                                     {"hex_decode/u8", true, true},
+                                     {"base64_encode/u8", false, false},
+                                     {"base64_decode/u8", false, true},
+                                     {"base64_decode/u8/lines of 76 with CRLF", false, true, 76, "\r\n"},
+                                     {"base64_decode/u8/lines of 64", false, true, 64, "\n"}}};
+  for (const Codec& codec : codecs) {
+    add_codec_row(codec, gibibyte, 0, codec.line == 0 ? 0.9 : 0.5);
+    add_codec_row(codec, 100'000'000, 1, 0);
+    add_codec_row(codec, 1'000'003, 0, 0);
+    if (codec.line != 64) {
+      add_sweep(codec.name + "/2^30", [=](Trial& trial) { sweep_codec(trial, codec); });
+    }
+  }
+}};
+
+}  // namespace
+}  // namespace ptxx::bench
