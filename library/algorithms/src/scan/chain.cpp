@@ -50,8 +50,10 @@ void scan_group(const Value<u32>& group, const Value<u32>& tiles, const Mailboxe
     const AnyValue first_total = shuffle(total, 0);
     const AnyValue in_group = warp::inclusive_scan(select(lane_index() < ready, total, first_total), op);
     AnyVar carry = zero_of(layout);
-    if_ (group != 0) { carry = Mailboxes{carries, group, layout}.await(warp_index()); }
-    const AnyValue inclusive = op.append({carry, group != 0}, in_group);
+    // One lane waits. The assembler takes a whole warp's wait on one address to end for all lanes at once, and a wide
+    // load from shared memory need not show them all the same value.
+    if_ (group != 0 && lane_index() == 0) { carry = Mailboxes{carries, group, layout}.await(warp_index()); }
+    const AnyValue inclusive = op.append({shuffle(carry, 0), group != 0}, in_group);
     // Every lane must have the carry before the next group can go on and replace it.
     sync_warp();
     if_ (lane_index() >= sent && lane_index() < ready) {
