@@ -89,7 +89,8 @@ TEST_CASE("hex refuses wrong lengths and overlaps at once") {
 TEST_CASE("the byte functions work in a user's kernel, for every byte") {
   const auto all = kernel("all_digits", [](Global<std::array<u8, 6>> out) {
     const Value x = thread_index();
-    out[x] = {hex_digit(x),    hex_value(x), base64_digit(x), base64_digit(x, {.url = true}),
+    out[x] = {hex_digit(x),    hex_value(x),
+              base64_digit(x), base64_digit(x, {.url = true}),
               base64_value(x), base64_value(x, {.url = true})};
   });
   const Stream stream{test_device()};

@@ -22,7 +22,9 @@ inline std::vector<char> host_digits(const std::vector<u8>& bytes, u32 width, st
   u32 held = 0;
   for (const u8 byte : bytes) {
     bits = bits << 8 | byte;
-    for (held += 8; held >= width; held -= width) { text.push_back(digits[bits >> (held - width) & ((1U << width) - 1)]); }
+    for (held += 8; held >= width; held -= width) {
+      text.push_back(digits[bits >> (held - width) & ((1U << width) - 1)]);
+    }
   }
   if (held != 0) { text.push_back(digits[bits << (width - held) & ((1U << width) - 1)]); }
   return text;

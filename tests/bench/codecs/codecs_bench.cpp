@@ -69,13 +69,15 @@ void sweep_codec(Trial& trial, const Codec& codec) {
   const Comparison comparison = recoding(trial, codec, gibibyte);
   std::vector<Variant> variants;
   for (const u32 threads : {128U, 256U, 512U}) {
-    for (const u32 rows : {1U, 2U, 3U, 4U}) {
+    for (const u32 rows : {1U, 2U, 4U, 8U}) {
       if (codec.hex || !codec.decodes) {
         variants.push_back(tuned(CodecTuning{threads, rows}, 0, comparison.ptxx));
         continue;
       }
-      for (const u32 resident : {768U, 1024U, 1536U}) {
-        variants.push_back(tuned(Base64DecodeTuning{threads, rows, resident / threads}, resident / threads, comparison.ptxx));
+      if (rows == 1 || threads * rows > 2048) { continue; }
+      for (const u32 resident : {512U, 768U, 1024U}) {
+        variants.push_back(
+            tuned(Base64DecodeTuning{threads, rows, resident / threads}, resident / threads, comparison.ptxx));
       }
     }
   }

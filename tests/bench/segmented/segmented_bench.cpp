@@ -69,10 +69,7 @@ Comparison scans(Trial& trial, SegmentShape shape, u32 n, Form form) {
   const Shaped shaped{trial, shape, n, form};
   const Span<u32> out = trial.allocate<u32>(n);
   const Span<u32> keys = trial.allocate<u32>(n);
-  std::vector<u32> host_keys;
-  host_keys.reserve(n);
-  for (const u32 end : trial.stream().download(shaped.offsets)) { host_keys.resize(end, end); }
-  trial.stream().upload(host_keys, keys);
+  trial.run(peers::upper_bound(shaped.offsets, trial.input<u32>(n, {Distribution::counting}), keys));
   const Span<u32> expected = trial.allocate<u32>(n);
   trial.run(peers::inclusive_sum_by_key(keys, in, expected));
   const double flat_share = 8.0 * n / (8.0 * n + static_cast<double>(shaped.bytes()));
@@ -124,7 +121,7 @@ void sweep_sums(Trial& trial, SegmentShape shape) {
 void sweep_scans(Trial& trial, SegmentShape shape) {
   const Comparison comparison = scans(trial, shape, large, Form::offsets);
   std::vector<Variant> variants;
-  for (const auto [threads, blocks] : {std::array{256U, 2U}, {256U, 3U}, {256U, 4U}, {512U, 1U}, {512U, 2U}}) {
+  for (const auto [threads, blocks] : {std::array{128U, 4U}, {256U, 2U}, {256U, 3U}, {256U, 4U}, {512U, 1U}}) {
     for (const auto [run_bytes, rows] : {std::array{16U, 4U}, {32U, 2U}, {16U, 6U}, {16U, 8U}, {32U, 4U}}) {
       variants.push_back(tuned(fmt::format("{} threads x{}, {} B x{}", threads, blocks, run_bytes, rows),
                                SegmentedScanTuning{threads, run_bytes, rows, blocks}, comparison.ptxx));

@@ -51,7 +51,8 @@ void ByteWriter::write_row(const Value<u32>& place, std::span<const AnyValue> wo
     if_ (run >= first_byte_ && run + max_access_bytes <= end_byte_) {
       store((origin_ + run).as<u32>(), load<4>((stage_ + in_row).as<u32>()));
     } else {
-      for (const Value byte : range(max(run, first_byte_), min(run + max_access_bytes, end_byte_), 1, {.unroll = false})) {
+      for (const Value byte :
+           range(max(run, first_byte_), min(run + max_access_bytes, end_byte_), 1, {.unroll = false})) {
         origin_[byte] = stage_[byte - row];
       }
     }

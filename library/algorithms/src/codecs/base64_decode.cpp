@@ -90,7 +90,8 @@ struct TileDecoder {
     const RowScan scanned = block::scan_rows(tallies, ops::plus);
     for (const Partial& before : scanned.before) { kept.push_back(before.value); }
     kept.push_back(scanned.total);
-    const Progress progress{scanned.total % one_stray, scanned.total / one_stray, last_digit({kept, tile.rows}, tallies)};
+    const Progress progress{scanned.total % one_stray, scanned.total / one_stray,
+                            last_digit({kept, tile.rows}, tallies)};
     return {progress.pack(), kept};
   }
 
@@ -119,7 +120,8 @@ struct TileDecoder {
     } else {
       const SharedScope scope;
       const Shared<u8> digits = compact(kept, writer, before);
-      for (const Value place : range(warp_index() * row_characters, writer.end(), block_size() * text_run, {.unroll = false})) {
+      for (const Value place :
+           range(warp_index() * row_characters, writer.end(), block_size() * text_run, {.unroll = false})) {
         writer.write_row(place, load((digits + place + lane_index() * text_run).as<u32>(), words_in_run));
       }
       if_ (before.strays + own.strays != 0) { check_strays(first_of(number), kept, digits, writer.lead(), before); }
@@ -156,7 +158,8 @@ struct TileDecoder {
       Var<u32> place = lead + kept.before(row) % one_stray;
       Var<u32> strays = before.strays + kept.before(row) / one_stray;
       if_ (strays < Progress::too_many_strays && strays + count_with_bit(kept.run(row), stray_bit) != 0) {
-        for (const Value position : range(position_of(row), min(position_of(row) + text_run, first_bad), 1, {.unroll = false})) {
+        for (const Value position :
+             range(position_of(row), min(position_of(row) + text_run, first_bad), 1, {.unroll = false})) {
           const Value<u32> code = codes[byte_number(text.read(first + position))];
           const Progress so_far{place, strays, digits[max(place, 1U) - 1]};
           if_ (!so_far.allows(code)) { first_bad = min(first_bad, position); }
@@ -165,16 +168,22 @@ struct TileDecoder {
         }
       }
     }
-    if_ (first_bad < length) { report_character(byte_number(text.read(first + first_bad)), first + first_bad, options); }
+    if_ (first_bad < length) {
+      report_character(byte_number(text.read(first + first_bad)), first + first_bad, options);
+    }
   }
 
   void end_text(const Progress& whole) const {
     const Value<u64> decoded = whole.digits * 3 / 4;
     count.write(0, min(decoded, bytes.size()));
     if_ ((whole.digits + whole.strays) % 4 != 0) {
-      data_error("base64_decode: the last group has fewer than four characters; the text is cut short, or lacks its '=' padding", text.size());
+      data_error(
+          "base64_decode: the last group has fewer than four characters; the text is cut short, or lacks its '=' "
+          "padding",
+          text.size());
     } else if_ (decoded > bytes.size()) {
-      data_error("base64_decode: the bytes do not fit in the output; base64_decoded_capacity(text.size()) is enough", text.size());
+      data_error("base64_decode: the bytes do not fit in the output; base64_decoded_capacity(text.size()) is enough",
+                 text.size());
     }
   }
 };
@@ -182,13 +191,17 @@ struct TileDecoder {
 void decode_kernel(const DeviceView& text, const DeviceView& bytes, const DeviceView& count,
                    const DeviceWorkspace& workspace, Tile tile, Base64Options options, ChainStrategy strategy) {
   if_ (text.size() == 0 && global_index() == 0) { count.write(0, u64{0}); }
-  const Shared<u8> codes = tabulate(byte_values, [&](const Value<u32>& character) { return code_of(character, options); });
+  const Shared<u8> codes =
+      tabulate(byte_values, [&](const Value<u32>& character) { return code_of(character, options); });
   const TileDecoder decoder{text, bytes, count, codes, tile, options};
   const auto follow = [](const AnyValue& earlier, const AnyValue& later) {
     return Progress::unpack(earlier).then(Progress::unpack(later)).pack();
   };
   chain_tiles(strategy, workspace, convert<u32>(tiles_covering(text.size(), block::tile_size(tile))),
-              {follow, Scalar::u64, {u64{0}}, std::bind_front(&TileDecoder::summarise, &decoder),
+              {follow,
+               Scalar::u64,
+               {u64{0}},
+               std::bind_front(&TileDecoder::summarise, &decoder),
                std::bind_front(&TileDecoder::finish, &decoder)});
 }
 

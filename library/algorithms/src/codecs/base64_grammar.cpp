@@ -36,7 +36,7 @@ void report_character(const Value<u32>& character, const Value<u64>& position, B
     report("the text goes on after its padding; decode joined texts one at a time");
   } else if_ (base64_value(character, {.url = !options.url}) != not_a_digit) {
     report(options.url ? "'+' and '/' are not in the URL alphabet; leave out {.url = true}"
-                           : "'-' and '_' are only in the URL alphabet; pass {.url = true}, or leave out a PEM header");
+                       : "'-' and '_' are only in the URL alphabet; pass {.url = true}, or leave out a PEM header");
   } else if_ (hints_at_other_encoding(character)) {
     data_error(other_encoding_message("base64_decode"), position);
   } else if_ (character <= ' ') {

@@ -53,7 +53,8 @@ void hex_encode_kernel(const DeviceView& bytes, const DeviceView& text, u32 rows
 void report_bad_hex(const DeviceView& text, u32 rows) {
   const u32 size = block::tile_size({text_run, rows});
   const Value<u64> first = block_index(Axis::x) * u64{size};
-  for (const Value position : range(first + thread_index(), min(first + size, text.size()), block_size(), {.unroll = false})) {
+  for (const Value position :
+       range(first + thread_index(), min(first + size, text.size()), block_size(), {.unroll = false})) {
     const Value character = byte_number(text.read(position));
     if_ (hex_value(character) != not_a_digit) { continue_(); }
     if_ (hints_at_other_encoding(character)) {

@@ -90,7 +90,9 @@ DeviceSegments::Bounds DeviceSegments::find(const Value<u64>& segment, bool repo
     if_ (occupied && outside) { data_error("Segments: a segment reaches outside the data", segment); }
   }
   if (report && form_ == Segments::Form::offsets) {
-    if_ (end < begin) { data_error("Segments: the offsets decrease, so that a segment ends before it begins", segment); }
+    if_ (end < begin) {
+      data_error("Segments: the offsets decrease, so that a segment ends before it begins", segment);
+    }
   }
   const Value good = occupied && !outside;
   return {select(good, convert<u64>(begin), 0U), select(good, convert<u64>(end), 0U)};
