@@ -1,4 +1,5 @@
-#include <ptxx/library.hpp>
+#include <ptxx/algorithms/base/tuning.hpp>
+#include <ptxx/algorithms/reduce/reduce.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,5 @@
-#include <ptxx/library.hpp>
+#include <ptxx/algorithms/base/tuning.hpp>
+#include <ptxx/algorithms/scan/scan.hpp>
 
 #include <catch2/generators/catch_generators.hpp>
 

@@ -1,5 +1,10 @@
 // transform, and what every primitive has in common: views, lambdas, arguments and graphs.
-#include <ptxx/library.hpp>
+#include <ptxx/algorithms/base/argument.hpp>
+#include <ptxx/algorithms/base/tuning.hpp>
+#include <ptxx/algorithms/reduce/reduce.hpp>
+#include <ptxx/algorithms/scan/scan.hpp>
+#include <ptxx/algorithms/transform/transform.hpp>
+#include <ptxx/runtime.hpp>
 
 #include <algorithm>
 #include <numeric>

@@ -1,7 +1,11 @@
 // transform, reduce and the scans.
 #include "bench/harness.hpp"
 
-#include <ptxx/library.hpp>
+#include <ptxx/algorithms/base/tuning.hpp>
+#include <ptxx/algorithms/reduce/reduce.hpp>
+#include <ptxx/algorithms/scan/scan.hpp>
+#include <ptxx/algorithms/transform/transform.hpp>
+#include <ptxx/runtime.hpp>
 
 #include <map>
 

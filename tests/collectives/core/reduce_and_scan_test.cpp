@@ -63,7 +63,7 @@ TEST_CASE("reductions and scans are right for any block") {
 TEST_CASE("a scan of several items a thread can continue from its total") {
   constexpr u32 threads = 70;
   constexpr std::size_t rounds = 3;
-  const auto running = kernel("running", {.block = threads}, [](Global<const u64> in, Global<u64> out) {
+  const auto running = kernel("running", {.block = threads}, [=](Global<const u64> in, Global<u64> out) {
     Var<u64> total = u64{1} << 32;
     for (const Value round : range(rounds)) {
       const Value first = (round * threads + thread_index()) * 2;
