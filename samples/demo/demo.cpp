@@ -16,14 +16,15 @@ namespace {
 using Bytes = std::vector<u8>;
 
 auto line_counter() {
-  return kernel("count_lines", {.block = 256, .line_info = false}, [](Global<const u8> text, Value<u32> n, Global<u32> lines) {
-    Var<u32> own = 0;
-    for (Value i : grid_stride(n)) {
-      if_ (text[i] == '\n') { ++own; }
-    }
-    Value in_block = block::reduce(own, ops::plus);
-    if_ (thread_index() == 0) { atomic_add(lines, in_block); }
-  });
+  return kernel("count_lines", {.block = 256, .line_info = false},
+                [](Global<const u8> text, Value<u32> n, Global<u32> lines) {
+                  Var<u32> own = 0;
+                  for (Value i : grid_stride(n)) {
+                    if_ (text[i] == '\n') { ++own; }
+                  }
+                  Value in_block = block::reduce(own, ops::plus);
+                  if_ (thread_index() == 0) { atomic_add(lines, in_block); }
+                });
 }
 
 class File {
@@ -82,7 +83,8 @@ class Demo {
 
   // Returns whether every result was right.
   [[nodiscard]] bool report(const std::string& path) const {
-    std::cout << "File:   " << path << ", " << bytes_ << " bytes, " << lines_ << " lines\n\n" << std::fixed << std::setprecision(1);
+    std::cout << "File:   " << path << ", " << bytes_ << " bytes, " << lines_ << " lines\n\n"
+              << std::fixed << std::setprecision(1);
     bool all_match = true;
     for (const Job& job : {kernel_, transform_, reduce_, scan_, histogram_}) {
       const double speed = job.milliseconds > 0 ? static_cast<double>(bytes_) / job.milliseconds / 1e3 : 0;
@@ -115,7 +117,8 @@ class Demo {
 
   void to_upper_case(const Bytes& piece, Span<const u8> text) {
     Bytes upper(piece.size());
-    std::ranges::transform(piece, upper.begin(), [](u8 c) { return static_cast<u8>(c >= 'a' && c <= 'z' ? c - 32 : c); });
+    std::ranges::transform(piece, upper.begin(),
+                           [](u8 c) { return static_cast<u8>(c >= 'a' && c <= 'z' ? c - 32 : c); });
     run(transform_, upper, [&](const Stream& stream, Span<u8> out) {
       transform(stream, text, out, [](Value<u8> c) { return select(c >= 'a' && c <= 'z', c - 32, c); });
     });
@@ -128,7 +131,8 @@ class Demo {
 
   void number_lines(const Bytes& piece, Span<const u8> text) {
     std::vector<u32> numbers(piece.size());
-    std::transform_exclusive_scan(piece.begin(), piece.end(), numbers.begin(), 1U, std::plus{}, [](u8 c) { return c == '\n' ? 1U : 0U; });
+    std::transform_exclusive_scan(piece.begin(), piece.end(), numbers.begin(), 1U, std::plus{},
+                                  [](u8 c) { return c == '\n' ? 1U : 0U; });
     run(scan_, numbers, [&](const Stream& stream, Span<u32> out) {
       exclusive_scan(stream, mapped(text, [](Value<u8> c) { return c == '\n'; }), out, ops::plus, 1);
     });

@@ -108,6 +108,7 @@ class Builder {
   void note(Location where);
   void begin_attribution(Location where);
   void end_attribution();
+  [[nodiscard]] bool is_attributed() const { return attributions_ != 0; }
   [[noreturn]] void refuse(std::string_view message) const;
   // Throws now if the line is known. Otherwise it returns, and the next line that is known throws.
   void refuse_soon(std::string message);

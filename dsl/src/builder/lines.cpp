@@ -12,6 +12,11 @@ namespace {
 
 thread_local Builder* current_builder = nullptr;
 
+[[noreturn]] void throw_at(std::string_view message, Location where) {
+  throw Error(ErrorKind::trace,
+              where.line == 0 ? std::string{message} : fmt::format("{}: {}", describe(where), message));
+}
+
 // Zero stands for a value that names nothing.
 u32 next_trace() {
   static std::atomic<u32> traces{0};
@@ -68,9 +73,7 @@ void Builder::note(Location where) {
     line_ = where;
     stamp();
   }
-  if (!waiting_message_.empty()) {
-    throw_trace_error(waiting_message_, waiting_line_.line != 0 ? waiting_line_ : line_);
-  }
+  if (!waiting_message_.empty()) { throw_at(waiting_message_, waiting_line_.line != 0 ? waiting_line_ : line_); }
 }
 
 void Builder::begin_attribution(Location where) {
@@ -100,8 +103,8 @@ u32 Builder::file_number(const char* file) {
 }
 
 void Builder::refuse(std::string_view message) const {
-  if (waiting_message_.empty()) { throw_trace_error(message, line_); }
-  throw_trace_error(waiting_message_, waiting_line_.line != 0 ? waiting_line_ : line_);
+  if (waiting_message_.empty()) { throw_at(message, line_); }
+  throw_at(waiting_message_, waiting_line_.line != 0 ? waiting_line_ : line_);
 }
 
 void Builder::refuse_soon(std::string message) {
@@ -122,8 +125,9 @@ AtLine::AtLine(Location where) { detail::Builder::current(where).begin_attributi
 AtLine::~AtLine() { detail::current_builder->end_attribution(); }
 
 void throw_trace_error(std::string_view message, Location where) {
-  throw Error(ErrorKind::trace,
-              where.line == 0 ? std::string{message} : fmt::format("{}: {}", detail::describe(where), message));
+  const detail::Builder* builder = detail::current_builder;
+  if (builder != nullptr && builder->is_attributed()) { builder->refuse(message); }
+  detail::throw_at(message, where);
 }
 
 }  // namespace ptxx

@@ -19,11 +19,11 @@ constexpr ScanTuning tiny_pipeline{.threads = 64, .rows = 2, .wave_tiles_per_mul
 
 template <class T>
 void check_sums(const Stream& stream) {
-  for (const std::size_t n : {1U, 1000U, 40'003U}) {
+  for (const std::size_t n : {1U, 1000U, 40'003U, 70'001U}) {
     CAPTURE(n, sizeof(T));
     std::vector<T> values = random_vector<T>(n, n);
-    const Margined in{stream, values, n % 7};
-    const Margined<T> out{stream, n, n % 5};
+    const Margined in{stream, values, n == 1000 ? 3U : 0U};
+    const Margined<T> out{stream, n, n == 1000 ? 1U : 0U};
     inclusive_scan(stream, in.span(), out.span());
     std::partial_sum(values.begin(), values.end(), values.begin(),
                      [](T a, T b) { return static_cast<T>(static_cast<u64>(a) + static_cast<u64>(b)); });

@@ -43,6 +43,45 @@ TEST_CASE("views nest, and fuse into the primitive") {
   CHECK(ptx_of(sm_90, [&](Stream& recording) { static_cast<void>(reduce(recording, squares)); }).size() == 1);
 }
 
+struct Extent {
+  f32 lowest;
+  f32 highest;
+  u8 parity;
+};
+
+TEST_CASE("zip reads and writes columns as tuples, and structs accumulate") {
+  const Stream stream{test_device()};
+  constexpr std::size_t n = 9001;
+  const std::vector<f32> weights = random_vector<f32>(n, 1);
+  const std::vector<u8> flags = random_vector<u8>(n, 2);
+  const Margined a{stream, weights};
+  const Margined b{stream, flags, 3};
+  const Margined<u16> doubled{stream, n};
+  const Margined<f64> negated{stream, n, 1};
+  transform(stream, zip(a.span(), b.span()), zip(doubled.span(), negated.span()), [](auto row) {
+    const auto [weight, flag] = row;
+    return make<std::tuple<u16, f64>>(flag * 2, -weight);
+  });
+  CHECK(std::ranges::equal(doubled.download(), flags, [](u16 twice, u8 flag) { return twice == 2 * flag; }));
+  CHECK(std::ranges::equal(negated.download(), weights, [](f64 minus, f32 weight) { return minus == -weight; }));
+
+  const auto extents =
+      mapped(zip(a.span(), b.span()), [](auto row) { return make<Extent>(get<0>(row), get<0>(row), get<1>(row)); });
+  const auto widen = [](Value<Extent> x, Value<Extent> y) {
+    return make<Extent>(min(get<0>(x), get<0>(y)), max(get<1>(x), get<1>(y)), get<2>(x) ^ get<2>(y));
+  };
+  const Extent all = reduce(stream, extents, widen, Extent{0, 0, 0});
+  CHECK(all.lowest == std::ranges::min(weights));
+  CHECK(all.highest == std::ranges::max(weights));
+  CHECK(all.parity == std::accumulate(flags.begin(), flags.end(), 0, std::bit_xor{}));
+  const Buffer<Extent> running = stream.allocate<Extent>(n);
+  inclusive_scan(stream, extents, running, widen);
+  CHECK(stream.download(running).back().parity == all.parity);
+
+  CHECK_THROWS_MATCHES(reduce(stream, mapped(zip(a.span(), counting<u8>(5)), [](auto row) { return get<0>(row); })),
+                       Error, is_error(ErrorKind::length, "zip", "9001"));
+}
+
 TEST_CASE("a view's function never sees an element past the end") {
   const Stream stream{test_device()};
   const Buffer<u32> table = stream.upload(std::vector<u32>{5, 6, 7});

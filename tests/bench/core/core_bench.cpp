@@ -140,19 +140,16 @@ void add_sweeps() {
   Named<ReduceTuning> reductions;
   Named<ScanTuning> waves;
   Named<ScanTuning> pipelines;
-  for (const u32 threads : {128U, 256U, 512U}) {
+  for (const u32 threads : {128U, 256U, 512U, 1024U}) {
     for (const u32 rows : {1U, 2U, 4U, 8U}) {
       const std::string shape = fmt::format("{} x {}", threads, rows);
       transforms.push_back({shape, {threads, rows}});
-      for (const u32 resident : {1024U, 2048U})
-        reductions.push_back({fmt::format("{}, {} resident", shape, resident), {threads, rows, resident / threads}});
-      for (const u32 experiment : {0U, 1U})
-        waves.push_back({fmt::format("{} e{}", shape, experiment), {threads, rows, 1, 16, experiment}});
-      if (rows == 1) continue;
-      for (const u32 experiment : {0U, 2U, 12U})
-        for (const u32 resident : {rows == 8 ? 512U : 1024U, rows == 8 ? 640U : rows == 4 ? 768U : 1536U})
-          pipelines.push_back({fmt::format("{}, {} resident e{}", shape, resident, experiment),
-                               {threads, rows, resident / threads, 0, experiment}});
+      reductions.push_back({shape, {threads, rows, 1024 / threads}});
+      waves.push_back({shape, {threads, rows, 1, 16}});
+      for (const u32 resident : {512U, 768U, 1024U}) {
+        if (resident % threads != 0 || threads * rows < 512 || resident * rows > 6144) continue;
+        pipelines.push_back({fmt::format("{}, {} resident", shape, resident), {threads, rows, resident / threads, 0}});
+      }
     }
   }
   for (const u64 n : {u64{1} << 16, u64{1} << 20, large}) {
@@ -161,6 +158,7 @@ void add_sweeps() {
     add_tuning_sweep<u32>("scan", scan_of<u32>, n, n == large ? pipelines : waves);
   }
   add_tuning_sweep<u8>("scan", scan_of<u8>, large, pipelines);
+  add_tuning_sweep<u64>("scan", scan_of<u64>, large / 2, pipelines);
 }
 
 const Rows core_rows{[] {

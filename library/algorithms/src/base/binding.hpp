@@ -84,6 +84,17 @@ struct Binding<DeviceView> {
   static DeviceView declare(const View& view) { return DeviceView{view}; }
 };
 
+template <>
+struct Binding<TiledView> {
+  using Host = View;
+
+  static void bind(Bound& bound, const View& view) {
+    bound.text.add(view.is_aligned() ? 1 : 0);
+    Binding<DeviceView>::bind(bound, view);
+  }
+  static TiledView declare(const View& view) { return TiledView{view}; }
+};
+
 // Whether there is a value is fixed in the text.
 template <class P>
 struct Binding<std::optional<P>> {

@@ -84,11 +84,18 @@ void DeviceView::write(const Value<u64>& index, const AnyValue& value) const {
 
 Items DeviceView::load(const Value<u64>& first, Tile tile, const Value<u32>& count) const {
   const bool whole = count.constant_bits() == block::tile_size(tile);
+  // Items past the end repeat the same element in every part of the view.
   const auto offset = [&](u32 item) -> Value<u32> {
     const Value position = block::position_in_tile(tile, item);
-    return whole ? position : select(position < count, position, 0U);
+    if (whole) { return position; }
+    if (!aligned_) { return select(position < count, position, 0U); }
+    const Value whole_runs_end = count / tile.run * tile.run;
+    return select(position < count, position, min(whole_runs_end + item % tile.run, count - 1));
   };
-  return evaluate({first, tile.items(), [&](const AnyPointer& at) { return block::load(at, tile, count); }, offset});
+  const auto load = [&](const AnyPointer& at) {
+    return aligned_ ? block::load_aligned(at, tile, count) : block::load(at, tile, count);
+  };
+  return evaluate({first, tile.items(), load, offset});
 }
 
 Items DeviceView::load_aligned(const Value<u64>& first, Tile tile) const {
@@ -97,8 +104,10 @@ Items DeviceView::load_aligned(const Value<u64>& first, Tile tile) const {
 }
 
 void DeviceView::store(const Value<u64>& first, Tile tile, const Value<u32>& count, const Items& items) const {
-  distribute(items,
-             [&](const AnyPointer& memory, const Items& column) { block::store(memory + first, tile, count, column); });
+  distribute(items, [&](const AnyPointer& memory, const Items& column) {
+    aligned_ ? block::store_aligned(memory + first, tile, count, column)
+             : block::store(memory + first, tile, count, column);
+  });
 }
 
 Value<bool> DeviceView::runs_are_aligned(const Value<u64>& first, u32 run) const {

@@ -33,6 +33,10 @@ class DeviceView {
   // The index of the first aligned run in the first memory that it reads.
   [[nodiscard]] Value<u32> first_aligned(u32 run) const;
 
+ protected:
+  // Whether `load` and `store` may take every run to be aligned.
+  bool aligned_ = false;
+
  private:
   // Computes elements from those in memory. `offset(item)` is an item's distance from `first`.
   struct Access {
@@ -53,6 +57,13 @@ class DeviceView {
   AnyPointer memory_;
   std::vector<DeviceView> parts_;
   DeviceOperator function_;
+};
+
+// A view whose tiles all start at multiples of their run. Its kernel comes in two forms: one for memory that is aligned
+// to 16 bytes, which is shorter and needs fewer registers, and one for any other.
+class TiledView : public DeviceView {
+ public:
+  explicit TiledView(const View& view) : DeviceView(view) { aligned_ = view.is_aligned(); }
 };
 
 // The longest run of elements of this size that fits the widest access.

@@ -26,6 +26,8 @@ class Mailboxes {
     return {words_ + slot * words_for(layout_), tag_, layout_};
   }
 
+  // Starts to fetch a slot into the cache, so that sending to it later does not wait for memory.
+  void warm(const Value<u32>& slot) const { prefetch(words_ + convert<u64>(slot) * words_for(layout_)); }
   void send(const Value<u32>& slot, const AnyValue& value) const;
   // The value means nothing unless it has arrived.
   [[nodiscard]] Letter peek(const Value<u32>& slot) const;

@@ -58,4 +58,9 @@ u32 View::widest_in_memory() const {
   return widest;
 }
 
+bool View::is_aligned() const {
+  if (kind == Kind::first) { return parts.front().is_aligned(); }
+  return memory.address() % max_access_bytes == 0 && std::ranges::all_of(parts, &View::is_aligned);
+}
+
 }  // namespace ptxx::algorithms

@@ -67,19 +67,22 @@ struct Reduction {
 };
 
 // Every block sends its total, and the last one to start gathers them: it alone knows that all the others are running.
-void reduce_kernel(const DeviceView& in, const DeviceView& out, const DeviceOperator& function,
+void reduce_kernel(const TiledView& in, const DeviceView& out, const DeviceOperator& function,
                    const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace, Value<u64> stretch,
                    Tile tile) {
   const Reduction reduction{in, function.combine(), accumulator_for(out.element()), tile};
   const Combine& op = reduction.op;
   const Value blocks = grid_size(Axis::x);
   Var<u32> ticket = 0;
-  if_ (thread_index() == 0 && blocks > 1) { ticket = workspace.take_ticket(blocks); }
+  const Mailboxes totals = workspace.mailboxes(reduction.accumulator);
+  if_ (thread_index() == 0 && blocks > 1) {
+    totals.warm(block_index(Axis::x));
+    ticket = workspace.take_ticket(blocks);
+  }
 
   const bool commutes = is_monoid(op.builtin());
   AnyVar total = commutes ? reduction.block_total_in_any_order() : reduction.block_total_in_order(stretch);
   if_ (blocks > 1) {
-    const Mailboxes totals = workspace.mailboxes(reduction.accumulator);
     if_ (thread_index() == 0) { totals.send(block_index(Axis::x), total); }
     if_ (!sync_block_any(ticket == blocks - 1)) { exit_(); }
     if_ (in.size() != 0) {
@@ -93,10 +96,14 @@ void reduce_kernel(const DeviceView& in, const DeviceView& out, const DeviceOper
   }
 }
 
-ReduceTuning reduce_tuning(const DeviceProperties& device) {
-  constexpr ReduceTuning usual;
-  return WithTuning<ReduceTuning>::or_else(
-      {.blocks_per_multiprocessor = device.threads_per_multiprocessor / usual.threads});
+// A short input is all latency, and gets short code. A long one needs many loads in flight.
+ReduceTuning reduce_tuning(const DeviceProperties& device, const View& in, u32 run) {
+  constexpr ReduceTuning small;
+  constexpr u32 most_bytes_a_thread = 128;
+  constexpr u32 most_items_a_thread = 64;
+  const bool is_small = in.size <= u64{device.multiprocessors} * small.threads * small.rows * run;
+  const u32 rows = std::min(most_items_a_thread / run, most_bytes_a_thread / (run * in.element.size()));
+  return WithTuning<ReduceTuning>::or_else({.rows = std::clamp(rows, 1U, is_small ? small.rows : 8)});
 }
 
 }  // namespace
@@ -106,8 +113,8 @@ void reduce(OnStream stream, const View& in, const View& out, const Operator& op
   plan.require_one_element(out, "output");
   plan.require_usable({in}, {out}, {op});
 
-  const ReduceTuning tuning = reduce_tuning(plan.device());
   const u32 run = run_length(in.widest_in_memory());
+  const ReduceTuning tuning = reduce_tuning(plan.device(), in, run);
   constexpr u32 longest_ordered_run = 16;
   const Tile tile =
       is_monoid(op.builtin()) ? Tile{run, tuning.rows} : Tile{.run = std::min(run * tuning.rows, longest_ordered_run)};

@@ -21,6 +21,7 @@ void run_wave(const DeviceWorkspace& workspace, const Value<u32>& tiles, const C
   const Value tile = block_index(Axis::x);
   if_ (tile < tiles) {
     const Mailboxes totals = workspace.mailboxes(steps.layout);
+    if_ (thread_index() == 0) { totals.warm(tile); }
     const TileSummary summary = steps.summarise(tile);
     if_ (thread_index() == 0) { totals.send(tile, summary.total); }
     steps.finish(tile, summary.kept, before_tile(steps, tile, [&] { return totals.await_and_reduce(tile, steps.op); }));
@@ -89,7 +90,7 @@ Value<u32> share_ticket(const Value<u32>& ticket) {
 
 // Tiles come from tickets because blocks may start in any order, and a block may wait only for one that is running.
 // The first ticket makes its block the one that computes prefixes; every other block ends on a ticket past the tiles.
-void run_pipeline(const DeviceWorkspace& workspace, const Value<u32>& tiles, const ChainSteps& steps, bool late) {
+void run_pipeline(const DeviceWorkspace& workspace, const Value<u32>& tiles, const ChainSteps& steps) {
   const Mailboxes totals = workspace.mailboxes(steps.layout);
   const Mailboxes running = totals.from(tiles);
   const auto request_ticket = [&]() -> Value<u32> {
@@ -115,15 +116,11 @@ void run_pipeline(const DeviceWorkspace& workspace, const Value<u32>& tiles, con
   while_ (true) {
     const Value more = next_tile < tiles;
     const Items finishing = kept.read();
-    Var<u32> ticket = 0;
-    if_ (more) {
-      kept.assign(summarise(next_tile));
-      if (!late) { ticket = request_ticket(); }
-    }
+    if_ (more) { kept.assign(summarise(next_tile)); }
     const Partial before = before_tile(steps, tile, [&] { return running.await(tile - 1); });
-    if (late) {
-      if_ (more) { ticket = request_ticket(); }
-    }
+    // A ticket taken before that wait would hold up every later tile.
+    Var<u32> ticket = 0;
+    if_ (more) { ticket = request_ticket(); }
     steps.finish(tile, finishing, before);
     if_ (!more) { break_(); }
     tile = next_tile;
@@ -136,8 +133,7 @@ void run_pipeline(const DeviceWorkspace& workspace, const Value<u32>& tiles, con
 void chain_tiles(ChainStrategy strategy, const DeviceWorkspace& workspace, const Value<u32>& tiles,
                  const ChainSteps& steps) {
   if (declared_block_size("a scan") % warp_size != 0) { throw_trace_error("a scan's block must be whole warps"); }
-  strategy == ChainStrategy::wave ? run_wave(workspace, tiles, steps)
-                                  : run_pipeline(workspace, tiles, steps, strategy == ChainStrategy::pipeline_late);
+  strategy == ChainStrategy::wave ? run_wave(workspace, tiles, steps) : run_pipeline(workspace, tiles, steps);
 }
 
 void launch_chain(Plan& plan, const ChainShape& shape,
@@ -153,12 +149,11 @@ void launch_chain(Plan& plan, const ChainShape& shape,
     Step& wave = add_step(ChainStrategy::wave, workspace);
     if (tiles <= plan.capacity(wave)) {
       wave.blocks(tiles);
-      if (tiles > 1 && (shape.experiment & 1) == 0) { wave.cooperative(); }
+      if (tiles > 1) { wave.cooperative(); }
       return;
     }
   }
-  add_step((shape.experiment & 2) != 0 ? ChainStrategy::pipeline_late : ChainStrategy::pipeline, workspace)
-      .resident_blocks(tiles + 1);
+  add_step(ChainStrategy::pipeline, workspace).resident_blocks(tiles + 1);
 }
 
 }  // namespace ptxx::algorithms

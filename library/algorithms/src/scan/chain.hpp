@@ -11,7 +11,6 @@ enum class ChainStrategy : u8 {
   wave,
   // One block turns totals into prefixes. Each of the others sums up its next tile while its last waits for a prefix.
   pipeline,
-  pipeline_late,
 };
 
 // What the first look at a tile gives.
@@ -42,7 +41,6 @@ struct ChainShape {
   u64 tiles;
   Layout total;
   u32 wave_tiles_per_multiprocessor;
-  u32 experiment = 0;
 };
 
 // Chooses the strategy and the grid. `add_step` adds the launch of the kernel, which passes its arguments on to

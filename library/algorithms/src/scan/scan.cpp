@@ -56,11 +56,9 @@ Layout scan_accumulator(Layout result, Builtin op) {
   return wraps && result.size() < sizeof(u32) ? Scalar::u32 : accumulator_for(result);
 }
 
-void scan_kernel(const DeviceView& in_, const DeviceView& out_, const DeviceOperator& function,
+void scan_kernel(const TiledView& in, const TiledView& out, const DeviceOperator& function,
                  const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace, Layout accumulator,
-                 Tile tile, ScanKind kind, ChainStrategy strategy, u32 experiment) {
-  const DeviceView in = (experiment & 4) != 0 ? in_.with(Cache::streaming) : in_;
-  const DeviceView out = (experiment & 8) != 0 ? out_.with(Cache::streaming) : out_;
+                 Tile tile, ScanKind kind, ChainStrategy strategy) {
   const TileScan scan{in, out, function.combine(), accumulator, tile, kind};
   Partial start = scan.op.nothing(accumulator);
   if (kind == ScanKind::exclusive) {
@@ -71,11 +69,22 @@ void scan_kernel(const DeviceView& in_, const DeviceView& out_, const DeviceOper
                std::bind_front(&TileScan::finish, &scan)});
 }
 
-ScanTuning scan_tuning(const DeviceProperties& device) {
-  constexpr ScanTuning usual;
+// Short inputs are all latency, and get short code in one wave of blocks. The pipeline holds two tiles a block in
+// registers, and spilling any costs more than occupancy gains; its tiles must be large, since one block sees them all.
+ScanTuning scan_tuning(const DeviceProperties& device, u64 size, u32 run, u32 element_bytes) {
+  constexpr u32 pipeline_threads_per_multiprocessor = 512;
+  const u32 run_bytes = run * element_bytes;
+  const auto rows_up_to = [&](u32 most) { return std::clamp(most * max_access_bytes / run_bytes, 1U, most); };
+  const ScanTuning small{256, rows_up_to(2), 1, 1};
+  const ScanTuning medium{512, rows_up_to(4), 2, 2};
+  for (const ScanTuning& wave : {small, medium}) {
+    const u64 tiles = u64{wave.wave_tiles_per_multiprocessor} * device.multiprocessors;
+    if (size <= tiles * wave.threads * wave.rows * run) { return WithTuning<ScanTuning>::or_else(wave); }
+  }
+  const bool fewer_rows = element_bytes == 1 || element_bytes > sizeof(u32);
+  const u32 threads = fewer_rows ? 256 : 128;
   return WithTuning<ScanTuning>::or_else(
-      {.blocks_per_multiprocessor =
-           std::min(usual.blocks_per_multiprocessor, device.threads_per_multiprocessor / usual.threads)});
+      {threads, rows_up_to(fewer_rows ? 4 : 8), pipeline_threads_per_multiprocessor / threads, 0});
 }
 
 void scan(Plan& plan, ScanKind kind, const View& in, const View& out, const Operator& op,
@@ -84,15 +93,16 @@ void scan(Plan& plan, ScanKind kind, const View& in, const View& out, const Oper
   plan.require_usable({in}, {out}, {op}, Plan::InPlace::allowed);
   if (in.size == 0) { return; }
 
-  const ScanTuning tuning = scan_tuning(plan.device());
   const bool from_float = in.element.is_scalar() && is_float(in.element.scalar());
   const Layout accumulator = from_float ? accumulator_for(out.element) : scan_accumulator(out.element, op.builtin());
-  const Tile tile{run_length(std::max({in.widest_in_memory(), in.element.size(), out.element.size()})), tuning.rows};
+  const u32 widest = std::max({in.widest_in_memory(), in.element.size(), out.element.size()});
+  const ScanTuning tuning = scan_tuning(plan.device(), in.size, run_length(widest), widest);
+  const Tile tile{run_length(widest), tuning.rows};
   const ChainShape shape{tiles_covering(in.size, tuning.threads * tile.items()), accumulator,
-                         tuning.wave_tiles_per_multiprocessor, tuning.experiment};
+                         tuning.wave_tiles_per_multiprocessor};
   launch_chain(plan, shape, [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
     return plan.launch("scan", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor}, scan_kernel,
-                       in, out, op, initial, workspace, accumulator, tile, kind, strategy, tuning.experiment & 12);
+                       in, out, op, initial, workspace, accumulator, tile, kind, strategy);
   });
   plan.run();
 }

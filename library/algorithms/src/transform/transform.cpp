@@ -7,19 +7,12 @@
 namespace ptxx::algorithms {
 namespace {
 
-void copy_one_tile(const DeviceView& in, const DeviceView& out, Tile tile) {
+void copy_one_tile(const TiledView& in, const TiledView& out, Tile tile) {
   const Value<u64> first = block_index(Axis::x) * u64{block::tile_size(tile)};
   if_ (first < in.size()) {
     const Value count = count_in_tile(first, in.size(), tile);
     out.store(first, tile, count, in.load(first, tile, count));
   }
-}
-
-// Small inputs get small tiles, so that they still spread over the whole device.
-TransformTuning transform_tuning(const DeviceProperties& device, u64 runs) {
-  constexpr TransformTuning large;
-  const bool fills_device = runs >= u64{device.multiprocessors} * device.threads_per_multiprocessor * large.rows;
-  return WithTuning<TransformTuning>::or_else({.rows = fills_device ? large.rows : 1});
 }
 
 }  // namespace
@@ -29,7 +22,7 @@ void copy_view(OnStream stream, std::string_view call, const View& in, const Vie
   plan.require_same_length(in, "inputs", out, "outputs");
   plan.require_usable({in}, {out}, {}, Plan::InPlace::allowed);
   const u32 run = run_length(std::max(in.widest_in_memory(), out.widest_in_memory()));
-  const TransformTuning tuning = transform_tuning(plan.device(), in.size / run);
+  const TransformTuning tuning = WithTuning<TransformTuning>::or_else({});
   const Tile tile{run, tuning.rows};
   plan.launch(call, {.block = tuning.threads}, copy_one_tile, in, out, tile)
       .blocks(tiles_covering(in.size, tuning.threads * tile.items()));

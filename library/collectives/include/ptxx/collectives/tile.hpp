@@ -30,6 +30,14 @@ Value<bool> runs_are_aligned(const AnyPointer& first, u32 run, Location where = 
 /// Loads a whole tile whose runs are aligned. It involves no other thread.
 Items load_aligned(const AnyPointer& first, Tile tile, Location where = Location::current());
 
+/// Loads a tile whose runs are aligned. Only `count` elements, at least one, are read; items past them are copies of
+/// some of those. Every thread must call it, with the same arguments.
+Items load_aligned(const AnyPointer& first, Tile tile, const Value<u32>& count, Location where = Location::current());
+
+/// Stores the first `count` elements of a tile whose runs are aligned. It involves no other thread.
+void store_aligned(const AnyPointer& first, Tile tile, const Value<u32>& count, const Items& items,
+                   Location where = Location::current());
+
 /// Loads a tile at any alignment. Only `count` elements, at least one, are read; items past them are copies of the
 /// first. Every thread must call it, with the same arguments.
 Items load(const AnyPointer& first, Tile tile, const Value<u32>& count, Location where = Location::current());

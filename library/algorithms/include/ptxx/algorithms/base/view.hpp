@@ -27,11 +27,14 @@ struct View {
   static View of_memory(Layout element, const AnySpan& memory);
   static View counting(Layout element, u64 size);
   static View mapped(Layout element, std::vector<View> parts, Operator function);
+  /// The parts are in the order of the layout's members.
   static View zip(Layout element, std::vector<View> parts);
   static View first(View source, View count);
 
   /// The size of the widest element that it reads from memory, or 0.
   [[nodiscard]] u32 widest_in_memory() const;
+  /// Whether all the memory that it reads elements from is aligned for the widest access.
+  [[nodiscard]] bool is_aligned() const;
 };
 
 }  // namespace ptxx::algorithms

@@ -86,7 +86,35 @@ struct First {
   [[nodiscard]] View view() const { return View::first(view_of(source), view_of(count)); }
 };
 
+template <class... Parts>
+struct Zip {
+  using value_type = std::tuple<RangeValue<Parts>...>;
+  static constexpr bool writable = (OutputRange<Parts> && ...);
+  std::tuple<Parts...> parts;
+
+  [[nodiscard]] u64 size() const { return std::get<0>(parts).size(); }
+  [[nodiscard]] View view() const {
+    const auto views_of = [](const Parts&... part) { return std::array{view_of(part)...}; };
+    std::array<View, sizeof...(Parts)> views = std::apply(views_of, parts);
+    // A `std::tuple` need not lay its members out in order.
+    std::vector<View> in_memory_order;
+    for (const Layout::Member& member : layout_of<value_type>().members()) {
+      std::size_t index = 0;
+      while (detail::Members<value_type>::offset(index) != member.offset) { ++index; }
+      in_memory_order.push_back(std::move(views.at(index)));
+    }
+    return View::zip(layout_of<value_type>(), std::move(in_memory_order));
+  }
+};
+
 }  // namespace algorithms
+
+/// Sequences of one length as one sequence of `std::tuple`s. It is also an output, if they all are.
+template <InputRange... Parts>
+  requires(sizeof...(Parts) > 0)
+algorithms::Zip<typename algorithms::Kept<Parts>::type...> zip(const Parts&... parts) {
+  return {{parts...}};
+}
 
 /// The numbers from 0 up to `count`, converted to `T`.
 template <ScalarType T>

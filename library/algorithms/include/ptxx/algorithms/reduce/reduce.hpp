@@ -7,11 +7,11 @@ namespace ptxx {
 
 /// The shape of the reduction's kernel. See `WithTuning`.
 struct ReduceTuning {
-  u32 threads = 256;
+  u32 threads = 512;
   /// The runs of up to 16 bytes that each thread loads at once.
-  u32 rows = 4;
+  u32 rows = 2;
   /// Bounds the grid.
-  u32 blocks_per_multiprocessor = 8;
+  u32 blocks_per_multiprocessor = 2;
 };
 
 namespace algorithms {

@@ -14,7 +14,6 @@ struct ScanTuning {
   u32 blocks_per_multiprocessor = 4;
   /// Up to this many tiles for each multiprocessor, every tile has a block of its own and all run at once.
   u32 wave_tiles_per_multiprocessor = 4;
-  u32 experiment = 0;
 };
 
 namespace algorithms {

@@ -7,9 +7,9 @@ namespace ptxx {
 
 /// The shape of an element-wise kernel, in which each block moves one tile. See `WithTuning`.
 struct TransformTuning {
-  u32 threads = 256;
+  u32 threads = 128;
   /// The runs of up to 16 bytes that each thread moves.
-  u32 rows = 4;
+  u32 rows = 1;
 };
 
 namespace algorithms {
