@@ -18,7 +18,7 @@ void check_facts(const std::vector<Fact>& facts) {
   for (const Fact& fact : facts) {
     const auto uses = [&](const char* name) { return fact.code.find(name) != std::string::npos; };
     std::string store = "st.global.b32 [%data], %r0;";
-    if (uses("%p0")) { store = "selp.b32 %r0, 1, 0, %p0; " + store; }
+    if (uses("%p0")) { store.insert(0, "selp.b32 %r0, 1, 0, %p0; "); }
     if (uses("%h0")) { store = "st.global.b16 [%data], %h0;"; }
     if (uses("%d0")) { store = "st.global.b64 [%data], %d0;"; }
     CAPTURE(fact.code);

@@ -20,6 +20,7 @@ bool is_in_global_memory(const emit::Variable& variable) {
 
 Program::Program(emit::Module module, GlobalMemory& memory) : module_(std::move(module)) {
   std::vector<const emit::Variable*> variables;
+  variables.reserve(module_.variables.size());
   for (const emit::Variable& variable : module_.variables) { variables.push_back(&variable); }
   for (u32 index = 0; index < module_.functions.size(); ++index) {
     const emit::Function& function = module_.functions[index];

@@ -41,14 +41,35 @@ bool counts(Stream& stream) {
   return stream.download(bins) == expected;
 }
 
+bool reduces_segments(Stream& stream) {
+  const Words values = random_vector<u32>(short_length, 4);
+  const Words offsets{0, 3, 3, 70, 5000, 5001, short_length};
+  Words expected;
+  for (std::size_t segment = 1; segment < offsets.size(); ++segment) {
+    expected.push_back(std::accumulate(values.begin() + offsets[segment - 1], values.begin() + offsets[segment], 0U));
+  }
+  Buffer<u32> sums = stream.allocate<u32>(expected.size());
+  segmented_reduce(stream, stream.upload(values), Segments{stream.upload(offsets)}, sums);
+  return stream.download(sums) == expected;
+}
+
+template <std::size_t Length, u32 Largest>
+bool sorts(Stream& stream) {
+  Words values = random_vector<u32>(Length, 5, 0, Largest);
+  Buffer<u32> keys = stream.upload(values);
+  radix_sort(stream, keys, {.end_bit = std::bit_width(Largest)});
+  std::ranges::sort(values);
+  return stream.download(keys) == values;
+}
+
 }  // namespace
 
 const std::vector<Workload>& workloads() {
   static const std::vector<Workload> all{
-      {"reduce", reduces<long_length>},
-      {"short scan", scans<short_length>},
-      {"long scan", scans<long_length>},
-      {"histogram", counts<300>},
+      {"reduce", reduces<long_length>},          {"short scan", scans<short_length>},
+      {"long scan", scans<long_length>},         {"histogram", counts<300>},
+      {"segmented reduce", reduces_segments},    {"sort in one block", sorts<1000, 0xffffffff>},
+      {"sort by digits", sorts<20'011, 0xffff>},
   };
   return all;
 }

@@ -116,12 +116,12 @@ class Suite {
   std::map<std::pair<std::string, std::size_t>, std::size_t> columns_;
 };
 
-constexpr std::array families{integer_forms, floating_forms, conversion_forms, warp_and_atomic_forms};
+constexpr std::array all_forms{integer_forms, floating_forms, conversion_forms, warp_and_atomic_forms};
 
 }  // namespace
 
 TEST_CASE("every form of instruction runs clean on the simulator, with the same results unchecked") {
-  for (const auto family : families) {
+  for (const auto family : all_forms) {
     const Suite suite{family()};
     const bool same =
         suite.run(Device::simulator(), block_threads) == suite.run(Device::simulator({.checks = false}), block_threads);
@@ -130,12 +130,12 @@ TEST_CASE("every form of instruction runs clean on the simulator, with the same 
 }
 
 TEST_CASE("every form of instruction is valid PTX") {
-  for (const auto family : families) { check_assembles(Suite{family()}.text()); }
+  for (const auto family : all_forms) { check_assembles(Suite{family()}.text()); }
 }
 
 TEST_CASE("the simulator computes what a GPU does") {
   if (Device::count() == 0 || Device::gpu().compute_capability() < sm_90) { SKIP("there is no GPU of sm_90 or later"); }
-  for (const auto family : families) {
+  for (const auto family : all_forms) {
     const Suite suite{family()};
     suite.compare(suite.run(Device::simulator(), cases), suite.run(Device::gpu(), cases));
   }

@@ -181,8 +181,8 @@ std::vector<Form> conversion_forms() {
   };
   for (const std::string& integer : words_of(all_integers)) {
     families.push_back({"cvt." + integer + ".#", all_integers, integer + " #"});
-    families.push_back({"cvt." + to_whole + "." + integer + ".#", "f16 f32 f64", integer + " #"});
-    families.push_back({"cvt." + rounded + ".#." + integer, "f16 f32 f64", "# " + integer});
+    families.push_back({fmt::format("cvt.{}.{}.#", to_whole, integer), "f16 f32 f64", integer + " #"});
+    families.push_back({fmt::format("cvt.{}.#.{}", rounded, integer), "f16 f32 f64", "# " + integer});
   }
   for (const std::string& integer : words_of(integers)) {
     families.push_back({"cvt.(rni|rzi)." + integer + ".#", "bf16", integer + " #"});

@@ -73,7 +73,7 @@ std::vector<Slot> allocate_rows(Kernel& kernel, std::size_t first_step, const st
   for (Life& life : lives) {
     if (life.is_used) { by_start.push_back(&life); }
   }
-  std::ranges::stable_sort(by_start, {}, &Life::first);
+  std::ranges::sort(by_start, {}, &Life::first);
 
   // Lanes of one warp may be at different steps, so narrow and wide registers never share rows.
   std::array<std::vector<u32>, 2> free_rows;

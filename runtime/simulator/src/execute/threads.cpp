@@ -93,6 +93,7 @@ void require_bulk_stores_read(const Context& context) {
 /// A function's registers have fixed rows, so a call from within itself must save them.
 std::vector<Call::SavedRow> save_rows(const Registers& registers, const Routine& routine, u32 lane) {
   std::vector<Call::SavedRow> saved;
+  saved.reserve(routine.registers.size());
   for (const Slot slot : routine.registers) {
     saved.push_back({slot, registers.get(slot, lane), registers.undefined_bits(slot, lane)});
   }
