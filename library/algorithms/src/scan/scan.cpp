@@ -76,12 +76,12 @@ ScanTuning scan_tuning(const DeviceProperties& device, u64 size, u32 run, u32 el
   const u32 run_bytes = run * element_bytes;
   const auto rows_up_to = [&](u32 most) { return std::clamp(most * max_access_bytes / run_bytes, 1U, most); };
   const ScanTuning small{256, rows_up_to(2), 1, 1};
-  const ScanTuning medium{512, rows_up_to(4), 2, 2};
+  const ScanTuning medium{512, rows_up_to(element_bytes == 1 ? 2 : 4), 2, 2};
   for (const ScanTuning& wave : {small, medium}) {
     const u64 tiles = u64{wave.wave_tiles_per_multiprocessor} * device.multiprocessors;
     if (size <= tiles * wave.threads * wave.rows * run) { return WithTuning<ScanTuning>::or_else(wave); }
   }
-  const bool fewer_rows = element_bytes == 1 || element_bytes > sizeof(u32);
+  const bool fewer_rows = element_bytes != sizeof(u32);
   const u32 threads = fewer_rows ? 256 : 128;
   return WithTuning<ScanTuning>::or_else(
       {threads, rows_up_to(fewer_rows ? 4 : 8), pipeline_threads_per_multiprocessor / threads, 0});
