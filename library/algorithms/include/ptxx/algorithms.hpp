@@ -12,3 +12,10 @@
 #include <ptxx/algorithms/segmented/scan.hpp>
 #include <ptxx/algorithms/sort/radix_sort.hpp>
 #include <ptxx/algorithms/transform/transform.hpp>
+#include <ptxx/algorithms/elementwise/elementwise.hpp>
+#include <ptxx/algorithms/runs/by_key.hpp>
+#include <ptxx/algorithms/runs/copy_batched.hpp>
+#include <ptxx/algorithms/runs/run_length.hpp>
+#include <ptxx/algorithms/search/search.hpp>
+#include <ptxx/algorithms/select/partition.hpp>
+#include <ptxx/algorithms/select/select.hpp>

@@ -1,0 +1,50 @@
+// Run-length coding. What does not fit in an output is a data error, and the count is then the length that was needed.
+#pragma once
+
+#include <ptxx/algorithms/select/counted.hpp>
+#include <ptxx/algorithms/select/tuning.hpp>
+
+namespace ptxx {
+namespace algorithms {
+
+void run_length_encode(OnStream stream, const View& in, const View& out_values, const View& out_lengths,
+                       const View& count);
+void run_length_decode(OnStream stream, const View& values, const View& lengths, const View& out, const View& count);
+
+}  // namespace algorithms
+
+/// Writes the first element and the length of each run of equal ones. A length that its type cannot hold is a data
+/// error.
+template <InputRange In, OutputRange Values, OutputRange Lengths, CountOutput Count>
+  requires IntegerRange<Lengths>
+void run_length_encode(OnStream stream, const In& in, const Values& out_values, const Lengths& out_lengths,
+                       const Count& count) {
+  using namespace algorithms;
+  algorithms::run_length_encode(stream, view_of(in), view_of(out_values), view_of(out_lengths), view_of(count));
+}
+
+/// The same, but waits and returns the number of runs.
+template <InputRange In, OutputRange Values, OutputRange Lengths>
+  requires IntegerRange<Lengths>
+[[nodiscard]] u64 run_length_encode(OnStream stream, const In& in, const Values& out_values,
+                                    const Lengths& out_lengths) {
+  return algorithms::awaited_count(
+      stream, [&](Span<u64> count) { run_length_encode(stream, in, out_values, out_lengths, count); });
+}
+
+/// Writes each value as many times as its length says, and their number. A negative length is a data error.
+template <InputRange Values, IntegerRange Lengths, OutputRange Out, CountOutput Count>
+void run_length_decode(OnStream stream, const Values& values, const Lengths& lengths, const Out& out,
+                       const Count& count) {
+  using namespace algorithms;
+  algorithms::run_length_decode(stream, view_of(values), view_of(lengths), view_of(out), view_of(count));
+}
+
+/// The same, but waits and returns the number of elements.
+template <InputRange Values, IntegerRange Lengths, OutputRange Out>
+[[nodiscard]] u64 run_length_decode(OnStream stream, const Values& values, const Lengths& lengths, const Out& out) {
+  return algorithms::awaited_count(stream,
+                                   [&](Span<u64> count) { run_length_decode(stream, values, lengths, out, count); });
+}
+
+}  // namespace ptxx

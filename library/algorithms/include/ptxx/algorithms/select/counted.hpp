@@ -1,0 +1,34 @@
+// What the primitives that count or locate elements have in common.
+#pragma once
+
+#include <ptxx/algorithms/base/views.hpp>
+
+namespace ptxx {
+
+/// Where a primitive puts a count or a position: a buffer or a span of `u64`.
+template <class R>
+concept CountOutput = OutputRange<R> && std::same_as<RangeValue<R>, u64>;
+
+/// What a primitive reads lengths or offsets from.
+template <class R>
+concept IntegerRange = InputRange<R> && std::integral<RangeValue<R>>;
+
+namespace algorithms {
+
+/// Gives `call` a place for one count, waits, and returns the count.
+template <class Call>
+u64 awaited_count(OnStream stream, const Call& call) {
+  const Reply<u64> count = stream.stream.reply<u64>();
+  call(count);
+  return stream.stream.download_value(count);
+}
+
+/// A test of one element of `In`.
+template <InputRange In, class Predicate>
+Operator predicate_over(const Predicate& predicate) {
+  static_assert(builtin_of<Predicate> == Builtin::none, "ptxx: a predicate takes one element; write a lambda");
+  return Operator::of<bool, RangeValue<In>>(predicate);
+}
+
+}  // namespace algorithms
+}  // namespace ptxx

@@ -1,0 +1,36 @@
+// Scanning the values of a tile run by run, and carrying an unfinished run from tile to tile.
+#pragma once
+
+#include <ptxx/algorithms/select/tuning.hpp>
+
+#include "segmented/headed_tile.hpp"
+
+namespace ptxx::algorithms {
+
+// The tuning for large inputs.
+inline constexpr SelectTuning for_runs{.threads = 256, .blocks_per_multiprocessor = 3};
+
+// What a tile can know alone. Every value reaches back to the head of its run, or else to the start of the tile.
+struct RunScan {
+  // For each item, the values up to and including it.
+  Items inclusive;
+  // For each item, `inclusive` of the one before. For the tile's first it means nothing.
+  Items preceding;
+  // The marks of the items before the tile's first head.
+  AnyValue open;
+  SinceHead total;
+};
+
+// The whole block calls it.
+RunScan scan_runs(const HeadedTile& tile);
+
+// The total of some tiles is their number of heads, and the values since the last of those.
+inline Layout run_total(Layout counter, Layout accumulator) { return Layout::tuple(std::array{counter, accumulator}); }
+
+struct JoinRunTotals {
+  Combine op;
+
+  AnyValue operator()(const AnyValue& earlier, const AnyValue& later) const;
+};
+
+}  // namespace ptxx::algorithms

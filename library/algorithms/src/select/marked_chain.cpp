@@ -1,0 +1,124 @@
+#include "select/marked_chain.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "segmented/headed_tile.hpp"
+
+namespace ptxx::algorithms {
+namespace {
+
+// An input that cannot fill the device is done soonest by many threads that each do little.
+SelectTuning select_tuning(const DeviceProperties& device, u64 size, u32 item_bytes, SelectTuning large) {
+  constexpr SelectTuning small{.threads = 256, .thread_bytes = 32, .blocks_per_multiprocessor = 4};
+  const u64 small_tile = u64{small.threads} * std::max(small.thread_bytes / item_bytes, 1U);
+  if (size <= small_tile * device.multiprocessors) { return small; }
+  // Marks limit a thread's items, so narrow ones need more threads to make a tile worth its place in the chain.
+  if (item_bytes * mark_bits < large.thread_bytes) {
+    large.threads = small.threads;
+    large.blocks_per_multiprocessor = small.blocks_per_multiprocessor;
+  }
+  return large;
+}
+
+// One wide element may need all of a thread's registers, and a tile of them all of a block's shared memory.
+SelectTuning fitted(SelectTuning tuning, const DeviceProperties& device, u32 item_bytes) {
+  constexpr u32 wide_tile_bytes = 16 << 10;
+  if (item_bytes > tuning.thread_bytes) {
+    tuning.blocks_per_multiprocessor = 1;
+    tuning.threads = std::clamp(wide_tile_bytes / item_bytes / warp_size * warp_size, warp_size, tuning.threads);
+  }
+  tuning.blocks_per_multiprocessor =
+      std::min(tuning.blocks_per_multiprocessor, device.threads_per_multiprocessor / tuning.threads);
+  return tuning;
+}
+
+}  // namespace
+
+MarkedShape marked_shape(const Plan& plan, std::initializer_list<std::reference_wrapper<const View>> inputs,
+                         u32 item_bytes, const SelectTuning& large) {
+  const u64 size = inputs.begin()->get().size;
+  u32 widest = 0;
+  for (const View& input : inputs) { widest = std::max(widest, input.widest_in_memory()); }
+  item_bytes = std::max(item_bytes, widest);
+  const SelectTuning tuning =
+      fitted(WithTuning<SelectTuning>::or_else(select_tuning(plan.device(), size, item_bytes, large)), plan.device(),
+             item_bytes);
+  const u32 items = std::clamp(tuning.thread_bytes / item_bytes, 1U, mark_bits);
+  const u32 run = std::clamp(run_length(widest) * tuning.run_bytes / max_access_bytes, 1U, std::bit_floor(items));
+  const bool wide = tuning.wide_counts || size > std::numeric_limits<u32>::max();
+  return {size, tuning, {run, items / run}, wide ? Scalar::u64 : Scalar::u32};
+}
+
+bool share_memory(const View& a, const View& b) {
+  if (a.kind != View::Kind::memory) {
+    return std::ranges::any_of(a.parts, [&](const View& part) { return share_memory(part, b); });
+  }
+  return b.kind == View::Kind::memory ? a.memory.overlaps(b.memory) : share_memory(b, a);
+}
+
+void MarkedChain::release_input(const TileSpan& span) const {
+  if (!in_place) { return; }
+  if_ (thread_index() == 0) {
+    fence();
+    workspace.mailboxes(Scalar::u32).send(span.number, 0U);
+  }
+}
+
+// The results cover at most two tiles, and those have been summarised, so nobody waits for long.
+void MarkedChain::acquire_output(const Value<u64>& first, const Value<u32>& count) const {
+  if (!in_place) { return; }
+  if_ (thread_index() < 2 && count != 0) {
+    const Value<u64> position = first + thread_index() * (count - 1);
+    std::ignore = workspace.mailboxes(Scalar::u32).await(convert<u32>(position / block::tile_size(tile)));
+    fence();
+  }
+  sync_block();
+}
+
+void MarkedChain::run(const Value<u64>& size, const Steps& steps) const {
+  const u32 tile_size = block::tile_size(tile);
+  const Value tiles = convert<u32>(tiles_covering(size, tile_size));
+  const auto span_of = [&](const Value<u32>& number) {
+    const Value<u64> first = number * u64{tile_size};
+    return TileSpan{number, first, count_in_tile(first, size, tile), number == tiles - 1};
+  };
+  const DeviceWorkspace rest{workspace.counters, in_place ? workspace.words + tiles : workspace.words, workspace.tag};
+  chain_tiles(strategy, rest, tiles,
+              {steps.op, steps.total, steps.op.nothing(steps.total),
+               [&](const Value<u32>& number) { return steps.summarise(span_of(number)); },
+               [&](const Value<u32>& number, const Items& kept, const Partial& before) {
+                 steps.finish(span_of(number), kept, before);
+               }});
+}
+
+void Binding<MarkedChain>::bind(Bound& bound, const Host& chain) {
+  Binding<DeviceWorkspace>::bind(bound, chain.workspace);
+  Binding<Tile>::bind(bound, chain.tile);
+  Binding<ChainStrategy>::bind(bound, chain.strategy);
+  Binding<bool>::bind(bound, chain.in_place);
+  bound.fix(chain.counter);
+}
+
+void require_counts(const Plan& plan, const View& counts, u32 expected,
+                    std::initializer_list<std::reference_wrapper<const View>> others,
+                    std::initializer_list<std::reference_wrapper<const Operator>> operators) {
+  if (expected == 1) { plan.require_one_element(counts, "count"); }
+  if (counts.size != expected) {
+    plan.fail(ErrorKind::length, fmt::format("there are {} counts; there must be exactly {}", counts.size, expected));
+  }
+  plan.require_usable(others, {counts}, operators);
+}
+
+void zero_counts_if_empty(const Value<u64>& size, const DeviceView& counts, u32 how_many) {
+  if_ (size == 0 && block_index(Axis::x) == 0 && thread_index() < how_many) { counts.write(thread_index(), u64{0}); }
+}
+
+void require_room(const DeviceView& out, const Value<u64>& needed) {
+  if_ (needed > out.size()) { data_error("the output is too small for the result", out.size()); }
+}
+
+}  // namespace ptxx::algorithms

@@ -1,0 +1,107 @@
+// A chain of tiles in which each thread has one word of marks, a bit for each of its items.
+#pragma once
+
+#include <ptxx/algorithms/select/tuning.hpp>
+
+#include "scan/chain.hpp"
+
+namespace ptxx::algorithms {
+
+struct MarkedShape {
+  // The most elements that there can be.
+  u64 size;
+  SelectTuning tuning;
+  Tile tile;
+  // An unsigned type that can count the elements.
+  Layout counter;
+  // Whether one tile's results may land on the input of another.
+  bool in_place = false;
+
+  [[nodiscard]] u32 tile_size() const { return tuning.threads * tile.items(); }
+  [[nodiscard]] u64 tiles() const { return tiles_covering(size, tile_size()); }
+};
+
+// For a kernel that loads these views side by side, and holds `item_bytes` for each position.
+MarkedShape marked_shape(const Plan& plan, std::initializer_list<std::reference_wrapper<const View>> inputs,
+                         u32 item_bytes, const SelectTuning& large = {});
+
+// Whether the two views have any memory in common.
+bool share_memory(const View& a, const View& b);
+
+// Where a tile lies in the input.
+struct TileSpan {
+  Value<u32> number;
+  Value<u64> first;
+  Value<u32> count;
+  Value<bool> is_last;
+};
+
+// The first parameter of such a kernel.
+struct MarkedChain {
+  struct Steps {
+    Combine op;
+    Layout total;
+    std::function<TileSummary(const TileSpan&)> summarise;
+    std::function<void(const TileSpan&, const Items& kept, const Partial& before)> finish;
+  };
+
+  DeviceWorkspace workspace;
+  Tile tile;
+  Layout counter;
+  ChainStrategy strategy;
+  bool in_place;
+
+  [[nodiscard]] Items load(const DeviceView& view, const TileSpan& span) const {
+    return view.load(span.first, tile, span.count);
+  }
+  // The chain's totals order no other accesses, so work in place needs these two. The whole block calls them: the first
+  // after a barrier that follows its last load of a tile, and the second before it writes a tile's results.
+  void release_input(const TileSpan& span) const;
+  void acquire_output(const Value<u64>& first, const Value<u32>& count) const;
+  // As `chain_tiles`, over this many elements.
+  void run(const Value<u64>& size, const Steps& steps) const;
+};
+
+template <>
+struct Binding<MarkedChain> {
+  struct Host {
+    Workspace workspace;
+    Tile tile;
+    Layout counter;
+    ChainStrategy strategy;
+    bool in_place;
+  };
+
+  static void bind(Bound& bound, const Host& chain);
+  static MarkedChain declare(const Host& chain) {
+    return {Binding<DeviceWorkspace>::declare(chain.workspace), chain.tile, chain.counter, chain.strategy, chain.in_place};
+  }
+};
+
+// Adds the launch of a kernel whose tiles have totals of this layout.
+template <class... Parameters>
+void launch_marked(Plan& plan, std::string_view name, const MarkedShape& shape, Layout total,
+                   void (*kernel)(const MarkedChain&, Parameters...),
+                   const typename BindingOf<Parameters>::Host&... values) {
+  const SelectTuning& tuning = shape.tuning;
+  // This makes room in the workspace for the word with which each tile releases its input.
+  if (shape.in_place) { total = Layout::array(Scalar::u32, Mailboxes::words_for(total) + 1); }
+  launch_chain(plan, {shape.tiles(), total, tuning.wave_tiles_per_multiprocessor},
+               [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
+                 return plan.launch(name, {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
+                                    kernel, {workspace, shape.tile, shape.counter, strategy, shape.in_place}, values...);
+               });
+}
+
+// Throws unless `counts` has this many elements, is usable, and lies apart from the call's other views.
+void require_counts(const Plan& plan, const View& counts, u32 expected,
+                    std::initializer_list<std::reference_wrapper<const View>> others,
+                    std::initializer_list<std::reference_wrapper<const Operator>> operators = {});
+
+// An empty input has no last tile to write the counts, so this does.
+void zero_counts_if_empty(const Value<u64>& size, const DeviceView& counts, u32 how_many = 1);
+
+// Records a data error, at the first position that does not exist, if an output cannot hold this many elements.
+void require_room(const DeviceView& out, const Value<u64>& needed);
+
+}  // namespace ptxx::algorithms

@@ -1,0 +1,103 @@
+#include <ptxx/algorithms/select/select.hpp>
+
+#include <algorithm>
+
+#include "select/compaction.hpp"
+#include "select/neighbours.hpp"
+
+namespace ptxx::algorithms {
+namespace {
+
+void select_if_kernel(const MarkedChain& chain, const DeviceView& in, const DeviceView& out, const DeviceView& count,
+                      const DeviceOperator& predicate) {
+  const auto sift = [&](const TileSpan& span) { return sift_by({predicate}, in, chain, span); };
+  compact(chain, {in.size(), in.element(), sift, {{out}}, count});
+}
+
+void select_flagged_kernel(const MarkedChain& chain, const DeviceView& in, const DeviceView& flags,
+                           const DeviceView& out, const DeviceView& count) {
+  const auto sift = [&](const TileSpan& span) {
+    const Items own_flags = chain.load(flags, span);
+    const Items items = chain.load(in, span);
+    return Sifted{items, {marks_where(chain.tile, [&](u32 item) -> AnyValue { return convert<bool>(own_flags[item]); })}};
+  };
+  compact(chain, {min(in.size(), flags.size()), in.element(), sift, {{out}}, count});
+}
+
+void unique_kernel(const MarkedChain& chain, const DeviceKeys& keys, const DeviceView& out, const DeviceView& count) {
+  const auto sift = [&](const TileSpan& span) {
+    const DeviceKeys::Loaded loaded = keys.load(chain.tile, span);
+    return Sifted{loaded.keys, {run_heads(loaded, chain.tile, span)}};
+  };
+  compact(chain, {keys.view.size(), keys.view.element(), sift, {{out}}, count});
+}
+
+// The output is a zip of keys and values.
+void unique_by_key_kernel(const MarkedChain& chain, const DeviceKeys& keys, const DeviceView& values,
+                          const DeviceView& out, const DeviceView& count) {
+  const Layout pair = Layout::tuple(std::array{keys.view.element(), values.element()});
+  const auto sift = [&](const TileSpan& span) {
+    const DeviceKeys::Loaded loaded = keys.load(chain.tile, span);
+    Items items = chain.load(values, span);
+    for (std::size_t item = 0; item < items.size(); ++item) {
+      items[item] = aggregate_of(pair, std::array{loaded.keys[item], items[item]});
+    }
+    return Sifted{items, {run_heads(loaded, chain.tile, span)}};
+  };
+  compact(chain, {min(keys.view.size(), values.size()), pair, sift, {{out}}, count});
+}
+
+MarkedShape selection_shape(const Plan& plan, const View& out,
+                            std::initializer_list<std::reference_wrapper<const View>> inputs, u32 item_bytes) {
+  MarkedShape shape = marked_shape(plan, inputs, item_bytes);
+  shape.in_place =
+      shape.tiles() > 1 && std::ranges::any_of(inputs, [&](const View& input) { return share_memory(input, out); });
+  return shape;
+}
+
+}  // namespace
+
+void select_if(OnStream stream, const View& in, const View& out, const View& count, const Operator& predicate) {
+  Plan plan{stream, "select_if"};
+  plan.require_usable({in}, {out}, {predicate}, Plan::InPlace::allowed);
+  require_counts(plan, count, 1, {in, out}, {predicate});
+  const MarkedShape shape = selection_shape(plan, out, {in}, in.element.size());
+  launch_marked(plan, "select_if", shape, shape.counter, select_if_kernel, in, out, count, predicate);
+  plan.run();
+}
+
+void select_flagged(OnStream stream, const View& in, const View& flags, const View& out, const View& count) {
+  Plan plan{stream, "select_flagged"};
+  plan.require_same_length(in, "inputs", flags, "flags");
+  plan.require_usable({in, flags}, {out}, {}, Plan::InPlace::allowed);
+  require_counts(plan, count, 1, {in, flags, out});
+  const MarkedShape shape = selection_shape(plan, out, {in, flags}, in.element.size() + flags.widest_in_memory());
+  launch_marked(plan, "select_flagged", shape, shape.counter, select_flagged_kernel, in, flags, out, count);
+  plan.run();
+}
+
+void unique(OnStream stream, const View& in, const View& out, const View& count) {
+  Plan plan{stream, "unique"};
+  plan.require_usable({in}, {out}, {}, Plan::InPlace::allowed);
+  require_counts(plan, count, 1, {in, out});
+  const MarkedShape shape = selection_shape(plan, out, {in}, in.element.size());
+  launch_marked(plan, "unique", shape, shape.counter, unique_kernel, keys_safe_from(plan, shape, in, out), out, count);
+  plan.run();
+}
+
+void unique_by_key(OnStream stream, const View& keys, const View& values, const View& out_keys, const View& out_values,
+                   const View& count) {
+  Plan plan{stream, "unique_by_key"};
+  plan.require_same_length(keys, "keys", values, "values");
+  plan.require_same_length(out_keys, "output keys", out_values, "output values");
+  const View out = View::zip(Layout::tuple(std::array{out_keys.element, out_values.element}), {out_keys, out_values});
+  plan.require_usable({keys, values}, {out}, {}, Plan::InPlace::allowed);
+  require_counts(plan, count, 1, {keys, values, out});
+  const MarkedShape shape =
+      selection_shape(plan, out, {keys, values}, Layout::tuple(std::array{keys.element, values.element}).size());
+  launch_marked(plan, "unique_by_key", shape, shape.counter, unique_by_key_kernel,
+                keys_safe_from(plan, shape, keys, out), values, out, count);
+  plan.run();
+}
+
+}  // namespace ptxx::algorithms
