@@ -8,6 +8,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "support/errors.hpp"
@@ -17,7 +18,8 @@ namespace ptxx::selection {
 
 using Words = std::vector<u32>;
 
-/// With these, short inputs reach both strategies, both widths of count, and one warp, several, and a full word of marks.
+/// With these, short inputs reach both strategies, both widths of count, and one warp, several, and a full word of
+/// marks.
 inline auto small_tunings() {
   return Catch::Generators::values<SelectTuning>(
       {{.threads = 96, .thread_bytes = 48},

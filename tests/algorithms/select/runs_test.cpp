@@ -110,7 +110,9 @@ TEST_CASE("decoding skips empty runs, and reports bad lengths") {
   lengths[3] = 2;
   lengths[4000] = 1;
   const Margined<u32> out{stream, 4};
-  const auto decode = [&] { return run_length_decode(stream, counting<u32>(5000), stream.upload(lengths), out.span()); };
+  const auto decode = [&] {
+    return run_length_decode(stream, counting<u32>(5000), stream.upload(lengths), out.span());
+  };
   CHECK(decode() == 3);
   CHECK(holds(out, {3, 3, 4000}));
   lengths[7] = -1;

@@ -8,7 +8,8 @@ namespace {
 
 Comparison filling(Trial& trial, u64 n) {
   const auto out = trial.outputs<u32>(n);
-  return {.bytes = 4 * n, .ptxx = [=](Stream& stream) { fill(stream, out.ours, 7); }, .peer = peers::fill(out.theirs, 7)};
+  return {
+      .bytes = 4 * n, .ptxx = [=](Stream& stream) { fill(stream, out.ours, 7); }, .peer = peers::fill(out.theirs, 7)};
 }
 
 Comparison numbering(Trial& trial, u64 n) {

@@ -79,7 +79,8 @@ void adjacent_difference(OnStream stream, const View& in, const View& out, const
   plan.require_same_length(in, "inputs", out, "outputs");
   plan.require_usable({in}, {out}, {op});
   const Tiling tiling{plan, in.size, run_length(std::max(in.widest_in_memory(), out.widest_in_memory()))};
-  plan.launch("adjacent_difference", {.block = elementwise_threads}, adjacent_difference_kernel, in, out, op, tiling.tile)
+  plan.launch("adjacent_difference", {.block = elementwise_threads}, adjacent_difference_kernel, in, out, op,
+              tiling.tile)
       .blocks(tiling.blocks);
   plan.run();
 }

@@ -140,7 +140,9 @@ void copy_chunks(const DeviceView& ranges, const std::optional<DeviceView>& in, 
       places.emplace_back(batch[slot.range], index);
     }
     std::deque<ChunkCopy> copies;
-    for (u32 row = 0; row < rows; ++row) { copies.emplace_back(places[row].first, places[row].second, slots[row].exists); }
+    for (u32 row = 0; row < rows; ++row) {
+      copies.emplace_back(places[row].first, places[row].second, slots[row].exists);
+    }
     for (const ChunkCopy& copy : copies) { copy.store_chunk(); }
   });
 }
@@ -153,7 +155,8 @@ void copy_ranges(Plan& plan, const View& sources, const View& destinations, cons
   const View ranges = View::zip(Layout::tuple(std::array{sources.element, destinations.element, lengths.element}),
                                 {sources, destinations, lengths});
   const View ends = plan.scratch(Scalar::u64, ranges.size);
-  launch_marked(plan, "find_chunk_ends", ends_shape(plan, lengths), Scalar::u64, find_chunk_ends, ranges, in, out, ends);
+  launch_marked(plan, "find_chunk_ends", ends_shape(plan, lengths), Scalar::u64, find_chunk_ends, ranges, in, out,
+                ends);
   plan.launch("copy_chunks", {.block = expansion_threads}, copy_chunks, ranges, in, out, Span<u64>{ends.memory})
       .resident_blocks(plan.device().max_grid.x);
   plan.run();

@@ -38,7 +38,8 @@ Items ranges_of(const Items& slots, const Global<u64>& ends, const Value<u64>& f
 }  // namespace
 
 MarkedShape ends_shape(const Plan& plan, const View& lengths) {
-  MarkedShape shape = marked_shape(plan, {lengths}, sizeof(u64), {.threads = 256, .thread_bytes = 64, .blocks_per_multiprocessor = 3});
+  MarkedShape shape =
+      marked_shape(plan, {lengths}, sizeof(u64), {.threads = 256, .thread_bytes = 64, .blocks_per_multiprocessor = 3});
   shape.tile = {.rows = shape.tile.items()};
   return shape;
 }

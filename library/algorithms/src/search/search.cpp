@@ -29,7 +29,7 @@ class Search {
   [[nodiscard]] Value<u32> first_where(const Items& items, const std::function<AnyValue(const AnyValue&)>& test) const {
     AnyValue position = nowhere;
     for (u32 item = tile_.items(); item-- > 0;) {
-      const Value<bool> passes = test(items[item]);
+      const Value passes = convert<bool>(test(items[item]));
       position = select(passes, block::position_in_tile(tile_, item), position);
     }
     return position;
@@ -115,8 +115,8 @@ void find_extreme_kernel(const DeviceView& in, const DeviceView& position, const
     const AnyValue own = Combine{which}.fold(items);
     if_ (extreme.beats(own, best)) {
       best = own;
-      best_position =
-          first + search.first_where(items, [&](const AnyValue& item) -> AnyValue { return !extreme.beats(own, item); });
+      best_position = first + search.first_where(
+                                  items, [&](const AnyValue& item) -> AnyValue { return !extreme.beats(own, item); });
     }
   });
   const AnyValue own = tuple_of(best, best_position);
@@ -147,7 +147,7 @@ void count_if(OnStream stream, const View& in, const View& count, const Operator
   const Plan plan{stream, "count_if"};
   plan.require_one_element(count, "count");
   plan.require_usable({in}, {count}, {predicate});
-  reduce(stream, View::mapped(Scalar::u32, {in}, predicate), count, ops::plus, std::nullopt);
+  reduce(stream, View::mapped(layout_of<bool>(), {in}, predicate), count, ops::plus, std::nullopt);
 }
 
 void find_if(OnStream stream, const View& in, const View& position, const Operator& predicate) {

@@ -21,9 +21,9 @@ class Compactor {
       return total_of(sums);
     };
     zero_counts_if_empty(job_.size, job_.counts, chosen_);
-    chain_.run(job_.size, {chosen_ == 1 ? Combine{Builtin::plus} : Combine{add_each},
-                           group_counts(chain_.counter, chosen_), std::bind_front(&Compactor::summarise, this),
-                           std::bind_front(&Compactor::finish, this)});
+    chain_.run(job_.size,
+               {chosen_ == 1 ? Combine{Builtin::plus} : Combine{add_each}, group_counts(chain_.counter, chosen_),
+                std::bind_front(&Compactor::summarise, this), std::bind_front(&Compactor::finish, this)});
   }
 
  private:

@@ -74,7 +74,8 @@ struct Binding<MarkedChain> {
 
   static void bind(Bound& bound, const Host& chain);
   static MarkedChain declare(const Host& chain) {
-    return {Binding<DeviceWorkspace>::declare(chain.workspace), chain.tile, chain.counter, chain.strategy, chain.in_place};
+    return {Binding<DeviceWorkspace>::declare(chain.workspace), chain.tile, chain.counter, chain.strategy,
+            chain.in_place};
   }
 };
 
@@ -89,7 +90,8 @@ void launch_marked(Plan& plan, std::string_view name, const MarkedShape& shape, 
   launch_chain(plan, {shape.tiles(), total, tuning.wave_tiles_per_multiprocessor},
                [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
                  return plan.launch(name, {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
-                                    kernel, {workspace, shape.tile, shape.counter, strategy, shape.in_place}, values...);
+                                    kernel, {workspace, shape.tile, shape.counter, strategy, shape.in_place},
+                                    values...);
                });
 }
 

@@ -40,7 +40,7 @@ RowScan count_marks_in_warp(Tile tile, const Value<u32>& marks) {
 Value<u32> marks_where(Tile tile, const std::function<AnyValue(u32)>& test) {
   AnyValue marks = 0U;
   for (u32 item = 0; item < tile.items(); ++item) {
-    const Value<bool> holds = test(item);
+    const Value holds = convert<bool>(test(item));
     marks = select(holds, marks | 1U << item, marks);
   }
   return marks;

@@ -11,7 +11,7 @@ namespace {
 void count_in_each_block(const DeviceView& in, const DeviceOperator& predicate, Global<u64> block_counts, Tile tile) {
   Var<u64> own = 0;
   for_each_item(in, tile, block_index(Axis::x), grid_size(Axis::x),
-                [&](const AnyValue& item) { own += convert<u64>(predicate(item)); });
+                [&](const AnyValue& item) { own += convert<u64>(convert<bool>(predicate(item))); });
   const Value total = block::reduce(own, ops::plus);
   if_ (thread_index() == 0) { block_counts[block_index(Axis::x)] = total; }
 }

@@ -19,7 +19,7 @@ void select_flagged_kernel(const MarkedChain& chain, const DeviceView& in, const
   const auto sift = [&](const TileSpan& span) {
     const Items own_flags = chain.load(flags, span);
     const Items items = chain.load(in, span);
-    return Sifted{items, {marks_where(chain.tile, [&](u32 item) -> AnyValue { return convert<bool>(own_flags[item]); })}};
+    return Sifted{items, {marks_where(chain.tile, [&](u32 item) { return own_flags[item]; })}};
   };
   compact(chain, {min(in.size(), flags.size()), in.element(), sift, {{out}}, count});
 }

@@ -23,11 +23,11 @@ u64 awaited_count(OnStream stream, const Call& call) {
   return stream.stream.download_value(count);
 }
 
-/// A test of one element of `In`.
+/// A test of one element of `In`. As for `if_`, any number but zero is true.
 template <InputRange In, class Predicate>
 Operator predicate_over(const Predicate& predicate) {
   static_assert(builtin_of<Predicate> == Builtin::none, "ptxx: a predicate takes one element; write a lambda");
-  return Operator::of<bool, RangeValue<In>>(predicate);
+  return Operator::of<Dynamic, RangeValue<In>>(predicate);
 }
 
 }  // namespace algorithms
