@@ -61,7 +61,7 @@ Arena::Extent Arena::take_from_pool(Builder& builder, u32 bytes, u32 alignment) 
   if (!builder.loops.empty()) {
     std::erase_if(barriers_, [&](Barrier barrier) { return builder.scopes.ended(barrier.scope) != nullptr; });
     const u32 spare = emit_barrier(builder);
-    builder.code.roles[spare].effect = Effect::erased;
+    builder.code.steps[spare].effect = Effect::erased;
     repeated_.push_back({untouched, spare, barriers_.empty() ? 0 : barriers_.back().position});
   }
   return untouched;
@@ -112,7 +112,7 @@ void Arena::close_loop(Builder& builder, u32 head_position, bool may_skip_barrie
   for (auto array = repeated_.rbegin(); array != repeated_.rend() && array->spare_barrier >= head_position; ++array) {
     const bool races = std::ranges::any_of(in_use, [&](Extent extent) { return extent.overlaps(array->extent); });
     if (races && array->previous_barrier <= head_position) {
-      builder.code.roles[array->spare_barrier].effect = Effect::writes;
+      builder.code.steps[array->spare_barrier].effect = Effect::writes;
     }
   }
 }
@@ -162,8 +162,8 @@ void Arena::declare(Builder& builder) {
   builder.function.needs.dynamic_shared_bytes = all_dynamic ? total : 0;
 
   for (const Use use : uses_) {
-    emit::Operand& symbol = builder.code.instructions[use.position].operands[1];
-    symbol.name = all_dynamic || use.variable == nowhere ? dynamic_name : names[use.variable];
+    Slot& symbol = builder.code.slot(builder.code.steps[use.position], 1);
+    symbol.number = all_dynamic || use.variable == nowhere ? dynamic_name : names[use.variable];
     if (all_dynamic) { symbol.value += use.variable == nowhere ? total : offsets[use.variable]; }
   }
 }

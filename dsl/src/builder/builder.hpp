@@ -5,13 +5,11 @@
 #include <ptxx/emit/error.hpp>
 
 #include "builder/arena.hpp"
-#include "builder/code.hpp"
+#include "builder/passes.hpp"
+#include "builder/scalar_types.hpp"
 #include "builder/scopes.hpp"
 
 namespace ptxx::detail {
-
-using emit::Modifier;
-using emit::Opcode;
 
 // How a leaf was computed, where a later instruction can use that.
 enum class Shape : u8 {
@@ -40,11 +38,15 @@ struct Leaf {
   u64 bound = unbounded;
 };
 
-struct Mnemonic {
-  Opcode opcode;
-  emit::Modifiers modifiers;
-  emit::Types types;
-};
+// The leaf's register, or its constant as an immediate.
+inline Slot slot_of(const Leaf& leaf) {
+  const Family family = family_of(leaf.type.scalar);
+  if (leaf.shape != Shape::constant) { return {.kind = Slot::Kind::reg, .family = family, .number = leaf.reg}; }
+  const Slot::Kind kind = family == Family::single             ? Slot::Kind::f32
+                          : family == Family::double_precision ? Slot::Kind::f64
+                                                               : Slot::Kind::integer;
+  return {.kind = kind, .value = static_cast<i64>(leaf.bits)};
+}
 
 // A loop that `break_` and `continue_` may refer to.
 struct LoopFrame {
@@ -97,7 +99,12 @@ class Builder {
   Builder& operator=(const Builder&) = delete;
 
   // Throws outside a kernel.
-  static Builder& current(Location where = {});
+  static Builder& current(Location where = {}) {
+    if (current_ == nullptr) [[unlikely]] { refuse_outside_kernel(where); }
+    return *current_;
+  }
+
+  static const Builder* current_if_any() { return current_; }
 
   // This builder, or that of the kernel which calls its function.
   [[nodiscard]] Builder& kernel() { return *kernel_; }
@@ -116,22 +123,37 @@ class Builder {
   void refuse_later(Location where, std::string_view message);
 
   // Values.
-  [[nodiscard]] Leaf leaf(Handle value, u32 index = 0);
+  [[nodiscard, gnu::always_inline]] Leaf leaf(Handle value, u32 index = 0) {
+    const bool plainly_usable = value.trace_ == trace_ && scopes.is_open(leaves_[value.first_ + index].scope);
+    return *(plainly_usable ? &leaves_[value.first_ + index] : &checked_leaf(value, index));
+  }
+  [[nodiscard, gnu::always_inline]] std::optional<u64> constant_bits(Handle scalar) {
+    const Leaf found = leaf(scalar);
+    return found.shape == Shape::constant ? std::optional{found.bits} : std::nullopt;
+  }
   [[nodiscard]] Handle add_leaf(Leaf leaf);
   [[nodiscard]] Handle constant(Scalar scalar, u64 bits);
   [[nodiscard]] Handle fresh(Scalar scalar);
-  [[nodiscard]] static Handle part(Handle value, Layout layout, u32 first_leaf);
+  [[nodiscard]] static Handle part(Handle value, Layout layout, u32 first_leaf) { return {layout, value.trace_, value.first_ + first_leaf}; }
   [[nodiscard]] Handle gather(Layout layout, std::span<const Handle> scalars);
-  [[nodiscard]] Handle scalar_at(u32 leaf_index) const;
+  [[nodiscard]] Handle scalar_at(u32 leaf_index) const { return {leaves_[leaf_index].type.scalar, trace_, leaf_index}; }
   [[nodiscard]] static u32 index_of(Handle value) { return value.first_; }
   // For refining what is known about a scalar that has just been made.
   [[nodiscard]] Leaf& facts(Handle value) { return leaves_[value.first_]; }
   // A register, or an immediate where PTX has one for the type.
-  [[nodiscard]] emit::Operand operand(Handle value);
-  [[nodiscard]] emit::Operand in_register(Handle value);
+  [[nodiscard]] Slot slot(Handle value) {
+    const Leaf found = leaf(value);
+    const bool lacks_immediate = found.shape == Shape::constant && family_of(found.type.scalar) <= Family::half;
+    return lacks_immediate ? register_slot(value) : slot_of(found);
+  }
+  [[nodiscard, gnu::noinline]] Slot register_slot(Handle value);
+  [[nodiscard]] emit::Operand operand(Handle value) { return operand_in(slot(value)); }
+  [[nodiscard]] emit::Operand in_register(Handle value) { return operand_in(register_slot(value)); }
 
-  // Instructions.
-  u32 emit(const Mnemonic& mnemonic, std::vector<emit::Operand> operands, Effect effect, bool defines = false);
+  // Instructions. If one `defines`, it writes its first operand.
+  u32 emit(const Mnemonic& mnemonic, const std::vector<emit::Operand>& operands, Effect effect, bool defines = false);
+  // The same without allocating, for the frequent ones.
+  u32 append(const Mnemonic& mnemonic, std::span<const Slot> slots, u32 result_slots, Effect effect);
   Handle compute(Scalar scalar, const Mnemonic& mnemonic, std::initializer_list<Handle> sources,
                  Effect effect = Effect::none);
   void move(Handle to, Handle from, Effect effect);
@@ -139,7 +161,9 @@ class Builder {
   u32 branch(u32 label, Effect effect = Effect::steers);
   u32 branch_if(Handle condition, bool holds, u32 label);
   [[nodiscard]] u32 add_name(std::string name);
-  [[nodiscard]] u32 position() const { return static_cast<u32>(code.instructions.size()); }
+  // Such as "$if_3_else".
+  [[nodiscard]] u32 add_label(std::string_view construct, u32 number, std::string_view part = {});
+  [[nodiscard]] u32 position() const { return static_cast<u32>(code.steps.size()); }
   // The strongest effect in a range that matters outside it; assigning its own variables does not.
   [[nodiscard]] Effect outward_effect(u32 begin, u32 end) const;
   // Throws, naming the intrinsic, if the target lacks the last instruction.
@@ -156,7 +180,7 @@ class Builder {
   [[nodiscard]] Handle once(Derived which, const Compute& compute) {
     std::optional<Handle>& known = derived_.at(static_cast<std::size_t>(which));
     if (!known) {
-      const Displace at_start{*this, Role::prologue};
+      const Displace at_start{*this, Step::prologue};
       known = compute();
     }
     return *known;
@@ -170,8 +194,8 @@ class Builder {
   // Throws unless a variable or function of the user's can have this name. `what` is such as "a variable".
   void check_module_name(std::string_view name, std::string_view what) const;
 
-  // Adds the function to the module.
-  void finish() &&;
+  // Adds the function to the module, and gives its body.
+  [[nodiscard]] FinishedCode finish() &&;
   [[nodiscard]] KernelIdentity hash() &&;
 
   // While it lives, instructions go to the kernel's start, or before an earlier instruction.
@@ -215,17 +239,23 @@ class Builder {
   std::optional<Layout> result;
 
  private:
+  [[noreturn]] static void refuse_outside_kernel(Location where);
+  [[noreturn, gnu::noinline]] void refuse_size(std::size_t limit, std::string_view things) const;
+  [[nodiscard, gnu::noinline]] const Leaf& checked_leaf(Handle value, u32 index);
+  u32 add_step(const Mnemonic& mnemonic, std::size_t slot_count, u32 result_slots, Effect effect);
   void stamp();
   [[nodiscard]] u32 file_number(const char* file);
+
+  static constinit inline thread_local Builder* current_ = nullptr;
 
   Builder* outer_;
   Builder* kernel_ = this;
   u32 trace_;
   std::array<std::optional<Handle>, static_cast<std::size_t>(Derived::count)> derived_;
-  std::vector<Leaf> leaves_;
+  Pile<Leaf> leaves_;
   std::vector<std::pair<emit::Special, Handle>> specials_;
   std::optional<u32> status_;
-  u32 placement_ = Role::in_place;
+  u32 placement_ = Step::in_place;
   bool harmless_ = false;
   u32 constructs_ = 0;
 
@@ -243,24 +273,5 @@ void check_name(std::string_view name, std::string_view what, ErrorKind kind, Lo
 
 // "file.cpp:12", without the folders.
 std::string describe(Location where);
-
-// The type of arithmetic on a scalar, that of moving it between registers, and that of it in memory.
-emit::Type arithmetic_type(Scalar scalar);
-emit::Type register_type(Scalar scalar);
-emit::Type memory_type(Scalar scalar);
-// `.b32` or `.b64` for an integer, `.b16` for a half and `.pred` for a `bool`.
-emit::Type bits_type(Scalar scalar);
-Family family_of(Scalar scalar);
-
-// The largest value of an integer type.
-constexpr u64 max_of(Scalar scalar) {
-  return scalar == Scalar::boolean ? 1 : ~u64{0} >> (64 - 8 * size_of(scalar) + (is_signed(scalar) ? 1 : 0));
-}
-
-// The low bytes of `bits` that the type holds, extended according to its sign.
-constexpr u64 wrapped(u64 bits, Scalar scalar) {
-  const u32 spare = 64 - 8 * size_of(scalar);
-  return is_signed(scalar) ? static_cast<u64>(static_cast<i64>(bits << spare) >> spare) : bits << spare >> spare;
-}
 
 }  // namespace ptxx::detail

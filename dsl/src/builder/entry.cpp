@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "builder/builder.hpp"
 
@@ -13,23 +14,20 @@ namespace {
 
 constexpr std::string_view status_name = "$status";
 
-void hash_operand(Hasher& hasher, const emit::Operand& operand) {
-  hasher.add(static_cast<u64>(operand.kind) | u64{operand.negated} << 8 | u64{operand.reg.family} << 16 |
-             u64{operand.reg.number ^ operand.name} << 32);
-  hasher.add(static_cast<u64>(operand.value));
-  hasher.add(operand.items.size());
-  for (const emit::Operand& item : operand.items) { hash_operand(hasher, item); }
-}
-
-void hash_instruction(Hasher& hasher, const emit::Instruction& instruction, Role role) {
-  hasher.add(static_cast<u64>(instruction.opcode) | static_cast<u64>(role.effect) << 8 |
-             u64{instruction.operands.size()} << 16 | u64{role.placement} << 32);
-  hasher.add_bytes(&instruction.modifiers, sizeof instruction.modifiers);
-  hasher.add_bytes(&instruction.types, sizeof instruction.types);
-  hasher.add(instruction.text);
-  hasher.add(instruction.guard ? u64{instruction.guard->predicate.number} << 2 | (instruction.guard->negated ? 3 : 1)
-                               : 0);
-  for (const emit::Operand& operand : instruction.operands) { hash_operand(hasher, operand); }
+void hash_code(Hasher& hasher, const Code& code) {
+  for (const Step& step : code.steps.part(0, code.steps.size())) {
+    const auto [low, high] = std::bit_cast<std::array<u64, 2>>(step.mnemonic);
+    const bool plain = step.text == 0 && step.guard == Step::unguarded;
+    hasher.add(low);
+    hasher.add(high);
+    hasher.add(step.placement | u64{step.slot_count} << 32 | static_cast<u64>(step.effect) << 48 |
+               u64{step.guard_negated} << 56 | u64{plain} << 57);
+    if (!plain) { hasher.add(step.text | u64{step.guard} << 32); }
+    for (const Slot& slot : code.slots.part(step.first_slot, step.slot_count)) {
+      hasher.add(std::bit_cast<std::array<u64, 2>>(slot)[0]);
+      if (!slot.is_register() || slot.has_selector) { hasher.add(static_cast<u64>(slot.value)); }
+    }
+  }
 }
 
 void hash_variables(Hasher& hasher, const std::vector<emit::Variable>& variables) {
@@ -39,12 +37,6 @@ void hash_variables(Hasher& hasher, const std::vector<emit::Variable>& variables
     hasher.add(variable.size_in_bytes());
     hasher.add_bytes(variable.initial_bytes.data(), variable.initial_bytes.size());
   }
-}
-
-void hash_declarations(Hasher& hasher, const emit::Function& function) {
-  for (const std::string& name : function.names) { hasher.add_text(name); }
-  hash_variables(hasher, function.parameters);
-  hash_variables(hasher, function.variables);
 }
 
 std::vector<emit::Directive> directives_for(const KernelOptions& options) {
@@ -76,7 +68,7 @@ u32 Builder::add_parameter(Layout layout) {
 Handle Builder::special(emit::Special which, u64 bound) {
   const auto known = std::ranges::find(specials_, which, &std::pair<emit::Special, Handle>::first);
   if (known != specials_.end()) { return known->second; }
-  const Displace at_start{*this, Role::prologue};
+  const Displace at_start{*this, Step::prologue};
   const Handle value = fresh(Scalar::u32);
   emit({Opcode::mov, {}, {emit::Type::u32}}, {operand(value), emit::Operand::of(which)}, Effect::none, true);
   facts(value).bound = std::min(bound, facts(value).bound);
@@ -114,7 +106,7 @@ void Builder::check_module_name(std::string_view name, std::string_view what) co
   }
 }
 
-void Builder::finish() && {
+FinishedCode Builder::finish() && {
   note(line_);
   emit({Opcode::ret}, {}, Effect::writes);
   stamp();
@@ -124,22 +116,22 @@ void Builder::finish() && {
   }
   if (function.is_kernel) { function.directives = directives_for(options); }
   arena.declare(*this);
-  finish_code(code, function);
+  FinishedCode body = finish_code(std::move(code), function);
+  module.version = std::max(module.version, body.version);
   module.functions.push_back(std::move(function));
+  return body;
 }
 
 KernelIdentity Builder::hash() && {
   note(line_);
   arena.declare(*this);
   Hasher hasher;
-  for (u32 at = 0; at < position(); ++at) { hash_instruction(hasher, code.instructions[at], code.roles[at]); }
-  hash_declarations(hasher, function);
+  hash_code(hasher, code);
+  for (const std::string& name : function.names) { hasher.add_text(name); }
   for (const emit::ErrorMessage& error : function.needs.errors) { hasher.add_text(error.text); }
-  for (const emit::Function& callee : module.functions) {
-    hasher.add_text(callee.name);
-    for (const emit::Instruction& instruction : callee.body) { hash_instruction(hasher, instruction, {}); }
-    hash_declarations(hasher, callee);
-  }
+  if (!module.functions.empty()) { hasher.add_text(emit::print(module)); }
+  hash_variables(hasher, function.parameters);
+  hash_variables(hasher, function.variables);
   hash_variables(hasher, module.variables);
   hasher.add(function.needs.dynamic_shared_bytes | u64{function.needs.cooperative} << 32 |
              u64{function.needs.overlaps_previous} << 33);

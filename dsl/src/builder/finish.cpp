@@ -1,32 +1,11 @@
-// From traced instructions to the body of a function.
-#include "builder/code.hpp"
-
+// The last passes: joining neighbours, numbering registers and finding the version.
 #include <algorithm>
+#include <bit>
+
+#include "builder/passes.hpp"
 
 namespace ptxx::detail {
 namespace {
-
-using emit::Opcode;
-
-Sequence placed_sequence(const Code& code) {
-  Sequence displaced;
-  for (u32 position = 0; position < code.roles.size(); ++position) {
-    if (code.roles[position].placement != Role::in_place) { displaced.push_back(position); }
-  }
-  std::ranges::stable_sort(displaced, {}, [&](u32 position) { return code.roles[position].placement; });
-
-  Sequence sequence;
-  sequence.reserve(code.roles.size());
-  auto next = displaced.begin();
-  for (u32 position = 0; position < code.roles.size(); ++position) {
-    for (; next != displaced.end() && code.roles[*next].placement <= position + 1; ++next) {
-      sequence.push_back(*next);
-    }
-    const Role role = code.roles[position];
-    if (role.placement == Role::in_place && role.effect != Effect::erased) { sequence.push_back(position); }
-  }
-  return sequence;
-}
 
 // Joins neighbours that read better as one instruction, and drops the labels that nothing jumps to.
 class Joiner {
@@ -35,48 +14,43 @@ class Joiner {
 
   Sequence run(const Sequence& sequence) && {
     for (const u32 position : sequence) {
-      const emit::Instruction& instruction = code_.instructions[position];
-      if (instruction.opcode == Opcode::bra && !code_.roles[position].foreign) {
-        ++jumps_[instruction.operands[0].name];
-      }
+      if (code_.steps[position].is(Opcode::bra)) { ++jumps_[code_.target_of(position)]; }
     }
     joined_.reserve(sequence.size());
     for (const u32 position : sequence) {
-      const emit::Instruction& instruction = code_.instructions[position];
-      if (code_.roles[position].foreign || !absorb(instruction)) { joined_.push_back(position); }
+      const Step& step = code_.steps[position];
+      const bool absorbed = step.is(Opcode::label) ? jumps_[step.text] == 0 || guard_instead_of_skipping(step.text)
+                                                   : code_.is_copy(step) && compute_into_variable(step);
+      if (!absorbed) { joined_.push_back(position); }
     }
     return std::move(joined_);
   }
 
  private:
-  bool absorb(const emit::Instruction& instruction) {
-    if (instruction.opcode != Opcode::label) { return compute_into_variable(instruction); }
-    return jumps_[instruction.text] == 0 || guard_instead_of_skipping(instruction.text);
-  }
-
   // `add t, a, b; mov v, t` becomes `add v, a, b`.
-  bool compute_into_variable(const emit::Instruction& copy) {
-    if (joined_.empty() || !is_copy(copy) || !code_.roles[joined_.back()].defines) { return false; }
-    const emit::Register temporary = copy.operands[1].reg;
-    emit::Operand& result = code_.instructions[joined_.back()].operands[0];
-    if (result.kind != emit::Operand::Kind::reg || result.reg != temporary || counts_.reads[temporary.number] != 1 ||
-        counts_.writes[temporary.number] != 1) {
+  bool compute_into_variable(const Step& copy) {
+    if (joined_.empty() || code_.steps[joined_.back()].result_slots != 1) { return false; }
+    const u32 temporary = code_.slot(copy, 1).number;
+    Slot& result = code_.slot(code_.steps[joined_.back()], 0);
+    if (!result.is_register() || result.number != temporary || counts_[temporary].reads != 1 ||
+        counts_[temporary].writes != 1) {
       return false;
     }
-    result.reg = copy.operands[0].reg;
+    result.number = code_.slot(copy, 0).number;
     return true;
   }
 
   // `@!p bra end; st ...; end:` becomes `@p st ...`.
   bool guard_instead_of_skipping(u32 label) {
-    if (joined_.size() < 2 || jumps_[label] != 1 || code_.roles[joined_.end()[-2]].foreign) { return false; }
-    const emit::Instruction& branch = code_.instructions[joined_.end()[-2]];
-    emit::Instruction& skipped = code_.instructions[joined_.back()];
-    if (branch.opcode != Opcode::bra || !branch.guard || branch.operands[0].name != label || skipped.guard ||
-        skipped.opcode >= Opcode::other) {
+    if (joined_.size() < 2 || jumps_[label] != 1) { return false; }
+    const Step& branch = code_.steps[joined_.end()[-2]];
+    Step& skipped = code_.steps[joined_.back()];
+    if (!branch.is(Opcode::bra) || branch.guard == Step::unguarded || code_.slot(branch, 0).number != label ||
+        skipped.guard != Step::unguarded || skipped.mnemonic.opcode >= Opcode::other) {
       return false;
     }
-    skipped.guard = emit::Guard{branch.guard->predicate, !branch.guard->negated};
+    skipped.guard = branch.guard;
+    skipped.guard_negated = !branch.guard_negated;
     skipped.depth = branch.depth;
     joined_.erase(joined_.end() - 2);
     return true;
@@ -88,61 +62,61 @@ class Joiner {
   Sequence joined_;
 };
 
-// Numbers the registers of each family in the order in which they appear, and declares the families in use.
-class RegisterNumbers {
- public:
-  RegisterNumbers(std::size_t registers, emit::Function& function)
-      : numbers_(registers, unnumbered), function_(function) {
-    families_.fill(unnumbered);
-  }
-
-  void renumber(emit::Register& reg) {
-    u32& family = families_.at(reg.family);
-    if (family == unnumbered) {
-      family = static_cast<u32>(function_.registers.size());
-      function_.registers.push_back({declarations.at(reg.family).first, declarations.at(reg.family).second, 0});
+// Numbers the registers of each family in the order in which they appear, and declares the families.
+void number_registers(Code& code, const Sequence& sequence, emit::Function& function) {
+  using emit::Type;
+  constexpr u32 unnumbered = ~u32{0};
+  constexpr std::array names{"%p", "%h", "%r", "%rd", "%f", "%fd"};
+  constexpr std::array types{Type::pred, Type::b16, Type::b32, Type::b64, Type::f32, Type::f64};
+  std::array<u32, names.size()> counts{};
+  std::vector<u32> numbers(code.register_positions.size(), unnumbered);
+  const auto renumber = [&](Family family, u32& reg) {
+    if (numbers[reg] == unnumbered) { numbers[reg] = counts.at(static_cast<u8>(family))++; }
+    reg = numbers[reg];
+  };
+  for (const u32 position : sequence) {
+    Step& step = code.steps[position];
+    if (step.guard != Step::unguarded) { renumber(Family::predicate, step.guard); }
+    for (Slot& slot : code.slots.part(step.first_slot, step.slot_count)) {
+      if (slot.is_register()) { renumber(slot.family, slot.number); }
     }
-    u32& number = numbers_[reg.number];
-    if (number == unnumbered) {
-      std::optional<u32>& count = function_.registers[family].count;
-      number = count.value_or(0);
-      count = number + 1;
-    }
-    reg = {family, number};
   }
+  for (std::size_t family = 0; family < names.size(); ++family) {
+    function.registers.push_back({names.at(family), types.at(family), counts.at(family)});
+  }
+}
 
- private:
-  static constexpr u32 unnumbered = ~u32{0};
-  static constexpr auto declarations = std::to_array<std::pair<const char*, emit::Type>>({{"%p", emit::Type::pred},
-                                                                                          {"%h", emit::Type::b16},
-                                                                                          {"%r", emit::Type::b32},
-                                                                                          {"%rd", emit::Type::b64},
-                                                                                          {"%f", emit::Type::f32},
-                                                                                          {"%fd", emit::Type::f64}});
-
-  std::vector<u32> numbers_;
-  std::array<u32, declarations.size()> families_{};
-  emit::Function& function_;
-};
+// Ordinary instructions of one mnemonic and length all need the same, so most need not be asked about.
+PtxVersion lowest_version_of(const Code& code, const Sequence& sequence) {
+  using Key = std::array<u64, 3>;
+  constexpr u32 index_bits = 8;
+  std::array<Key, 1 << index_bits> seen{};
+  PtxVersion version;
+  emit::Instruction instruction;
+  for (const u32 position : sequence) {
+    const Step& step = code.steps[position];
+    const auto [low, high] = std::bit_cast<std::array<u64, 2>>(step.mnemonic);
+    const Key key{low, high, step.slot_count + 1U};
+    Key& entry = seen.at((low + std::rotr(high, 13) + step.slot_count) * 0x9e3779b97f4a7c15 >> (64 - index_bits));
+    const bool ordinary = step.placement == Step::in_place && (step.effect != Effect::writes || step.is(Opcode::st));
+    if (ordinary && entry[0] == key[0] && entry[1] == key[1] && entry[2] == key[2]) { continue; }
+    if (ordinary) { entry = key; }
+    code.unflatten(step, instruction);
+    version = std::max(version, emit::requirement_of(instruction).version);
+  }
+  return version;
+}
 
 }  // namespace
 
-void finish_code(Code& code, emit::Function& function) {
-  Sequence sequence = placed_sequence(code);
-  prune(code, function.names.size(), sequence);
+FinishedCode finish_code(Code code, emit::Function& function) {
+  Sequence sequence = reachable_steps(code, function.names.size());
   const Counts counts = simplify(code, sequence);
   schedule(code, counts, sequence);
   sequence = Joiner{code, counts, function.names.size()}.run(sequence);
-
-  RegisterNumbers numbers{code.register_positions.size(), function};
-  const auto renumber = [&](emit::Register& reg) { numbers.renumber(reg); };
-  function.body.reserve(sequence.size());
-  for (const u32 position : sequence) {
-    emit::Instruction& instruction = code.instructions[position];
-    for_each_source(instruction, code.roles[position], renumber);
-    for_each_result(instruction, code.roles[position], renumber);
-    function.body.push_back(std::move(instruction));
-  }
+  number_registers(code, sequence, function);
+  const PtxVersion version = lowest_version_of(code, sequence);
+  return {std::move(code), std::move(sequence), version};
 }
 
 }  // namespace ptxx::detail

@@ -7,37 +7,57 @@
 
 namespace ptxx::detail {
 
-u32 Builder::emit(const Mnemonic& mnemonic, std::vector<emit::Operand> operands, Effect effect, bool defines) {
+// Its slots are the last ones.
+inline u32 Builder::add_step(const Mnemonic& mnemonic, std::size_t slot_count, u32 result_slots, Effect effect) {
   const u32 at = position();
-  if (at >= max_instructions) {
-    refuse(fmt::format("a kernel may have {} instructions; loop on the device, with range", max_instructions));
-  }
-  code.instructions.push_back({.opcode = mnemonic.opcode,
-                               .modifiers = mnemonic.modifiers,
-                               .types = mnemonic.types,
-                               .operands = std::move(operands),
-                               .depth = placement_ == Role::prologue ? 0 : scopes.innermost().indentation});
-  code.roles.push_back({effect, defines, placement_, harmless_});
+  if (at >= max_instructions) [[unlikely]] { refuse_size(max_instructions, "instructions"); }
+  if (placement_ != Step::in_place) { code.displaced.push_back(at); }
+  *code.steps.extend() = {.mnemonic = mnemonic,
+                          .first_slot = static_cast<u32>(code.slots.size() - slot_count),
+                          .slot_count = static_cast<u16>(slot_count),
+                          .result_slots = static_cast<u16>(result_slots),
+                          .placement = placement_,
+                          .depth = static_cast<u16>(placement_ == Step::prologue ? 0 : scopes.innermost().indentation),
+                          .effect = effect,
+                          .harmless = harmless_};
   return at;
 }
 
-Handle Builder::compute(Scalar scalar, const Mnemonic& mnemonic, std::initializer_list<Handle> sources, Effect effect) {
-  std::vector<emit::Operand> operands;
-  operands.reserve(sources.size() + 1);
-  operands.emplace_back();
-  for (const Handle source : sources) { operands.push_back(operand(source)); }
+u32 Builder::emit(const Mnemonic& mnemonic, const std::vector<emit::Operand>& operands, Effect effect, bool defines) {
+  constexpr u32 max_slots = 0xffff;
+  u32 slots = 0;
+  u32 result_slots = 0;
+  for (const emit::Operand& operand : operands) {
+    slots += code.flatten(operand);
+    if (defines && result_slots == 0) { result_slots = slots; }
+  }
+  if (slots > max_slots) { refuse(fmt::format("an instruction may have {} operands", max_slots)); }
+  return add_step(mnemonic, slots, result_slots, effect);
+}
+
+u32 Builder::append(const Mnemonic& mnemonic, std::span<const Slot> slots, u32 result_slots, Effect effect) {
+  Slot* next = code.slots.extend(slots.size());
+  for (const Slot& each : slots) { *next++ = each; }
+  return add_step(mnemonic, slots.size(), result_slots, effect);
+}
+
+[[gnu::flatten]] Handle Builder::compute(Scalar scalar, const Mnemonic& mnemonic, std::initializer_list<Handle> sources, Effect effect) {
+  constexpr std::size_t max_sources = 5;
+  std::array<Slot, 1 + max_sources> slots;
+  std::size_t count = 1;
+  for (const Handle source : sources) { slots.at(count++) = slot(source); }
   const Handle value = fresh(scalar);
-  operands.front() = emit::Operand::of(emit::Register{static_cast<u32>(family_of(scalar)), facts(value).reg});
-  emit(mnemonic, std::move(operands), effect, true);
+  slots[0] = {.kind = Slot::Kind::reg, .family = family_of(scalar), .number = facts(value).reg};
+  append(mnemonic, {slots.data(), count}, 1, effect);
   facts(value).position = position();
   return value;
 }
 
-void Builder::emit_text(Opcode opcode, u32 text, Effect effect) {
-  code.instructions[emit({opcode}, {}, effect)].text = text;
-}
+void Builder::emit_text(Opcode opcode, u32 text, Effect effect) { code.steps[append({opcode}, {}, 0, effect)].text = text; }
 
-u32 Builder::branch(u32 label, Effect effect) { return emit({Opcode::bra}, {emit::Operand::named(label)}, effect); }
+u32 Builder::branch(u32 label, Effect effect) {
+  return append({Opcode::bra}, std::array{Slot{.kind = Slot::Kind::name, .number = label}}, 0, effect);
+}
 
 u32 Builder::branch_if(Handle condition, bool holds, u32 label) {
   Leaf tested = leaf(truth_of(condition));
@@ -47,9 +67,10 @@ u32 Builder::branch_if(Handle condition, bool holds, u32 label) {
   }
   const u32 at = branch(label);
   if (tested.shape != Shape::constant) {
-    code.instructions[at].guard = emit::Guard{{static_cast<u32>(Family::predicate), tested.reg}, !holds};
+    code.steps[at].guard = tested.reg;
+    code.steps[at].guard_negated = !holds;
   } else if ((tested.bits != 0) != holds) {
-    code.roles[at].effect = Effect::erased;
+    code.steps[at].effect = Effect::erased;
   }
   return at;
 }
@@ -59,14 +80,21 @@ u32 Builder::add_name(std::string name) {
   return static_cast<u32>(function.names.size() - 1);
 }
 
+u32 Builder::add_label(std::string_view construct, u32 number, std::string_view part) {
+  std::string& label = function.names.emplace_back(1, '$');
+  ((label += construct) += '_') += std::to_string(number);
+  label += part;
+  return static_cast<u32>(function.names.size() - 1);
+}
+
 Effect Builder::outward_effect(u32 begin, u32 end) const {
   Effect strongest = Effect::none;
   for (u32 at = begin; at < end; ++at) {
-    if (code.roles[at].harmless) { continue; }
-    switch (code.roles[at].effect) {
+    if (code.steps[at].harmless) { continue; }
+    switch (code.steps[at].effect) {
       case Effect::writes: return Effect::writes;
       case Effect::assigns:
-        if (code.register_positions[code.instructions[at].operands[0].reg.number] < begin) { return Effect::writes; }
+        if (code.register_positions[code.slot(code.steps[at], 0).number] < begin) { return Effect::writes; }
         break;
       // A loop may never end, and an exchange may wait for lanes that are elsewhere.
       case Effect::reads:
@@ -79,7 +107,9 @@ Effect Builder::outward_effect(u32 begin, u32 end) const {
 }
 
 void Builder::require_support(std::string_view intrinsic) const {
-  const Target lowest = emit::requirement_of(code.instructions.back()).target;
+  emit::Instruction last;
+  code.unflatten(code.steps[position() - 1], last);
+  const Target lowest = emit::requirement_of(last).target;
   if (module.target < lowest) {
     refuse(fmt::format("{} needs {} or later, and this is {}; test current_target() and do without it", intrinsic,
                        lowest.name(), module.target.name()));

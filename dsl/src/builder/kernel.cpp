@@ -43,33 +43,55 @@ void check_kernel(std::string_view name, const KernelOptions& options, Location 
   }
 }
 
-void trace_into(emit::Module& module, std::string_view name, const KernelOptions& options, detail::Body& body,
-                Location where) {
-  if (module.target < sm_75) {
-    refuse_configuration(where, fmt::format("{} is too old; the oldest target is sm_75", module.target.name()));
-  }
-  if (std::ranges::count(module.functions, name, &emit::Function::name) != 0 ||
-      std::ranges::count(module.variables, name, &emit::Variable::name) != 0) {
-    refuse_configuration(where, fmt::format("the module already has something called '{}'; rename this kernel", name));
-  }
-  detail::Builder builder{module, name, options, where};
-  body.trace();
-  std::move(builder).finish();
-}
+// A module whose kernels' bodies stay in their flat form until they are printed.
+class ModuleWriter final : emit::KernelBodies {
+ public:
+  explicit ModuleWriter(Target target) : module_{.target = target} {}
 
-std::string text_of(emit::Module& module) {
-  module.version = std::max(module.version, emit::lowest_version(module));
-  return emit::print(module);
-}
+  void trace(std::string_view name, const KernelOptions& options, detail::Body& body, Location where) {
+    if (module_.target < sm_75) {
+      refuse_configuration(where, fmt::format("{} is too old; the oldest target is sm_75", module_.target.name()));
+    }
+    if (std::ranges::count(module_.functions, name, &emit::Function::name) != 0 ||
+        std::ranges::count(module_.variables, name, &emit::Variable::name) != 0) {
+      refuse_configuration(where, fmt::format("the module already has something called '{}'; rename this kernel", name));
+    }
+    detail::Builder builder{module_, name, options, where};
+    body.trace();
+    bodies_.push_back(std::move(builder).finish());
+  }
+
+  std::string text() && {
+    module_.version = std::max(module_.version, emit::lowest_version(module_));
+    return emit::print(module_, *this);
+  }
+
+ private:
+  [[nodiscard]] std::size_t size(std::size_t kernel) const override { return bodies_[kernel].sequence.size(); }
+
+  // Instructions of one form reuse one object, whose operands then need no new memory.
+  const emit::Instruction& statement(std::size_t kernel, std::size_t index) override {
+    const detail::FinishedCode& body = bodies_[kernel];
+    const detail::Step& step = body.code.steps[body.sequence[index]];
+    const bool has_group = step.effect == detail::Effect::reads || step.effect == detail::Effect::writes;
+    emit::Instruction& instruction = reused_.at((2 * step.slot_count + (has_group ? 1U : 0U)) % reused_.size());
+    body.code.unflatten(step, instruction);
+    return instruction;
+  }
+
+  emit::Module module_;
+  std::vector<detail::FinishedCode> bodies_;
+  std::array<emit::Instruction, 16> reused_;
+};
 
 }  // namespace
 
 std::string detail::trace_to_ptx(std::string_view name, const KernelOptions& options, Target target, Body& body,
                                  Location where) {
   check_kernel(name, options, where);
-  emit::Module module{.target = target};
-  trace_into(module, name, options, body, where);
-  return text_of(module);
+  ModuleWriter writer{target};
+  writer.trace(name, options, body, where);
+  return std::move(writer).text();
 }
 
 KernelIdentity detail::trace_to_identity(Target target, Body& body, Location where) {
@@ -109,13 +131,13 @@ std::string AnyKernel::ptx(Target target) const {
 }
 
 std::string module_ptx(std::span<const AnyKernel> kernels, Target target) {
-  emit::Module module{.target = target};
+  ModuleWriter writer{target};
   for (const AnyKernel& each : kernels) {
     AnyKernel::State& state = *each.state_;
     const std::scoped_lock lock{state.mutex};
-    trace_into(module, state.name, state.options, *state.body, state.where);
+    writer.trace(state.name, state.options, *state.body, state.where);
   }
-  return text_of(module);
+  return std::move(writer).text();
 }
 
 Target current_target(Location where) { return detail::Builder::current(where).module.target; }
@@ -135,7 +157,7 @@ void keep(const AnyValue& value, Location where) {
   detail::Builder& builder = detail::Builder::current();
   for (u32 index = 0; const Layout::Leaf& leaf : value.layout().leaves()) {
     builder.move(builder.fresh(leaf.scalar), detail::Builder::part(value, leaf.scalar, index++), detail::Effect::none);
-    builder.code.instructions.back().text = static_cast<u32>(leaf.scalar);
+    builder.code.steps[builder.position() - 1].text = static_cast<u32>(leaf.scalar);
   }
 }
 

@@ -15,6 +15,12 @@ namespace {
 constexpr auto scalar_names = std::to_array<std::string_view>(
     {"bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "bf16", "f32", "f64"});
 
+constexpr auto scalar_leaves = [] {
+  std::array<Layout::Leaf, scalar_names.size()> all{};
+  for (std::size_t index = 0; index < all.size(); ++index) { all.at(index) = {0, static_cast<Scalar>(index)}; }
+  return all;
+}();
+
 constexpr u32 round_up_to(u32 value, u32 alignment) { return (value + alignment - 1) / alignment * alignment; }
 
 void check_leaf_count(u64 leaves) {
@@ -40,35 +46,15 @@ bool is_sound(u32 size, u32 alignment, std::span<const Layout::Member> members) 
 
 std::string_view name_of(Scalar scalar) { return scalar_names.at(static_cast<std::size_t>(scalar)); }
 
-struct Layout::Data {
-  u32 size = 0;
-  u32 alignment = 0;
-  std::span<const Member> members;
-  std::span<const Leaf> leaves;
-  std::string_view name;
-  std::optional<Scalar> paired;
-
-  // Scalars need no allocation and no lock.
-  static constexpr auto scalar_leaves = [] {
-    std::array<Leaf, scalar_names.size()> all{};
-    for (u8 index = 0; Leaf & leaf : all) {
-      leaf = {0, static_cast<Scalar>(index++)};
-    }
-    return all;
-  }();
-};
-
-Layout::Layout(Scalar scalar) {
-  static constexpr auto scalars = [] {
-    std::array<Data, scalar_names.size()> all{};
-    for (std::size_t index = 0; index < all.size(); ++index) {
-      const u32 size = size_of(static_cast<Scalar>(index));
-      all.at(index) = {size, size, {}, {&Data::scalar_leaves.at(index), 1}, scalar_names.at(index)};
-    }
-    return all;
-  }();
-  data_ = &scalars.at(static_cast<std::size_t>(scalar));
-}
+// Scalars need no allocation and no lock.
+constinit const std::array<Layout::Data, scalar_names.size()> Layout::scalars_ = [] {
+  std::array<Data, scalar_names.size()> all{};
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    const Scalar scalar = scalar_leaves.at(index).scalar;
+    all.at(index) = {size_of(scalar), size_of(scalar), {}, {&scalar_leaves.at(index), 1}, scalar_names.at(index), {}, scalar};
+  }
+  return all;
+}();
 
 Layout Layout::structure(u32 size, u32 alignment, std::span<const Member> members) {
   struct Interned {
@@ -146,18 +132,8 @@ Layout Layout::opaque(u32 size, u32 alignment) {
   return structure(size, alignment, array(word, size / word.size()).members());
 }
 
-bool Layout::is_scalar() const { return data_->members.empty(); }
-
-Scalar Layout::scalar() const {
-  if (!is_scalar()) { throw Error(ErrorKind::type, fmt::format("{} is an aggregate, and a scalar is needed", name())); }
-  return data_->leaves.front().scalar;
+void Layout::refuse_aggregate() const {
+  throw Error(ErrorKind::type, fmt::format("{} is an aggregate, and a scalar is needed", name()));
 }
-
-std::optional<Scalar> Layout::paired() const { return data_->paired; }
-u32 Layout::size() const { return data_->size; }
-u32 Layout::alignment() const { return data_->alignment; }
-std::span<const Layout::Member> Layout::members() const { return data_->members; }
-std::span<const Layout::Leaf> Layout::leaves() const { return data_->leaves; }
-std::string_view Layout::name() const { return data_->name; }
 
 }  // namespace ptxx

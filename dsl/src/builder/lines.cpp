@@ -10,8 +10,6 @@ namespace ptxx {
 namespace detail {
 namespace {
 
-thread_local Builder* current_builder = nullptr;
-
 [[noreturn]] void throw_at(std::string_view message, Location where) {
   throw Error(ErrorKind::trace,
               where.line == 0 ? std::string{message} : fmt::format("{}: {}", describe(where), message));
@@ -33,15 +31,9 @@ std::string describe(Location where) {
 
 Builder::Builder(emit::Module& shared_module, std::string_view name, const KernelOptions& kernel_options,
                  Location where)
-    : options(kernel_options), module(shared_module), outer_(current_builder), trace_(next_trace()), line_(where) {
+    : options(kernel_options), module(shared_module), outer_(current_), trace_(next_trace()), line_(where) {
   function.name = name;
-  // Enough for a short lambda, which a primitive traces on every call.
-  constexpr std::size_t usual = 8;
-  code.instructions.reserve(usual);
-  code.roles.reserve(usual);
-  code.register_positions.reserve(usual);
-  leaves_.reserve(2 * usual);
-  current_builder = this;
+  current_ = this;
 }
 
 Builder::Builder(Builder& caller, std::string_view name, Location where)
@@ -51,13 +43,14 @@ Builder::Builder(Builder& caller, std::string_view name, Location where)
   function.linkage = emit::Linkage::internal;
 }
 
-Builder::~Builder() { current_builder = outer_; }
+Builder::~Builder() { current_ = outer_; }
 
-Builder& Builder::current(Location where) {
-  if (current_builder == nullptr) {
-    throw_trace_error("device code was run outside any kernel; call it from the lambda given to kernel()", where);
-  }
-  return *current_builder;
+void Builder::refuse_outside_kernel(Location where) {
+  throw_trace_error("device code was run outside any kernel; call it from the lambda given to kernel()", where);
+}
+
+void Builder::refuse_size(std::size_t limit, std::string_view things) const {
+  refuse(fmt::format("a kernel may have {} {}; loop on the device, with range", limit, things));
 }
 
 void Builder::require_kernel(std::string_view what) const {
@@ -88,8 +81,12 @@ void Builder::end_attribution() {
 
 void Builder::stamp() {
   if (!options.line_info || stamped_ == position()) { return; }
-  const emit::Location location{file_number(line_.file), line_.line};
-  for (; stamped_ < position(); ++stamped_) { code.instructions[stamped_].location = location; }
+  const auto file = static_cast<u16>(file_number(line_.file));
+  for (Step& step : code.steps.part(stamped_, position() - stamped_)) {
+    step.file = file;
+    step.line = line_.line;
+  }
+  stamped_ = position();
 }
 
 u32 Builder::file_number(const char* file) {
@@ -122,10 +119,10 @@ void Builder::refuse_later(Location where, std::string_view message) {
 
 AtLine::AtLine(Location where) { detail::Builder::current(where).begin_attribution(where); }
 
-AtLine::~AtLine() { detail::current_builder->end_attribution(); }
+AtLine::~AtLine() { detail::Builder::current().end_attribution(); }
 
 void throw_trace_error(std::string_view message, Location where) {
-  const detail::Builder* builder = detail::current_builder;
+  const detail::Builder* builder = detail::Builder::current_if_any();
   if (builder != nullptr && builder->is_attributed()) { builder->refuse(message); }
   detail::throw_at(message, where);
 }

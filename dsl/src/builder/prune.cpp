@@ -1,44 +1,62 @@
-// Removes what no thread can reach, and jumps to the next instruction.
-#include "builder/code.hpp"
+// Puts displaced instructions in their places, and leaves out what no thread can reach and jumps to the next line.
+#include <algorithm>
+
+#include "builder/passes.hpp"
 
 namespace ptxx::detail {
 namespace {
 
-bool never_falls_through(const emit::Instruction& instruction) {
-  const emit::Opcode opcode = instruction.opcode;
-  return !instruction.guard &&
-         (opcode == emit::Opcode::bra || opcode == emit::Opcode::ret || opcode == emit::Opcode::exit);
-}
+// Every loop is entered at its top, so one pass from the start finds all that is reached.
+class Pruner {
+ public:
+  Pruner(Code& code, std::size_t names) : code_(code), is_target_(names) { kept_.reserve(code.steps.size()); }
+
+  void add(u32 position) {
+    const Step& step = code_.steps[position];
+    if (step.is(Opcode::label)) { return add_label(position, step.text); }
+    if (!reached_) { return; }
+    kept_.push_back(position);
+    labels_begin_ = kept_.size();
+    if (step.is(Opcode::bra)) { is_target_[code_.target_of(position)] = true; }
+    reached_ = step.guard != Step::unguarded || !(step.is(Opcode::bra) || step.is(Opcode::ret) || step.is(Opcode::exit));
+  }
+
+  Sequence take() && { return std::move(kept_); }
+
+ private:
+  void add_label(u32 position, u32 label) {
+    reached_ = reached_ || is_target_[label];
+    if (!reached_) { return; }
+    if (labels_begin_ != 0) {
+      const u32 before = kept_[labels_begin_ - 1];
+      if (code_.steps[before].is(Opcode::bra) && code_.target_of(before) == label) {
+        kept_.erase(kept_.begin() + static_cast<std::ptrdiff_t>(--labels_begin_));
+      }
+    }
+    kept_.push_back(position);
+  }
+
+  Code& code_;
+  std::vector<bool> is_target_;
+  Sequence kept_;
+  // Where the labels that `kept_` ends with begin.
+  std::size_t labels_begin_ = 0;
+  bool reached_ = true;
+};
 
 }  // namespace
 
-// Every loop is entered at its top, so one pass from the start finds all that is reached.
-void prune(const Code& code, std::size_t names, Sequence& sequence) {
-  std::vector<u32> jumps(names);
-  Sequence kept;
-  kept.reserve(sequence.size());
-  // Where the labels that `kept` ends with begin.
-  std::size_t labels = 0;
-  bool reached = true;
-  for (const u32 position : sequence) {
-    const emit::Instruction& instruction = code.instructions[position];
-    const bool own = !code.roles[position].foreign;
-    const bool is_label = own && instruction.opcode == emit::Opcode::label;
-    reached = reached || (is_label && jumps[instruction.text] != 0);
-    if (!reached) { continue; }
-    if (is_label && labels != 0) {
-      const emit::Instruction& before = code.instructions[kept[labels - 1]];
-      if (!code.roles[kept[labels - 1]].foreign && before.opcode == emit::Opcode::bra &&
-          before.operands[0].name == instruction.text) {
-        kept.erase(kept.begin() + static_cast<std::ptrdiff_t>(--labels));
-      }
-    }
-    kept.push_back(position);
-    if (!is_label) { labels = kept.size(); }
-    if (own && instruction.opcode == emit::Opcode::bra) { ++jumps[instruction.operands[0].name]; }
-    reached = !own || !never_falls_through(instruction);
+Sequence reachable_steps(Code& code, std::size_t names) {
+  const auto count = static_cast<u32>(code.steps.size());
+  std::ranges::stable_sort(code.displaced, {}, [&](u32 position) { return code.steps[position].placement; });
+  Pruner pruner{code, names};
+  auto next = code.displaced.begin();
+  for (u32 position = 0; position < count; ++position) {
+    for (; next != code.displaced.end() && code.steps[*next].placement <= position + 1; ++next) { pruner.add(*next); }
+    const Step& step = code.steps[position];
+    if (step.placement == Step::in_place && step.effect != Effect::erased) { pruner.add(position); }
   }
-  sequence = std::move(kept);
+  return std::move(pruner).take();
 }
 
 }  // namespace ptxx::detail

@@ -1,17 +1,16 @@
 // GCC traces `a * b + c * d` from the right and Clang from the left. Between two instructions with effects, each
 // computation therefore moves to just before its first use, which gives the same text under both.
-#include "builder/code.hpp"
-
 #include <algorithm>
-#include <span>
+
+#include "builder/passes.hpp"
 
 namespace ptxx::detail {
 namespace {
 
 class Scheduler {
  public:
-  Scheduler(const Code& code, const Counts& counts)
-      : code_(code), counts_(counts), producer_(counts.writes.size(), none), first_use_(counts.writes.size(), none) {}
+  Scheduler(Code& code, const Counts& counts)
+      : code_(code), counts_(counts), producer_(counts.size(), none), first_use_(counts.size(), none) {}
 
   // Goes backwards, so that the order of later uses is already settled.
   void run(Sequence& sequence) {
@@ -24,7 +23,7 @@ class Scheduler {
       if (begin == sequence.begin()) { return; }
       end = begin - 1;
       record_uses(*end);
-      before_assignment = code_.roles[*end].defines && is_copy(code_.instructions[*end]);
+      before_assignment = code_.is_copy(code_.steps[*end]);
     }
   }
 
@@ -33,31 +32,37 @@ class Scheduler {
 
   template <class Visit>
   void results(u32 position, const Visit& visit) const {
-    for_each_result(code_.instructions[position], code_.roles[position], visit);
+    code_.for_each_result(code_.steps[position], visit);
   }
 
   [[nodiscard]] bool is_boundary(u32 position) const {
-    bool boundary = code_.roles[position].effect > Effect::exchanges;
-    results(position, [&](emit::Register reg) { boundary = boundary || counts_.writes[reg.number] != 1; });
+    bool boundary = code_.steps[position].effect > Effect::exchanges;
+    results(position, [&](u32 reg) { boundary = boundary || counts_[reg].writes != 1; });
     return boundary;
   }
 
   void record_uses(u32 position) {
-    sources_.clear();
-    for_each_source(code_.instructions[position], code_.roles[position],
-                    [&](emit::Register reg) { sources_.push_back(reg.number); });
-    for (auto source = sources_.rbegin(); source != sources_.rend(); ++source) { first_use_[*source] = --clock_; }
+    Step& step = code_.steps[position];
+    const std::span<const Slot> sources = code_.slots.part(step.first_slot, step.slot_count).subspan(step.result_slots);
+    for (auto source = sources.rbegin(); source != sources.rend(); ++source) {
+      if (source->is_register()) { first_use_[source->number] = --clock_; }
+    }
+    if (step.guard != Step::unguarded) { first_use_[step.guard] = --clock_; }
   }
 
   // Loads and shuffles keep their order. What is used only later follows them, in the order of those uses.
   void arrange(std::span<u32> stretch, bool before_assignment) {
+    if (stretch.size() <= 1) {
+      for (const u32 position : stretch) { record_uses(position); }
+      return;
+    }
     roots_.clear();
     for (const u32 position : stretch) {
-      if (code_.roles[position].effect != Effect::none) { continue; }
+      if (code_.steps[position].effect != Effect::none) { continue; }
       u32 use = none;
-      results(position, [&](emit::Register reg) {
-        producer_[reg.number] = position;
-        use = std::min(use, first_use_[reg.number]);
+      results(position, [&](u32 reg) {
+        producer_[reg] = position;
+        use = std::min(use, first_use_[reg]);
       });
       if (use != none) { roots_.emplace_back(use, position); }
     }
@@ -69,7 +74,7 @@ class Scheduler {
 
     placed_.clear();
     for (const u32 position : stretch) {
-      if (code_.roles[position].effect != Effect::none) { place(position); }
+      if (code_.steps[position].effect != Effect::none) { place(position); }
     }
     for (const auto& root : roots_) { place_if_waiting(root.second); }
     // All that can be left feeds only variables that nothing reads.
@@ -80,7 +85,7 @@ class Scheduler {
 
   void place_if_waiting(u32 position) {
     bool waiting = false;
-    results(position, [&](emit::Register reg) { waiting = waiting || producer_[reg.number] != none; });
+    results(position, [&](u32 reg) { waiting = waiting || producer_[reg] != none; });
     if (waiting) { place(position); }
   }
 
@@ -90,20 +95,20 @@ class Scheduler {
     while (!stack_.empty()) {
       const u32 position = stack_.back();
       u32 needed = none;
-      for_each_source(code_.instructions[position], code_.roles[position], [&](emit::Register reg) {
-        if (needed == none) { needed = producer_[reg.number]; }
+      code_.for_each_source(code_.steps[position], [&](u32 reg) {
+        if (needed == none) { needed = producer_[reg]; }
       });
       if (needed != none) {
         stack_.push_back(needed);
         continue;
       }
-      results(position, [&](emit::Register reg) { producer_[reg.number] = none; });
+      results(position, [&](u32 reg) { producer_[reg] = none; });
       placed_.push_back(position);
       stack_.pop_back();
     }
   }
 
-  const Code& code_;
+  Code& code_;
   const Counts& counts_;
   // For each register, the computation in the current stretch that gives it, until that has been placed.
   std::vector<u32> producer_;
@@ -112,11 +117,10 @@ class Scheduler {
   std::vector<std::pair<u32, u32>> roots_;
   std::vector<u32> placed_;
   std::vector<u32> stack_;
-  std::vector<u32> sources_;
 };
 
 }  // namespace
 
-void schedule(const Code& code, const Counts& counts, Sequence& sequence) { Scheduler{code, counts}.run(sequence); }
+void schedule(Code& code, const Counts& counts, Sequence& sequence) { Scheduler{code, counts}.run(sequence); }
 
 }  // namespace ptxx::detail

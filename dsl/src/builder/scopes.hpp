@@ -32,10 +32,14 @@ class Scopes {
 
   // What was made in a scope that always runs to its end stays usable, as part of the enclosing one.
   void close(bool always_ran = false) {
+    // An error between closing one scope and opening the next leaves a destructor with nothing to close.
+    if (current_ == root) { return; }
     Record& record = records_[current_ - 1];
     record.state = always_ran ? Record::State::merged : Record::State::closed;
     current_ = record.parent;
   }
+
+  [[nodiscard]] bool is_open(u32 scope) const { return scope == root || records_[scope - 1].state == Record::State::open; }
 
   // The construct that has ended since something was made in `scope`, or null if that is still usable.
   [[nodiscard]] const Record* ended(u32 scope) const {

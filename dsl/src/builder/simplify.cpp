@@ -1,100 +1,90 @@
 // Removes unused instructions and needless copies. ptxas would too, but people read the text.
-#include "builder/code.hpp"
-
 #include <algorithm>
+
+#include "builder/passes.hpp"
 
 namespace ptxx::detail {
 namespace {
 
-using emit::Instruction;
-using emit::Register;
-
-constexpr u32 never = ~u32{0};
-
 class Simplifier {
  public:
   Simplifier(Code& code, Sequence& sequence)
-      : code_(code),
-        sequence_(sequence),
-        counts_{std::vector<u32>(register_count()), std::vector<u32>(register_count())},
-        last_read_(register_count()),
-        next_write_(register_count(), never),
-        replacement_(register_count(), never) {}
+      : code_(code), sequence_(sequence), counts_(code.register_positions.size()), lives_(counts_.size()) {}
 
   Counts run() && {
-    count();
-    for (auto step = static_cast<u32>(sequence_.size()); step-- > 0;) { visit_backwards(step); }
-    std::erase_if(sequence_, [&](u32 position) { return code_.roles[position].effect == Effect::erased; });
+    for (const u32 position : sequence_) {
+      Step& step = code_.steps[position];
+      code_.for_each_result(step, [&](u32 reg) { ++counts_[reg].writes; });
+      code_.for_each_source(step, [&](u32 reg) { ++counts_[reg].reads; });
+    }
+    auto kept = sequence_.end();
+    for (auto time = static_cast<u32>(sequence_.size()); time-- > 0;) {
+      if (is_needed(time)) { *--kept = sequence_[time]; }
+    }
+    sequence_.erase(sequence_.begin(), kept);
     replace_copies();
     return std::move(counts_);
   }
 
  private:
-  [[nodiscard]] std::size_t register_count() const { return code_.register_positions.size(); }
+  static constexpr u32 never = ~u32{0};
 
-  void count() {
-    for (const u32 position : sequence_) {
-      const Instruction& instruction = code_.instructions[position];
-      for_each_result(instruction, code_.roles[position], [&](Register reg) { ++counts_.writes[reg.number]; });
-      for_each_source(instruction, code_.roles[position], [&](Register reg) { ++counts_.reads[reg.number]; });
+  // What the backward pass has seen of a register.
+  struct Life {
+    u32 last_read = 0;
+    u32 next_write = never;
+    u32 replacement = never;
+  };
+
+  bool is_needed(u32 time) {
+    Step& step = code_.steps[sequence_[time]];
+    if (step.effect == Effect::repeats) { next_loop_ = time; }
+    bool used = step.result_slots == 0;
+    code_.for_each_result(step, [&](u32 reg) { used = used || counts_[reg].reads != 0; });
+    if (!used && (step.effect == Effect::none || step.effect == Effect::reads || step.effect == Effect::assigns)) {
+      code_.for_each_source(step, [&](u32 reg) { --counts_[reg].reads; });
+      return false;
     }
-  }
-
-  void visit_backwards(u32 step) {
-    Instruction& instruction = code_.instructions[sequence_[step]];
-    Role& role = code_.roles[sequence_[step]];
-    if (role.effect == Effect::repeats) { next_loop_ = step; }
-    bool used = !role.defines;
-    for_each_result(instruction, role, [&](Register reg) { used = used || counts_.reads[reg.number] != 0; });
-    const bool only_result =
-        role.effect == Effect::none || role.effect == Effect::reads || role.effect == Effect::assigns;
-    if (!used && only_result) {
-      for_each_source(instruction, role, [&](Register reg) { --counts_.reads[reg.number]; });
-      role.effect = Effect::erased;
-    } else if (!role.foreign && forward_copy(instruction)) {
-      role.effect = Effect::erased;
-    } else {
-      if (!used) { drop_atomic_result(instruction, role); }
-      for_each_result(instruction, role, [&](Register reg) { next_write_[reg.number] = step; });
-      for_each_source(instruction, role,
-                      [&](Register reg) { last_read_[reg.number] = std::max(last_read_[reg.number], step); });
-    }
-  }
-
-  // A copy is needless if its source cannot change before the copy's last use.
-  bool forward_copy(const Instruction& instruction) {
-    if (!is_copy(instruction)) { return false; }
-    const u32 copy = instruction.operands[0].reg.number;
-    const u32 source = instruction.operands[1].reg.number;
-    const bool unchanged =
-        counts_.writes[source] == 1 || (next_write_[source] >= last_read_[copy] && next_loop_ > last_read_[copy]);
-    if (counts_.writes[copy] != 1 || !unchanged) { return false; }
-    replacement_[copy] = source;
-    counts_.reads[source] += counts_.reads[copy] - 1;
-    last_read_[source] = std::max(last_read_[source], last_read_[copy]);
+    if (code_.is_copy(step) && forward_copy(code_.slot(step, 0).number, code_.slot(step, 1).number)) { return false; }
+    if (!used) { drop_atomic_result(step); }
+    code_.for_each_result(step, [&](u32 reg) { lives_[reg].next_write = time; });
+    code_.for_each_source(step, [&](u32 reg) { lives_[reg].last_read = std::max(lives_[reg].last_read, time); });
     return true;
   }
 
-  static void drop_atomic_result(Instruction& instruction, Role& role) {
-    using enum emit::Modifier;
-    const emit::Modifiers& words = instruction.modifiers;
-    if (instruction.opcode != emit::Opcode::atom || words.contains(exch) || words.contains(cas) ||
-        words.contains(acquire) || words.contains(acq_rel)) {
+  // A copy is needless if its source cannot change before the copy's last use.
+  bool forward_copy(u32 copy, u32 source) {
+    const u32 last_read = lives_[copy].last_read;
+    const bool unchanged =
+        counts_[source].writes == 1 || (lives_[source].next_write >= last_read && next_loop_ > last_read);
+    if (counts_[copy].writes != 1 || !unchanged) { return false; }
+    lives_[copy].replacement = source;
+    counts_[source].reads += counts_[copy].reads - 1;
+    lives_[source].last_read = std::max(lives_[source].last_read, last_read);
+    return true;
+  }
+
+  static void drop_atomic_result(Step& step) {
+    const emit::Modifiers& words = step.mnemonic.modifiers;
+    if (!step.is(Opcode::atom) || words.contains(Modifier::exch) || words.contains(Modifier::cas) ||
+        words.contains(Modifier::acquire) || words.contains(Modifier::acq_rel)) {
       return;
     }
-    instruction.opcode = emit::Opcode::red;
-    instruction.operands.erase(instruction.operands.begin());
-    role.defines = false;
+    step.mnemonic.opcode = Opcode::red;
+    step.first_slot += step.result_slots;
+    step.slot_count -= std::exchange(step.result_slots, 0);
   }
 
   void replace_copies() {
     // A copy is made after its source, so one pass resolves chains.
-    for (u32& source : replacement_) {
-      if (source != never && replacement_[source] != never) { source = replacement_[source]; }
+    for (Life& life : lives_) {
+      if (life.replacement != never && lives_[life.replacement].replacement != never) {
+        life.replacement = lives_[life.replacement].replacement;
+      }
     }
     for (const u32 position : sequence_) {
-      for_each_source(code_.instructions[position], code_.roles[position], [&](Register& reg) {
-        if (replacement_[reg.number] != never) { reg.number = replacement_[reg.number]; }
+      code_.for_each_source(code_.steps[position], [&](u32& reg) {
+        if (lives_[reg].replacement != never) { reg = lives_[reg].replacement; }
       });
     }
   }
@@ -102,20 +92,11 @@ class Simplifier {
   Code& code_;
   Sequence& sequence_;
   Counts counts_;
-  std::vector<u32> last_read_;
-  std::vector<u32> next_write_;
-  std::vector<u32> replacement_;
+  std::vector<Life> lives_;
   u32 next_loop_ = never;
 };
 
 }  // namespace
-
-bool is_copy(const Instruction& instruction) {
-  const auto is_register = [](const emit::Operand& operand) { return operand.kind == emit::Operand::Kind::reg; };
-  return instruction.opcode == emit::Opcode::mov && !instruction.guard &&
-         std::ranges::all_of(instruction.operands, is_register) &&
-         instruction.operands[0].reg.family == instruction.operands[1].reg.family;
-}
 
 Counts simplify(Code& code, Sequence& sequence) { return Simplifier{code, sequence}.run(); }
 

@@ -83,7 +83,10 @@ void trace_function(Builder& caller, const FunctionDefinition& definition, std::
   traced.takes_status = callee.has_status();
   traced.complete = true;
   hand_needs_to_caller(callee.function.needs, caller);
-  std::move(callee).finish();
+  const FinishedCode body = std::move(callee).finish();
+  for (const u32 position : body.sequence) {
+    body.code.unflatten(body.code.steps[position], kernel.module.functions.back().body.emplace_back());
+  }
 }
 
 const CalledFunction& traced_function(Builder& caller, const SharedDefinition& definition) {
@@ -122,7 +125,7 @@ std::optional<u32> emit_call(const std::string& callee, std::span<const Handle> 
   operands.push_back(emit::Operand::named(builder.add_name(callee)));
   operands.push_back(emit::Operand::group(emit::Operand::Kind::list, {}));
   for (const Handle argument : arguments) { operands.back().items.push_back(builder.in_register(argument)); }
-  builder.emit({Opcode::call}, std::move(operands), Effect::writes);
+  builder.emit({Opcode::call}, operands, Effect::writes);
   return name;
 }
 

@@ -75,13 +75,22 @@ class Importer {
 
   void add(emit::Instruction instruction) {
     for (emit::Operand& operand : instruction.operands) { translate(operand); }
-    if (instruction.guard) { translate(instruction.guard->predicate); }
-    const u32 at = builder_.emit({instruction.opcode, instruction.modifiers, instruction.types},
-                                 std::move(instruction.operands), Effect::writes);
-    builder_.code.instructions[at].guard = instruction.guard;
-    builder_.code.roles[at].foreign = true;
-    if (instruction.opcode >= Opcode::other) { builder_.code.instructions[at].text = translate_name(instruction.text); }
-    if (instruction.opcode == Opcode::other) { builder_.module.version = version_for_unknown_words; }
+    if (instruction.guard) {
+      translate(instruction.guard->predicate);
+      if (instruction.guard->predicate.family != static_cast<u32>(Family::predicate)) {
+        builder_.refuse("in this inline_ptx, a guard is not a predicate; pass a bool");
+      }
+    }
+    const u32 at = builder_.emit({instruction.opcode, instruction.modifiers, instruction.types}, instruction.operands,
+                                 Effect::writes);
+    Step& step = builder_.code.steps[at];
+    step.foreign = true;
+    if (instruction.guard) {
+      step.guard = instruction.guard->predicate.number;
+      step.guard_negated = instruction.guard->negated;
+    }
+    if (instruction.opcode >= Opcode::other) { step.text = translate_name(instruction.text); }
+    if (instruction.opcode == Opcode::other) { builder_.module.version = std::max(builder_.module.version, version_for_unknown_words); }
     builder_.require_support("this inline_ptx");
   }
 

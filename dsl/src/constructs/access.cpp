@@ -18,6 +18,7 @@ struct AccessPlan {
 };
 
 AccessPlan plan_access(Layout layout, u32 alignment) {
+  if (layout.is_scalar() && layout != Scalar::boolean && alignment >= layout.size()) { return {layout.scalar(), 1, 1, true}; }
   const u32 bytes = std::min(alignment, access_alignment(layout.size()));
   const std::span<const Layout::Leaf> leaves = layout.leaves();
   const Scalar first = leaves.front().scalar;
@@ -49,39 +50,45 @@ Qualifiers qualifiers_of(const Address& address) {
   return {modifiers, policy};
 }
 
-void emit_access(Opcode opcode, const Qualifiers& qualifiers, const AccessPlan& plan, emit::Operand to,
-                 emit::Operand from, Effect effect) {
+// Traces the accesses of a plan. `word(index)` gives each word's slot.
+template <class Word>
+void emit_accesses(Opcode opcode, const Qualifiers& qualifiers, const AccessPlan& plan, const Place& place,
+                   Effect effect, const Word& word) {
   Builder& builder = Builder::current();
-  emit::Modifiers modifiers = qualifiers.modifiers;
-  if (plan.per_access > 1) { modifiers.push_back(plan.per_access == 2 ? Modifier::v2 : Modifier::v4); }
-  std::vector<emit::Operand> operands;
-  operands.reserve(qualifiers.policy ? 3 : 2);
-  operands.push_back(std::move(to));
-  operands.push_back(std::move(from));
-  if (qualifiers.policy) { operands.push_back(builder.operand(*qualifiers.policy)); }
-  builder.emit({opcode, modifiers, {memory_type(plan.word)}}, std::move(operands), effect, opcode == Opcode::ld);
+  Mnemonic mnemonic{opcode, qualifiers.modifiers, {memory_type(plan.word)}};
+  const bool is_vector = plan.per_access > 1;
+  if (is_vector) { mnemonic.modifiers.push_back(plan.per_access == 2 ? Modifier::v2 : Modifier::v4); }
+  const bool loads = opcode == Opcode::ld;
+  const u32 data_slots = plan.per_access + (is_vector ? 1 : 0);
+  std::array<Slot, 8> slots;
+  for (u32 first = 0; first < plan.word_count; first += plan.per_access) {
+    const std::span data = std::span{slots}.subspan(loads ? 0 : place.size(), data_slots);
+    const std::span address = std::span{slots}.subspan(loads ? data_slots : 0, place.size());
+    data[0] = {.kind = Slot::Kind::vector, .number = plan.per_access};
+    for (u32 index = first; Slot & each : data.last(plan.per_access)) { each = word(index++); }
+    address[0] = place[0];
+    address[0].value += i64{first} * size_of(plan.word);
+    address[1] = place[1];
+    std::size_t count = data_slots + place.size();
+    if (qualifiers.policy) { slots.at(count++) = builder.slot(*qualifiers.policy); }
+    builder.append(mnemonic, std::span{slots}.first(count), loads ? data_slots : 0, effect);
+  }
 }
 
-emit::Operand words_operand(Builder& builder, std::span<const Handle> words) {
-  if (words.size() == 1) { return builder.operand(words.front()); }
-  std::vector<emit::Operand> items;
-  for (const Handle word : words) { items.push_back(builder.in_register(word)); }
-  return emit::Operand::group(emit::Operand::Kind::vector, std::move(items));
-}
-
-// `source(bytes)` gives the operand for the address that many bytes in.
-template <class Source>
-Handle load_words(Layout layout, u32 alignment, const Qualifiers& qualifiers, Effect effect, const Source& source) {
+Handle load_words(Layout layout, u32 alignment, const Qualifiers& qualifiers, const Place& place, Effect effect) {
   Builder& builder = Builder::current();
   const AccessPlan plan = plan_access(layout, alignment);
-  std::vector<Handle> words;
-  for (u32 first = 0; first < plan.word_count; first += plan.per_access) {
-    emit::Operand from = source(first * size_of(plan.word));
-    for (u32 count = 0; count < plan.per_access; ++count) { words.push_back(builder.fresh(plan.word)); }
-    emit_access(Opcode::ld, qualifiers, plan, words_operand(builder, std::span{words}.subspan(first)), std::move(from),
-                effect);
+  // Leaves that are made one after another form a value as they are.
+  const Handle first = builder.fresh(plan.word);
+  for (u32 count = 1; count < plan.word_count; ++count) { static_cast<void>(builder.fresh(plan.word)); }
+  emit_accesses(Opcode::ld, qualifiers, plan, place, effect, [&](u32 index) { return slot_of(builder.leaf(first, index)); });
+  for (u32 index = 0; index < plan.word_count; ++index) {
+    builder.facts(Builder::part(first, plan.word, index)).position = builder.position();
   }
-  return plan.words_are_leaves ? builder.gather(layout, words) : from_words(layout, words, size_of(plan.word));
+  if (plan.words_are_leaves) { return Builder::part(first, layout, 0); }
+  std::vector<Handle> words;
+  for (u32 index = 0; index < plan.word_count; ++index) { words.push_back(Builder::part(first, plan.word, index)); }
+  return from_words(layout, words, size_of(plan.word));
 }
 
 }  // namespace
@@ -99,17 +106,16 @@ std::optional<Handle> eviction_policy(const Address& address) {
 
 Handle load_parameter(Layout layout) {
   Builder& builder = Builder::current();
-  const Builder::Displace at_start{builder, Role::prologue};
-  const u32 name = builder.add_parameter(layout);
-  return load_words(layout, layout.alignment(), {{Modifier::param}}, Effect::none, [&](u32 bytes) {
-    return emit::Operand::group(emit::Operand::Kind::address, {emit::Operand::named(name)}, bytes);
-  });
+  const Builder::Displace at_start{builder, Step::prologue};
+  const Place place{Slot{.kind = Slot::Kind::address, .number = 1},
+                    Slot{.kind = Slot::Kind::name, .number = builder.add_parameter(layout)}};
+  return load_words(layout, layout.alignment(), {{Modifier::param}}, place, Effect::none);
 }
 
 Handle load_from(const Address& address, Layout layout, u32 alignment, Location where) {
   const AtLine at{where};
-  return load_words(layout, alignment, qualifiers_of(address), Effect::reads,
-                    [&](u32 bytes) { return address_operand(address, bytes); });
+  const Qualifiers qualifiers = qualifiers_of(address);
+  return load_words(layout, alignment, qualifiers, place_at(address, layout.size()), Effect::reads);
 }
 
 void store_to(const Address& address, Handle value, u32 alignment, Location where) {
@@ -117,13 +123,12 @@ void store_to(const Address& address, Handle value, u32 alignment, Location wher
   check_writable(address);
   Builder& builder = Builder::current();
   const AccessPlan plan = plan_access(value.layout(), alignment);
-  const std::vector<Handle> words = plan.words_are_leaves ? scalars_of(value) : to_words(value, size_of(plan.word));
+  const std::vector<Handle> words = plan.words_are_leaves ? std::vector<Handle>{} : to_words(value, size_of(plan.word));
   const Qualifiers qualifiers = qualifiers_of(address);
-  for (u32 first = 0; first < plan.word_count; first += plan.per_access) {
-    emit::Operand to = address_operand(address, first * size_of(plan.word));
-    emit_access(Opcode::st, qualifiers, plan, std::move(to),
-                words_operand(builder, std::span{words}.subspan(first, plan.per_access)), Effect::writes);
-  }
+  emit_accesses(Opcode::st, qualifiers, plan, place_at(address, value.layout().size()), Effect::writes, [&](u32 index) {
+    const Handle word = plan.words_are_leaves ? Builder::part(value, plan.word, index) : words[index];
+    return plan.per_access > 1 ? builder.register_slot(word) : builder.slot(word);
+  });
 }
 
 }  // namespace detail::plain
@@ -157,7 +162,7 @@ AnyValue parameter(Layout layout, Location where) {
 }
 
 AnyPointer pointer_parameter(Layout element, Location where) {
-  const detail::Builder::Displace at_start{detail::Builder::current(where), detail::Role::prologue};
+  const detail::Builder::Displace at_start{detail::Builder::current(where), detail::Step::prologue};
   const AtLine at{where};
   return {detail::Adopt{}, detail::global_address(parameter(Scalar::u64), element)};
 }

@@ -8,6 +8,9 @@
 namespace ptxx::detail::plain {
 
 Modifier space_modifier(Space space);
+// The two slots of `[base+offset]`, with room for an offset of `reach` more.
+using Place = std::array<Slot, 2>;
+Place place_at(const Address& address, u32 reach);
 // `[base+offset]`, some bytes past the address.
 emit::Operand address_operand(const Address& address, u32 bytes = 0);
 void check_writable(const Address& address);

@@ -23,6 +23,26 @@ Address offset_address(Address address, u32 bytes, Layout element) {
   return address;
 }
 
+// An index as `base + offset` in the address's width. A base of up to 32 bits is left for `scaled_sum` to widen.
+Split split_index(Handle index, Scalar address) {
+  if (index.layout() == Scalar::boolean || index.layout().size() == sizeof(u64) || address == Scalar::u32) {
+    return split_offset(convert_to(index, address));
+  }
+  return split_for_widening(index);
+}
+
+// `index * stride + base`, in the base's width.
+Handle scaled_sum(Builder& builder, Handle index, u64 stride, Handle base) {
+  const Scalar scalar = scalar_in(base);
+  if (static_cast<i64>(stride) > 1 && stride <= max_of(Scalar::i32) && scalar == Scalar::u64 && index.layout().size() < sizeof(u64)) {
+    const Scalar narrow = builder.leaf(index).bound == unbounded ? Scalar::i32 : Scalar::u32;
+    return builder.compute(scalar, {Opcode::mad, {Modifier::wide}, {arithmetic_type(narrow)}},
+                           {index, builder.constant(narrow, stride), base});
+  }
+  const Handle widened = convert_to(index, scalar);
+  return integer_operation(Operation::add, integer_operation(Operation::multiply, widened, builder.constant(scalar, stride)), base);
+}
+
 void check_comparable(const Address& a, const Address& b) { check_pointer(b, a.space, a.element, false, {}); }
 
 }  // namespace
@@ -32,13 +52,19 @@ Modifier space_modifier(Space space) {
   return modifiers.at(static_cast<std::size_t>(space));
 }
 
-emit::Operand address_operand(const Address& address, u32 bytes) {
+Place place_at(const Address& address, u32 reach) {
   Builder& builder = Builder::current();
-  const Split split = split_offset(address.value);
-  const i64 offset = static_cast<i64>(split.offset + bytes);
-  const bool folds = split.base && offset == static_cast<i32>(offset);
-  return emit::Operand::group(emit::Operand::Kind::address, {builder.in_register(folds ? *split.base : address.value)},
-                              folds ? offset : bytes);
+  const Leaf leaf = builder.leaf(address.value);
+  const auto offset = static_cast<i64>(leaf.bits);
+  const bool folds = leaf.shape == Shape::offset && offset == static_cast<i32>(offset) &&
+                     offset + reach == static_cast<i32>(offset + reach);
+  return {Slot{.kind = Slot::Kind::address, .number = 1, .value = folds ? offset : 0},
+          builder.register_slot(folds ? builder.scalar_at(leaf.first) : address.value)};
+}
+
+emit::Operand address_operand(const Address& address, u32 bytes) {
+  const Place place = place_at(address, bytes);
+  return emit::Operand::group(emit::Operand::Kind::address, {operand_in(place[1])}, place[0].value + bytes);
 }
 
 void check_writable(const Address& address) {
@@ -64,15 +90,13 @@ Address advance(const Address& address, Handle elements, bool backwards) {
   if (is_float(scalar_in(elements))) { builder.refuse("an index must be an integer; write convert<T>(x)"); }
   const Scalar scalar = scalar_in(address.value);
   const u64 stride = backwards ? 0 - u64{address.element.size()} : address.element.size();
-  const Split index = split_offset(convert_to(elements, scalar));
   const Split start = split_offset(address.value);
   Handle base = start.base ? *start.base : zeroed(scalar);
-  if (index.base) {
-    base = integer_operation(
-        Operation::add, integer_operation(Operation::multiply, *index.base, builder.constant(scalar, stride)), base);
-  }
+  const Split index = split_index(elements, scalar);
+  if (index.base) { base = scaled_sum(builder, *index.base, stride, base); }
   Address moved = address;
-  moved.value = integer_operation(Operation::add, base, builder.constant(scalar, start.offset + index.offset * stride));
+  const u64 offset = start.offset + index.offset * stride;
+  moved.value = offset == 0 ? base : integer_operation(Operation::add, base, builder.constant(scalar, offset));
   return moved;
 }
 

@@ -13,7 +13,7 @@ void Branch::open(Handle condition) {
   const AtLine at{where_};
   Builder& builder = Builder::current();
   number_ = builder.next_construct();
-  skip_first_ = builder.branch_if(condition, false, builder.add_name(fmt::format("$if_{}_else", number_)));
+  skip_first_ = builder.branch_if(condition, false, builder.add_label("if", number_, "_else"));
   builder.open_scope("if_", where_);
 }
 
@@ -31,9 +31,9 @@ void Branch::advance() {
 
 void Branch::open_second() {
   Builder& builder = Builder::current();
-  skip_second_ = builder.branch(builder.add_name(fmt::format("$if_{}_end", number_)));
+  skip_second_ = builder.branch(builder.add_label("if", number_, "_end"));
   builder.scopes.close();
-  builder.emit_text(Opcode::label, builder.code.instructions[skip_first_].operands[0].name);
+  builder.emit_text(Opcode::label, builder.code.target_of(skip_first_));
   builder.open_scope("else of the if_", where_);
   pass_ = Pass::second;
 }
@@ -42,15 +42,15 @@ void Branch::close() {
   Builder& builder = Builder::current();
   builder.scopes.close();
   pass_ = Pass::done;
-  const u32 end_label = builder.code.instructions[skip_second_].operands[0].name;
+  const u32 end_label = builder.code.target_of(skip_second_);
   if (builder.position() == skip_second_ + 2) {
     if (skip_second_ == skip_first_ + 1) {
       builder.refuse(
           "this if_ has no device code in it, and host statements run whatever the condition; write continue_() "
           "rather than continue, and assign a Var rather than a host variable");
     }
-    builder.code.roles[skip_second_].effect = Effect::erased;
-    builder.code.instructions[skip_first_].operands[0].name = end_label;
+    builder.code.steps[skip_second_].effect = Effect::erased;
+    builder.code.target_of(skip_first_) = end_label;
   }
   builder.emit_text(Opcode::label, end_label);
 }

@@ -26,7 +26,7 @@ Handle Guard::close(Handle result, Handle otherwise) {
   Builder& builder = Builder::current();
   const bool harmless = builder.outward_effect(branch_ + 1, builder.position()) == Effect::none;
   if (harmless) {
-    builder.code.roles[branch_].effect = Effect::erased;
+    builder.code.steps[branch_].effect = Effect::erased;
     builder.scopes.close(true);
     closed_ = true;
     return choose(condition_, result, otherwise);

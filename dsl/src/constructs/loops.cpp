@@ -11,9 +11,9 @@ namespace {
 LoopFrame new_loop(Builder& builder, std::string_view kind) {
   const u32 number = builder.next_construct();
   return {.number = number,
-          .head_label = builder.add_name(fmt::format("${}_{}", kind, number)),
-          .next_label = builder.add_name(fmt::format("${}_{}_next", kind, number)),
-          .end_label = builder.add_name(fmt::format("${}_{}_end", kind, number))};
+          .head_label = builder.add_label(kind, number),
+          .next_label = builder.add_label(kind, number, "_next"),
+          .end_label = builder.add_label(kind, number, "_end")};
 }
 
 void enter_loop(Builder& builder, LoopFrame loop, const char* construct, Location where) {
@@ -150,7 +150,7 @@ namespace {
 
 void begin_iteration(Builder& builder, int iteration, Location where) {
   LoopFrame& loop = builder.loops.back();
-  loop.next_label = builder.add_name(fmt::format("$unrolled_{}_next_{}", loop.number, static_cast<u32>(iteration)));
+  loop.next_label = builder.add_label("unrolled", loop.number, "_next_" + std::to_string(static_cast<u32>(iteration)));
   loop.continued = false;
   loop.jumps.clear();
   builder.open_scope("iteration of the unrolled", where, false);

@@ -55,7 +55,7 @@ Handle emit_atomic(const Address& address, Ordering ordering, Modifier operation
   for (const Handle source : sources) {
     operands.push_back(modifiers.contains(Modifier::noftz) ? builder.in_register(source) : builder.operand(source));
   }
-  builder.emit({Opcode::atom, modifiers, {type}}, std::move(operands), Effect::writes, true);
+  builder.emit({Opcode::atom, modifiers, {type}}, operands, Effect::writes, true);
   return old;
 }
 

@@ -10,9 +10,7 @@ namespace ptxx {
 namespace detail {
 
 std::optional<u64> Handle::constant_bits() const {
-  if (!layout_.is_scalar()) { return std::nullopt; }
-  const Leaf leaf = Builder::current().leaf(*this);
-  return leaf.shape == Shape::constant ? std::optional{leaf.bits} : std::nullopt;
+  return layout_.is_scalar() ? Builder::current().constant_bits(*this) : std::nullopt;
 }
 
 u32 Handle::position() const { return Builder::current().leaf(*this).position; }
@@ -119,11 +117,6 @@ Handle tuple_from(std::span<const Handle> members) {
   std::vector<Layout> layouts;
   for (const Handle member : members) { layouts.push_back(member.layout()); }
   return from_members(Layout::tuple(layouts), members);
-}
-
-Scalar scalar_in(Handle value) {
-  if (!value.layout().is_scalar()) { Builder::current().refuse(explain(Refusal::not_a_number)); }
-  return value.layout().scalar();
 }
 
 std::vector<Handle> scalars_of(Handle value) {

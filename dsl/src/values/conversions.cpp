@@ -24,13 +24,13 @@ Exact number_in(const Leaf& constant) {
 }
 
 std::optional<u64> fold_conversion(const Leaf& constant, Scalar to) {
+  if (is_integer(to) && !is_float(constant.type.scalar)) { return constant.bits; }
   const Exact number = number_in(constant);
   const auto as_double = static_cast<f64>(number);
   if (to == Scalar::boolean) { return number != 0 ? 1 : 0; }
   if (to == Scalar::f64) { return std::bit_cast<u64>(as_double); }
   if (to == Scalar::f32) { return std::bit_cast<u32>(static_cast<f32>(number)); }
   if (is_half(to) && as_double == number) { return to == Scalar::f16 ? f16{as_double}.bits : bf16{as_double}.bits; }
-  if (is_integer(to) && !is_float(constant.type.scalar)) { return constant.bits; }
   return std::nullopt;
 }
 
@@ -42,14 +42,9 @@ Handle cvt(Scalar to, emit::Modifiers rounding, Handle value) {
 Handle widen_integer(Handle value, Scalar to) {
   Builder& builder = Builder::current();
   const Leaf leaf = builder.leaf(value);
-  if (leaf.shape == Shape::offset) {
-    // Adding after widening lets the sum's constant move into an address.
-    const Handle base = retyped(builder.scalar_at(leaf.first), leaf.type.scalar);
-    const u64 offset = wrapped(leaf.bits, Scalar::u32);
-    const u64 bound = builder.leaf(base).bound;
-    if (bound != unbounded && bound + offset <= max_of(leaf.type.scalar)) {
-      return integer_operation(Operation::add, widen_integer(base, to), builder.constant(to, offset));
-    }
+  // Adding after widening lets the sum's constant move into an address.
+  if (const Split split = split_for_widening(value); split.base && split.offset != 0) {
+    return integer_operation(Operation::add, widen_integer(*split.base, to), builder.constant(to, split.offset));
   }
   const Handle wide = cvt(is_signed(leaf.type.scalar) ? Scalar::i64 : Scalar::u64, {}, value);
   return retyped(shaped(bounded(wide, leaf.bound), Shape::widened, value), to);
@@ -110,20 +105,6 @@ bool host_value_fits(const Leaf& constant, Scalar to) {
 }
 
 }  // namespace
-
-Handle bounded(Handle value, u64 bound) {
-  Leaf& leaf = Builder::current().facts(value);
-  if (bound <= max_of(leaf.type.scalar) && bound < leaf.bound) { leaf.bound = bound; }
-  return value;
-}
-
-Handle shaped(Handle value, Shape shape, Handle first, Handle second) {
-  Leaf& leaf = Builder::current().facts(value);
-  leaf.shape = shape;
-  leaf.first = Builder::index_of(first);
-  leaf.second = Builder::index_of(second);
-  return value;
-}
 
 Handle retyped(Handle value, Scalar scalar) {
   Builder& builder = Builder::current();

@@ -61,13 +61,13 @@ std::optional<Handle> fuse_product(Builder& builder, Handle product, Handle adde
     return builder.compute(scalar, {Opcode::mad, {Modifier::wide}, {arithmetic_type(scalar_in(first))}},
                            {first, second, addend});
   }
-  if (size_of(scalar) == sizeof(u64) && !second.constant_bits()) { return std::nullopt; }
+  if (size_of(scalar) == sizeof(u64) && !builder.constant_bits(second)) { return std::nullopt; }
   return builder.compute(scalar, {Opcode::mad, {Modifier::lo}, {arithmetic_type(signed_like(scalar))}},
                          {first, second, addend});
 }
 
 Handle add_integers(Builder& builder, Handle a, Handle b) {
-  if (const std::optional<u64> constant = b.constant_bits()) { return add_constant(builder, a, *constant); }
+  if (const std::optional<u64> constant = builder.constant_bits(b)) { return add_constant(builder, a, *constant); }
   std::optional<Handle> sum = fuse_product(builder, a, b);
   if (!sum) { sum = fuse_product(builder, b, a); }
   if (!sum) { sum = simple(Opcode::add, arithmetic_type(signed_like(scalar_in(a))), {a, b}); }
@@ -89,8 +89,8 @@ std::optional<Handle> narrow_factor(Builder& builder, Handle factor, Scalar narr
 
 Handle multiply_integers(Builder& builder, Handle a, Handle b) {
   const Scalar scalar = scalar_in(a);
-  if (b.constant_bits() == 0) { return b; }
-  if (b.constant_bits() == 1) { return a; }
+  if (builder.constant_bits(b) == 0) { return b; }
+  if (builder.constant_bits(b) == 1) { return a; }
   const u64 bound = product_bound(builder.leaf(a).bound, builder.leaf(b).bound);
   Mnemonic mnemonic{Opcode::mul, {Modifier::lo}, {arithmetic_type(signed_like(scalar))}};
   for (const Scalar narrow : {Scalar::u32, Scalar::i32}) {
@@ -118,7 +118,7 @@ std::optional<Handle> as_predicates(Builder& builder, Opcode opcode, const Leaf&
 Handle combine_bits(Builder& builder, Opcode opcode, Handle a, Handle b) {
   const Leaf left = builder.leaf(a);
   const Leaf right = builder.leaf(b);
-  if (b.constant_bits() == 0) { return opcode == Opcode::and_ ? b : a; }
+  if (builder.constant_bits(b) == 0) { return opcode == Opcode::and_ ? b : a; }
   if (const std::optional<Handle> logical = as_predicates(builder, opcode, left, right)) { return *logical; }
   const u64 either = left.bound | right.bound;
   const u64 bound =
@@ -128,7 +128,7 @@ Handle combine_bits(Builder& builder, Opcode opcode, Handle a, Handle b) {
 
 Handle shift_integer(Builder& builder, Operation operation, Handle value, Handle count) {
   const Leaf leaf = builder.leaf(value);
-  const std::optional<u64> places = count.constant_bits();
+  const std::optional<u64> places = builder.constant_bits(count);
   if (places == 0) { return value; }
   const bool known = places && *places < 64 && leaf.bound != unbounded;
   if (operation == Operation::shift_left) {
@@ -154,15 +154,25 @@ Split split_offset(Handle value) {
   const Leaf leaf = builder.leaf(value);
   if (leaf.shape == Shape::constant) { return {std::nullopt, leaf.bits}; }
   if (leaf.shape != Shape::offset) { return {value, 0}; }
-  return {retyped(builder.scalar_at(leaf.first), leaf.type.scalar), leaf.bits};
+  const Handle base = builder.scalar_at(leaf.first);
+  return {base.layout() == leaf.type.scalar ? base : retyped(base, leaf.type.scalar), leaf.bits};
+}
+
+Split split_for_widening(Handle value) {
+  const Split split = split_offset(value);
+  if (!split.base || split.offset == 0) { return split; }
+  const u64 offset = wrapped(split.offset, Scalar::u32);
+  const u64 bound = Builder::current().leaf(*split.base).bound;
+  const bool never_wraps = bound != unbounded && bound + offset <= max_of(scalar_in(value));
+  return never_wraps ? Split{split.base, offset} : Split{value, 0};
 }
 
 Handle integer_operation(Operation operation, Handle a, Handle b) {
   if (operation == Operation::divide || operation == Operation::remainder) { return integer_division(operation, a, b); }
   Builder& builder = Builder::current();
   const Scalar scalar = scalar_in(a);
-  const std::optional<u64> left = a.constant_bits();
-  const std::optional<u64> right = b.constant_bits();
+  const std::optional<u64> left = builder.constant_bits(a);
+  const std::optional<u64> right = builder.constant_bits(b);
   if (left && right) { return builder.constant(scalar, fold(operation, scalar, *left, *right)); }
   if (left && operation != Operation::subtract && !is_shift(operation)) { std::swap(a, b); }
   switch (operation) {

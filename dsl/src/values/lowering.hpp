@@ -8,12 +8,25 @@
 namespace ptxx::detail::plain {
 
 // The scalar type of a value that must be a scalar.
-Scalar scalar_in(Handle value);
+inline Scalar scalar_in(Handle value) {
+  if (!value.layout().is_scalar()) [[unlikely]] { Builder::current().refuse(explain(Refusal::not_a_number)); }
+  return value.layout().scalar();
+}
 // The scalars of any value, in order.
 std::vector<Handle> scalars_of(Handle value);
 // Records that an integer that has just been made is between zero and `bound`, if its type can hold that.
-Handle bounded(Handle value, u64 bound);
-Handle shaped(Handle value, Shape shape, Handle first, Handle second = {});
+inline Handle bounded(Handle value, u64 bound) {
+  Leaf& leaf = Builder::current().facts(value);
+  if (bound <= max_of(leaf.type.scalar) && bound < leaf.bound) { leaf.bound = bound; }
+  return value;
+}
+inline Handle shaped(Handle value, Shape shape, Handle first, Handle second = {}) {
+  Leaf& leaf = Builder::current().facts(value);
+  leaf.shape = shape;
+  leaf.first = Builder::index_of(first);
+  leaf.second = Builder::index_of(second);
+  return value;
+}
 // The same register or constant as another integer type that can hold it, or of the same width.
 Handle retyped(Handle value, Scalar scalar);
 // Both operands in their common type, which the rules must allow for the operation.
@@ -48,6 +61,8 @@ struct Split {
   u64 offset = 0;
 };
 Split split_offset(Handle value);
+// The same for an integer of up to 32 bits, whose parts must still add up to it when they are widened to 64.
+Split split_for_widening(Handle value);
 
 // A value's bytes as unsigned words of 1, 2 or 4 bytes, with zeros for padding, and the reverse.
 std::vector<Handle> to_words(Handle value, u32 word_bytes);

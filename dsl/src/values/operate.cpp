@@ -17,25 +17,32 @@ bool is_negative_host_value(Builder& builder, Handle value) {
   return leaf.type.host && is_signed(leaf.type.scalar) && static_cast<i64>(leaf.bits) < 0;
 }
 
+[[gnu::noinline]] void refuse_operands(Builder& builder, Handle a, Handle b, Refusal refusal) {
+  builder.refuse_soon(fmt::format("{} with {}: {}", a.layout().name(), b.layout().name(), explain(refusal)));
+}
+
 // Nothing if the rules refuse.
-std::optional<Typing> checked_typing(Builder& builder, Operation operation, Handle a, Handle b) {
+[[gnu::flatten]] std::optional<Typing> checked_typing(Builder& builder, Operation operation, Handle a, Handle b) {
   Typing typing = operation_rule(operation, operand_type_of(builder, a), operand_type_of(builder, b));
   if (typing.refusal == Refusal::none && depends_on_sign(operation) && plain_type(typing.common).non_negative &&
       (is_negative_host_value(builder, a) || is_negative_host_value(builder, b))) {
     typing.refusal = Refusal::mixed_signs;
   }
   if (typing.refusal == Refusal::none) { return typing; }
-  builder.refuse_soon(fmt::format("{} with {}: {}", a.layout().name(), b.layout().name(), explain(typing.refusal)));
+  refuse_operands(builder, a, b, typing.refusal);
   return std::nullopt;
 }
 
 // The result may be one of the operands, so what the rules remember goes on a leaf of its own.
 Handle with_type(Builder& builder, Handle value, OperandType type) {
   Leaf leaf = builder.leaf(value);
-  if (leaf.type.origin == type.origin && leaf.type.non_negative == type.non_negative) { return value; }
+  if (!leaf.type.host && leaf.type.origin == type.origin && leaf.type.non_negative == type.non_negative) { return value; }
   leaf.type = type;
   return builder.add_leaf(leaf);
 }
+
+// As `convert_to`, for where it does not matter what the rules remember.
+Handle as_type(Handle value, Scalar scalar) { return value.layout() == scalar ? value : convert_to(value, scalar); }
 
 // PTX clamps a 32-bit count at the width.
 Handle shift_count(Handle count) {
@@ -75,13 +82,13 @@ Handle operate(Operation operation, Handle a, Handle b) {
   if (!typing) { return zeroed(is_comparison(operation) ? Scalar::boolean : Scalar::i32); }
   if (typing->result.category == Category::pair) { return pair_operation(operation, a, b); }
   const Scalar common = promoted(typing->common);
-  const Handle left = convert_to(a, common);
-  const Handle right = is_shift(operation) ? shift_count(b) : convert_to(b, common);
+  const Handle left = as_type(a, common);
+  const Handle right = is_shift(operation) ? shift_count(b) : as_type(b, common);
   if (is_comparison(operation)) { return compare_numbers(operation, left, right); }
   const Handle result =
       is_float(common) ? float_operation(operation, left, right) : integer_operation(operation, left, right);
   const bool stays_narrow = common != typing->common && typing->common != Scalar::boolean;
-  return with_type(builder, stays_narrow ? retyped(result, typing->common) : convert_to(result, typing->common),
+  return with_type(builder, stays_narrow ? retyped(result, typing->common) : as_type(result, typing->common),
                    typing->result);
 }
 

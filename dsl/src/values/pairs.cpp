@@ -33,7 +33,7 @@ Handle on_both_halves(Opcode opcode, emit::Modifiers rounding, std::initializer_
   for (const Handle pair : pairs) { operands.push_back(builder.in_register(word_in(convert_to(pair, layout)))); }
   const Handle word = builder.fresh(Scalar::u32);
   operands.front() = builder.operand(word);
-  builder.emit({opcode, rounding, {pair_type(layout)}}, std::move(operands), Effect::none, true);
+  builder.emit({opcode, rounding, {pair_type(layout)}}, operands, Effect::none, true);
   return as_pair(word, layout);
 }
 

@@ -14,9 +14,29 @@ namespace {
 constexpr std::size_t mnemonic_width = 24;
 static_assert(indent_width * (deepest_indent + 1) <= Writer::most_spaces && mnemonic_width <= Writer::most_spaces);
 
+constexpr std::array opcode_texts{
+#define PTXX_OPCODE(name, spelling, sm, version) ShortText{spelling},
+#include <ptxx/emit/vocabulary.def>
+};
+constexpr std::array modifier_texts{
+#define PTXX_MODIFIER(name, spelling, sm, version) ShortText{"." spelling},
+#include <ptxx/emit/vocabulary.def>
+};
+constexpr std::array type_texts{
+#define PTXX_TYPE(name, bits, kind, sm, version) ShortText{"." #name},
+#include <ptxx/emit/vocabulary.def>
+};
+constexpr ShortText comma{", "};
+constexpr ShortText bar{"|"};
+
 class StatementPrinter {
  public:
-  StatementPrinter(Writer& out, const Function& function) : out_(out), function_(function) {}
+  StatementPrinter(Writer& out, const Function& function) : out_(out), function_(function) {
+    for (std::size_t index = 0; index < std::min(function.registers.size(), prefixes_.size()); ++index) {
+      const RegisterFamily& family = function.registers[index];
+      if (family.count && family.name.size() <= ShortText::capacity) { prefixes_.at(index) = ShortText{family.name}; }
+    }
+  }
 
   void line(const Instruction& instruction) {
     const u32 depth = std::min(instruction.depth, deepest_indent);
@@ -41,7 +61,7 @@ class StatementPrinter {
     mnemonic(instruction);
     if (!instruction.operands.empty()) {
       out_.spaces(std::max(operand_column, out_.size() + 1) - out_.size());
-      operands(instruction.operands, ", ");
+      operands(instruction.operands, comma);
     }
     if (instruction.opcode == Opcode::label) {
       out_ += ':';
@@ -55,9 +75,9 @@ class StatementPrinter {
       out_ += function_.names.at(instruction.text);
       return;
     }
-    out_ += spelling(instruction.opcode);
-    for (const Modifier modifier : instruction.modifiers) { (out_ += '.') += spelling(modifier); }
-    for (const Type type : instruction.types) { (out_ += '.') += spelling(type); }
+    out_ += opcode_texts.at(static_cast<u8>(instruction.opcode));
+    for (const Modifier modifier : instruction.modifiers) { out_ += modifier_texts.at(static_cast<u8>(modifier)); }
+    for (const Type type : instruction.types) { out_ += type_texts.at(static_cast<u8>(type)); }
   }
 
  private:
@@ -65,11 +85,13 @@ class StatementPrinter {
     if (location.file == 0 || location == location_) { return; }
     location_ = location;
     out_.spaces(indent);
-    out_ += ".loc ";
+    static constexpr ShortText opening{".loc "};
+    static constexpr ShortText closing{" 0\n"};
+    out_ += opening;
     out_.decimal(location.file);
     out_ += ' ';
     out_.decimal(location.line);
-    out_ += " 0\n";
+    out_ += closing;
   }
 
   void float_bits(std::string_view prefix, i64 bits, int width) {
@@ -78,7 +100,13 @@ class StatementPrinter {
     for (int shift = width - 4; shift >= 0; shift -= 4) { out_ += digits[(static_cast<u64>(bits) >> shift) & 15]; }
   }
 
-  void reg(Register reg) {
+  [[gnu::always_inline]] void reg(Register reg) {
+    if (reg.family >= prefixes_.size() || prefixes_.at(reg.family).size() == 0) { return unusual_reg(reg); }
+    out_ += prefixes_.at(reg.family);
+    out_.decimal(reg.number);
+  }
+
+  [[gnu::noinline]] void unusual_reg(Register reg) {
     const RegisterFamily& family = function_.registers.at(reg.family);
     out_ += family.name;
     if (family.count) { out_.decimal(reg.number); }
@@ -90,16 +118,17 @@ class StatementPrinter {
     out_.decimal(value);
   }
 
-  void operands(const std::vector<Operand>& items, std::string_view separator) {
+  void operands(const std::vector<Operand>& items, const ShortText& separator) {
     for (const Operand& item : items) {
-      if (&item != items.data()) { out_ += separator; }
-      operand(item);
+            if (&item != items.data()) { out_ += separator; }
+      const bool is_plain_register = item.kind == Operand::Kind::reg && !item.negated && !item.has_selector;
+      is_plain_register ? reg(item.reg) : operand(item);
     }
   }
 
   void enclosed(char open, const std::vector<Operand>& items, char close) {
     out_ += open;
-    operands(items, ", ");
+    operands(items, comma);
     out_ += close;
   }
 
@@ -133,13 +162,15 @@ class StatementPrinter {
       case Kind::sink: out_ += '_'; break;
       case Kind::address: address(operand); break;
       case Kind::vector: enclosed('{', operand.items, '}'); break;
-      case Kind::pair: operands(operand.items, "|"); break;
+      case Kind::pair: operands(operand.items, bar); break;
       case Kind::list: enclosed('(', operand.items, ')'); break;
     }
   }
 
   Writer& out_;
   const Function& function_;
+  // The names of the first few families of registers, where they are short and take a number.
+  std::array<ShortText, 8> prefixes_{};
   Location location_;
 };
 
@@ -149,6 +180,14 @@ void append_body(std::string& out, const Function& function) {
   Writer writer{out};
   StatementPrinter printer{writer, function};
   for (const Instruction& instruction : function.body) { printer.line(instruction); }
+  writer.flush();
+}
+
+void append_body(std::string& out, const Function& function, KernelBodies& bodies, std::size_t kernel) {
+  Writer writer{out};
+  StatementPrinter printer{writer, function};
+  const std::size_t size = bodies.size(kernel);
+  for (std::size_t index = 0; index < size; ++index) { printer.line(bodies.statement(kernel, index)); }
   writer.flush();
 }
 

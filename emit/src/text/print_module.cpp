@@ -58,7 +58,7 @@ void append_signature(std::string& out, const Function& function) {
   }
 }
 
-void append_declarations(std::string& out, const Function& function) {
+void append_declarations(std::string& out, const Function& function, bool has_statements) {
   NameSet in_signature;
   for (const Variable& result : function.results) { in_signature.insert(result.name); }
   for (const Variable& parameter : function.parameters) { in_signature.insert(parameter.name); }
@@ -72,16 +72,20 @@ void append_declarations(std::string& out, const Function& function) {
     append_variable(out += "  ", variable);
     out += ";\n";
   }
-  if (out.size() != start && !function.body.empty()) { out += '\n'; }
+  if (out.size() != start && has_statements) { out += '\n'; }
 }
 
-void append_definition(std::string& out, const Function& function) {
+// `bodies` is null if the function's own `body` is meant.
+void append_definition(std::string& out, const Function& function, KernelBodies* bodies, std::size_t kernel) {
+  constexpr std::size_t bytes_per_statement = 64;
+  const std::size_t statements = bodies != nullptr ? bodies->size(kernel) : function.body.size();
   out += '\n';
   if (function.is_kernel) { append_needs(out, function.needs); }
   append_signature(out, function);
   out += "\n{\n";
-  append_declarations(out, function);
-  append_body(out, function);
+  append_declarations(out, function, statements != 0);
+  out.reserve(out.size() + bytes_per_statement * (statements + 1));
+  bodies != nullptr ? append_body(out, function, *bodies, kernel) : append_body(out, function);
   out += "}\n";
 }
 
@@ -117,19 +121,8 @@ void append_prototypes(std::string& out, const Module& module) {
   }
 }
 
-std::size_t likely_length(const Module& module) {
-  constexpr std::size_t per_function = 1024;
-  constexpr std::size_t per_instruction = 64;
-  std::size_t length = 0;
-  for (const Function& function : module.functions) { length += per_function + per_instruction * function.body.size(); }
-  return length;
-}
-
-}  // namespace
-
-std::string print(const Module& module) {
+std::string text_of(const Module& module, KernelBodies* bodies) {
   std::string out;
-  out.reserve(likely_length(module));
   out += fmt::format(".version {}.{}\n.target {}\n.address_size 64\n", module.version.major, module.version.minor,
                      module.target.name());
   if (!module.files.empty()) { out += '\n'; }
@@ -143,11 +136,18 @@ std::string print(const Module& module) {
     append_variable(out, variable);
     out += ";\n";
   }
-  for (const Function& function : module.functions) {
-    if (function.is_defined) { append_definition(out, function); }
+  for (std::size_t kernels = 0; const Function& function : module.functions) {
+    if (function.is_defined) { append_definition(out, function, function.is_kernel ? bodies : nullptr, kernels); }
+    kernels += function.is_kernel ? 1 : 0;
   }
   for (const std::string& directive : module.directives) { (out += directive) += '\n'; }
   return out;
 }
+
+}  // namespace
+
+std::string print(const Module& module) { return text_of(module, nullptr); }
+
+std::string print(const Module& module, KernelBodies& bodies) { return text_of(module, &bodies); }
 
 }  // namespace ptxx::emit

@@ -8,6 +8,19 @@ namespace ptxx::emit {
 /// The module as PTX. The text is ASCII: comments, messages and file names are escaped.
 [[nodiscard]] std::string print(const Module& module);
 
+/// The bodies of a module's kernels, for a writer that keeps them in a denser form of its own. Kernels are numbered
+/// in the module's order, and may name only functions that come before them.
+class KernelBodies {
+ public:
+  virtual ~KernelBodies() = default;
+  [[nodiscard]] virtual std::size_t size(std::size_t kernel) const = 0;
+  /// It need last only until the next call.
+  virtual const Instruction& statement(std::size_t kernel, std::size_t index) = 0;
+};
+
+/// The same, with these in place of each kernel's `body`.
+[[nodiscard]] std::string print(const Module& module, KernelBodies& bodies);
+
 /// One instruction of `function`, with no indentation or line end.
 [[nodiscard]] std::string print(const Instruction& instruction, const Function& function);
 

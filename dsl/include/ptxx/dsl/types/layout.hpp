@@ -54,6 +54,9 @@ class Layout {
   struct Data;
   explicit Layout(const Data* data) : data_(data) {}
 
+  [[noreturn]] void refuse_aggregate() const;
+
+  static const std::array<Data, 13> scalars_;
   const Data* data_;
 };
 
@@ -61,6 +64,30 @@ struct Layout::Member {
   u32 offset;
   Layout layout;
 };
+
+struct Layout::Data {
+  u32 size = 0;
+  u32 alignment = 0;
+  std::span<const Member> members;
+  std::span<const Leaf> leaves;
+  std::string_view name;
+  std::optional<Scalar> paired;
+  Scalar scalar = Scalar::boolean;
+};
+
+// Tracing asks these dozens of times for each instruction.
+inline Layout::Layout(Scalar scalar) : data_(scalars_.data() + static_cast<u8>(scalar)) {}
+inline bool Layout::is_scalar() const { return data_->members.empty(); }
+inline Scalar Layout::scalar() const {
+  if (!is_scalar()) { refuse_aggregate(); }
+  return data_->scalar;
+}
+inline std::optional<Scalar> Layout::paired() const { return data_->paired; }
+inline u32 Layout::size() const { return data_->size; }
+inline u32 Layout::alignment() const { return data_->alignment; }
+inline std::span<const Layout::Member> Layout::members() const { return data_->members; }
+inline std::span<const Layout::Leaf> Layout::leaves() const { return data_->leaves; }
+inline std::string_view Layout::name() const { return data_->name; }
 
 /// The element type of `AnyValue`, `AnyVar` and `AnyPointer`: known only while tracing.
 struct Dynamic;
@@ -77,8 +104,12 @@ concept Element = requires { Describe<std::remove_cv_t<T>>::layout(); };
 
 template <Element T>
 Layout layout_of() {
-  static const Layout layout = Describe<std::remove_cv_t<T>>::layout();
-  return layout;
+  if constexpr (ScalarType<std::remove_cv_t<T>>) {
+    return scalar_of<std::remove_cv_t<T>>;
+  } else {
+    static const Layout layout = Describe<std::remove_cv_t<T>>::layout();
+    return layout;
+  }
 }
 
 template <ScalarType T>

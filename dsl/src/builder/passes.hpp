@@ -1,0 +1,38 @@
+// From traced instructions to the body of a function.
+#pragma once
+
+#include "builder/code.hpp"
+
+namespace ptxx::detail {
+
+// Positions in `Code`, in the order in which they will be printed.
+using Sequence = std::vector<u32>;
+
+// How often a register is written and read.
+struct Count {
+  u32 writes = 0;
+  u32 reads = 0;
+};
+using Counts = std::vector<Count>;
+
+// The instructions in their places, without those that no thread can reach. `names` counts the function's names.
+Sequence reachable_steps(Code& code, std::size_t names);
+
+// Drops what nothing uses, and reads copies' sources directly.
+Counts simplify(Code& code, Sequence& sequence);
+
+// Puts computations in an order that does not depend on how the C++ compiler ordered their operands.
+void schedule(Code& code, const Counts& counts, Sequence& sequence);
+
+// A function's final instructions.
+struct FinishedCode {
+  Code code;
+  Sequence sequence;
+  // The lowest that they allow.
+  PtxVersion version;
+};
+
+// Runs the passes, and declares the registers.
+FinishedCode finish_code(Code code, emit::Function& function);
+
+}  // namespace ptxx::detail
