@@ -134,7 +134,9 @@ class Builder {
   [[nodiscard]] Handle add_leaf(Leaf leaf);
   [[nodiscard]] Handle constant(Scalar scalar, u64 bits);
   [[nodiscard]] Handle fresh(Scalar scalar);
-  [[nodiscard]] static Handle part(Handle value, Layout layout, u32 first_leaf) { return {layout, value.trace_, value.first_ + first_leaf}; }
+  [[nodiscard]] static Handle part(Handle value, Layout layout, u32 first_leaf) {
+    return {layout, value.trace_, value.first_ + first_leaf};
+  }
   [[nodiscard]] Handle gather(Layout layout, std::span<const Handle> scalars);
   [[nodiscard]] Handle scalar_at(u32 leaf_index) const { return {leaves_[leaf_index].type.scalar, trace_, leaf_index}; }
   [[nodiscard]] static u32 index_of(Handle value) { return value.first_; }

@@ -31,7 +31,8 @@ emit::Operand operand_in(Slot slot) {
 }
 
 u32 Code::flatten(const emit::Operand& operand) {
-  Slot own{.kind = operand.kind, .negated = operand.negated, .has_selector = operand.has_selector, .value = operand.value};
+  Slot own{
+      .kind = operand.kind, .negated = operand.negated, .has_selector = operand.has_selector, .value = operand.value};
   if (own.is_register()) {
     own.family = static_cast<Family>(operand.reg.family);
     own.number = operand.reg.number;
@@ -59,8 +60,8 @@ void Code::unflatten(const Step& step, emit::Instruction& instruction) const {
   const std::span<const Slot> own = slots.part(step.first_slot, step.slot_count);
   std::size_t count = 0;
   for (const Slot* next = own.data(); next != own.data() + own.size(); ++count) {
-    emit::Operand& operand = count < instruction.operands.size() ? instruction.operands[count]
-                                                                 : instruction.operands.emplace_back();
+    emit::Operand& operand =
+        count < instruction.operands.size() ? instruction.operands[count] : instruction.operands.emplace_back();
     set_operand(operand, *next);
     if ((next++)->is_group()) { next = read_group(operand, next); }
   }

@@ -41,7 +41,8 @@ u32 Builder::append(const Mnemonic& mnemonic, std::span<const Slot> slots, u32 r
   return add_step(mnemonic, slots.size(), result_slots, effect);
 }
 
-[[gnu::flatten]] Handle Builder::compute(Scalar scalar, const Mnemonic& mnemonic, std::initializer_list<Handle> sources, Effect effect) {
+[[gnu::flatten]] Handle Builder::compute(Scalar scalar, const Mnemonic& mnemonic, std::initializer_list<Handle> sources,
+                                         Effect effect) {
   constexpr std::size_t max_sources = 5;
   std::array<Slot, 1 + max_sources> slots;
   std::size_t count = 1;
@@ -53,7 +54,9 @@ u32 Builder::append(const Mnemonic& mnemonic, std::span<const Slot> slots, u32 r
   return value;
 }
 
-void Builder::emit_text(Opcode opcode, u32 text, Effect effect) { code.steps[append({opcode}, {}, 0, effect)].text = text; }
+void Builder::emit_text(Opcode opcode, u32 text, Effect effect) {
+  code.steps[append({opcode}, {}, 0, effect)].text = text;
+}
 
 u32 Builder::branch(u32 label, Effect effect) {
   return append({Opcode::bra}, std::array{Slot{.kind = Slot::Kind::name, .number = label}}, 0, effect);

@@ -54,7 +54,8 @@ class ModuleWriter final : emit::KernelBodies {
     }
     if (std::ranges::count(module_.functions, name, &emit::Function::name) != 0 ||
         std::ranges::count(module_.variables, name, &emit::Variable::name) != 0) {
-      refuse_configuration(where, fmt::format("the module already has something called '{}'; rename this kernel", name));
+      refuse_configuration(where,
+                           fmt::format("the module already has something called '{}'; rename this kernel", name));
     }
     detail::Builder builder{module_, name, options, where};
     body.trace();

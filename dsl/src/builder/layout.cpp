@@ -17,7 +17,9 @@ constexpr auto scalar_names = std::to_array<std::string_view>(
 
 constexpr auto scalar_leaves = [] {
   std::array<Layout::Leaf, scalar_names.size()> all{};
-  for (std::size_t index = 0; index < all.size(); ++index) { all.at(index) = {0, static_cast<Scalar>(index)}; }
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    all.at(index) = {0, static_cast<Scalar>(index)};
+  }
   return all;
 }();
 
@@ -51,7 +53,8 @@ constinit const std::array<Layout::Data, scalar_names.size()> Layout::scalars_ =
   std::array<Data, scalar_names.size()> all{};
   for (std::size_t index = 0; index < all.size(); ++index) {
     const Scalar scalar = scalar_leaves.at(index).scalar;
-    all.at(index) = {size_of(scalar), size_of(scalar), {}, {&scalar_leaves.at(index), 1}, scalar_names.at(index), {}, scalar};
+    all.at(index) = {size_of(scalar), size_of(scalar), {}, {&scalar_leaves.at(index), 1}, scalar_names.at(index), {},
+                     scalar};
   }
   return all;
 }();

@@ -33,7 +33,8 @@ Handle Builder::add_leaf(Leaf leaf) {
 [[gnu::flatten]] Handle Builder::constant(Scalar scalar, u64 bits) {
   bits = wrapped(bits, scalar);
   const bool bounded = !is_float(scalar) && bits <= max_of(scalar);
-  return add_leaf({.type = plain_type(scalar), .shape = Shape::constant, .bits = bits, .bound = bounded ? bits : unbounded});
+  return add_leaf(
+      {.type = plain_type(scalar), .shape = Shape::constant, .bits = bits, .bound = bounded ? bits : unbounded});
 }
 
 [[gnu::flatten]] Handle Builder::fresh(Scalar scalar) {

@@ -38,7 +38,8 @@ class Pile {
   [[gnu::noinline]] void grow(std::size_t needed) {
     // The allocator is quickest up to this size, which is enough for a short lambda.
     constexpr std::size_t first_bytes = 1024;
-    const std::size_t capacity = capacity_ == 0 && needed * sizeof(T) <= first_bytes ? first_bytes / sizeof(T) : 2 * needed;
+    const std::size_t capacity =
+        capacity_ == 0 && needed * sizeof(T) <= first_bytes ? first_bytes / sizeof(T) : 2 * needed;
     void* const moved = std::realloc(items_.get(), capacity * sizeof(T));
     if (moved == nullptr) { throw std::bad_alloc{}; }
     static_cast<void>(items_.release());

@@ -18,7 +18,8 @@ class Pruner {
     kept_.push_back(position);
     labels_begin_ = kept_.size();
     if (step.is(Opcode::bra)) { is_target_[code_.target_of(position)] = true; }
-    reached_ = step.guard != Step::unguarded || !(step.is(Opcode::bra) || step.is(Opcode::ret) || step.is(Opcode::exit));
+    reached_ =
+        step.guard != Step::unguarded || !(step.is(Opcode::bra) || step.is(Opcode::ret) || step.is(Opcode::exit));
   }
 
   Sequence take() && { return std::move(kept_); }

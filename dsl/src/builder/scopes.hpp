@@ -39,7 +39,9 @@ class Scopes {
     current_ = record.parent;
   }
 
-  [[nodiscard]] bool is_open(u32 scope) const { return scope == root || records_[scope - 1].state == Record::State::open; }
+  [[nodiscard]] bool is_open(u32 scope) const {
+    return scope == root || records_[scope - 1].state == Record::State::open;
+  }
 
   // The construct that has ended since something was made in `scope`, or null if that is still usable.
   [[nodiscard]] const Record* ended(u32 scope) const {

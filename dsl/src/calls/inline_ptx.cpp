@@ -90,7 +90,9 @@ class Importer {
       step.guard_negated = instruction.guard->negated;
     }
     if (instruction.opcode >= Opcode::other) { step.text = translate_name(instruction.text); }
-    if (instruction.opcode == Opcode::other) { builder_.module.version = std::max(builder_.module.version, version_for_unknown_words); }
+    if (instruction.opcode == Opcode::other) {
+      builder_.module.version = std::max(builder_.module.version, version_for_unknown_words);
+    }
     builder_.require_support("this inline_ptx");
   }
 

@@ -18,7 +18,9 @@ struct AccessPlan {
 };
 
 AccessPlan plan_access(Layout layout, u32 alignment) {
-  if (layout.is_scalar() && layout != Scalar::boolean && alignment >= layout.size()) { return {layout.scalar(), 1, 1, true}; }
+  if (layout.is_scalar() && layout != Scalar::boolean && alignment >= layout.size()) {
+    return {layout.scalar(), 1, 1, true};
+  }
   const u32 bytes = std::min(alignment, access_alignment(layout.size()));
   const std::span<const Layout::Leaf> leaves = layout.leaves();
   const Scalar first = leaves.front().scalar;
@@ -81,7 +83,8 @@ Handle load_words(Layout layout, u32 alignment, const Qualifiers& qualifiers, co
   // Leaves that are made one after another form a value as they are.
   const Handle first = builder.fresh(plan.word);
   for (u32 count = 1; count < plan.word_count; ++count) { static_cast<void>(builder.fresh(plan.word)); }
-  emit_accesses(Opcode::ld, qualifiers, plan, place, effect, [&](u32 index) { return slot_of(builder.leaf(first, index)); });
+  emit_accesses(Opcode::ld, qualifiers, plan, place, effect,
+                [&](u32 index) { return slot_of(builder.leaf(first, index)); });
   for (u32 index = 0; index < plan.word_count; ++index) {
     builder.facts(Builder::part(first, plan.word, index)).position = builder.position();
   }

@@ -34,13 +34,15 @@ Split split_index(Handle index, Scalar address) {
 // `index * stride + base`, in the base's width.
 Handle scaled_sum(Builder& builder, Handle index, u64 stride, Handle base) {
   const Scalar scalar = scalar_in(base);
-  if (static_cast<i64>(stride) > 1 && stride <= max_of(Scalar::i32) && scalar == Scalar::u64 && index.layout().size() < sizeof(u64)) {
+  if (static_cast<i64>(stride) > 1 && stride <= max_of(Scalar::i32) && scalar == Scalar::u64 &&
+      index.layout().size() < sizeof(u64)) {
     const Scalar narrow = builder.leaf(index).bound == unbounded ? Scalar::i32 : Scalar::u32;
     return builder.compute(scalar, {Opcode::mad, {Modifier::wide}, {arithmetic_type(narrow)}},
                            {index, builder.constant(narrow, stride), base});
   }
   const Handle widened = convert_to(index, scalar);
-  return integer_operation(Operation::add, integer_operation(Operation::multiply, widened, builder.constant(scalar, stride)), base);
+  return integer_operation(Operation::add,
+                           integer_operation(Operation::multiply, widened, builder.constant(scalar, stride)), base);
 }
 
 void check_comparable(const Address& a, const Address& b) { check_pointer(b, a.space, a.element, false, {}); }

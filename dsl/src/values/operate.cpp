@@ -36,7 +36,9 @@ bool is_negative_host_value(Builder& builder, Handle value) {
 // The result may be one of the operands, so what the rules remember goes on a leaf of its own.
 Handle with_type(Builder& builder, Handle value, OperandType type) {
   Leaf leaf = builder.leaf(value);
-  if (!leaf.type.host && leaf.type.origin == type.origin && leaf.type.non_negative == type.non_negative) { return value; }
+  if (!leaf.type.host && leaf.type.origin == type.origin && leaf.type.non_negative == type.non_negative) {
+    return value;
+  }
   leaf.type = type;
   return builder.add_leaf(leaf);
 }

@@ -120,7 +120,7 @@ class StatementPrinter {
 
   void operands(const std::vector<Operand>& items, const ShortText& separator) {
     for (const Operand& item : items) {
-            if (&item != items.data()) { out_ += separator; }
+      if (&item != items.data()) { out_ += separator; }
       const bool is_plain_register = item.kind == Operand::Kind::reg && !item.negated && !item.has_selector;
       is_plain_register ? reg(item.reg) : operand(item);
     }

@@ -50,7 +50,7 @@ class Writer {
     return *this;
   }
 
-    [[gnu::always_inline]] Writer& operator+=(const ShortText& text) {
+  [[gnu::always_inline]] Writer& operator+=(const ShortText& text) {
     char* const start = room_for(sizeof text);
     used_ += text.size();
     std::memcpy(start, &text, sizeof text);
@@ -69,7 +69,7 @@ class Writer {
     used_ += static_cast<std::size_t>(std::to_chars(start, start + longest, value).ptr - start);
   }
 
-    /// Most numbers are those of registers. This spells one of up to eight digits without a loop.
+  /// Most numbers are those of registers. This spells one of up to eight digits without a loop.
   [[gnu::always_inline]] void decimal(u32 value) {
     if (value >= 100'000'000) { return decimal(i64{value}); }
     // Each step splits every lane of the word into its higher and its lower digits.
@@ -89,7 +89,7 @@ class Writer {
   [[nodiscard]] std::size_t size() const { return out_.size() + used_; }
 
   /// Brings the string up to date.
-    [[gnu::noinline]] std::string& flush() {
+  [[gnu::noinline]] std::string& flush() {
     out_.append(buffer_.data(), used_);
     used_ = 0;
     return out_;
@@ -98,7 +98,7 @@ class Writer {
   static constexpr std::size_t most_spaces = 64;
 
  private:
-    [[gnu::always_inline]] char* room_for(std::size_t count) {
+  [[gnu::always_inline]] char* room_for(std::size_t count) {
     if (used_ > buffer_.size() - count) [[unlikely]] { flush(); }
     return buffer_.data() + used_;
   }

@@ -5,6 +5,8 @@
 
 namespace ptxx::bench {
 
+inline constexpr u32 instructions_per_round = 18;
+
 /// Each round mixes integer and float arithmetic, memory, variables and a branch, as real kernels do.
 inline std::string long_kernel_ptx(u32 rounds) {
   const auto body = [rounds](Global<u32> numbers, Global<f32> weights, Value<u32> n) {

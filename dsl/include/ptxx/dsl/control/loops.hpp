@@ -138,29 +138,62 @@ struct [[nodiscard]] UnrolledRange {
   [[nodiscard]] static LoopEnd end() { return {}; }
 };
 
-}  // namespace detail
-
-/// The integers from `begin` up to `end`, or down to it if the step is negative, without `end`. The index has the
-/// bounds' common type and never wraps. A step of zero on the device gives no iterations.
-template <Operand Begin, Operand End, Operand Step = int>
-auto range(Begin&& begin, End&& end, Step&& step = 1, LoopOptions options = {}, Location where = Location::current()) {
-  const detail::Handle first = detail::evaluate(std::forward<Begin>(begin));
-  const detail::Handle last = detail::evaluate(std::forward<End>(end));
-  return typename detail::RangeOf<Begin, End, Step>::type{
-      detail::range_bounds(first, last, detail::evaluate(std::forward<Step>(step)), where), options, where};
+template <class Begin, class End, class Step>
+auto make_range(Begin&& begin, End&& end, Step&& step, LoopOptions options, Location where) {
+  const Handle first = evaluate(std::forward<Begin>(begin));
+  const Handle last = evaluate(std::forward<End>(end));
+  return typename RangeOf<Begin, End, Step>::type{range_bounds(first, last, evaluate(std::forward<Step>(step)), where),
+                                                  options, where};
 }
 
+}  // namespace detail
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations
+#define PTXX_RANGE(begin_kind, begin_type, end_kind, end_type, step_kind, step_type)                                 \
+  template <begin_kind Begin, end_kind End, step_kind Step = int>                                                    \
+  auto range(begin_type begin, end_type end, step_type step = 1, LoopOptions options = {},                           \
+             Location where = Location::current()) {                                                                 \
+    return detail::make_range(std::forward<Begin>(begin), std::forward<End>(end), std::forward<Step>(step), options, \
+                              where);                                                                                \
+  }
+#define PTXX_RANGES(begin_kind, begin_type, end_kind, end_type)            \
+  PTXX_RANGE(begin_kind, begin_type, end_kind, end_type, ScalarType, Step) \
+  PTXX_RANGE(begin_kind, begin_type, end_kind, end_type, DeviceOperand, Step&&)
+// NOLINTEND(bugprone-macro-parentheses)
+
+/// `range(begin, end [, step [, options]])`: the integers from `begin` up to `end`, or down to it if the step is
+/// negative, without `end`. The index has the bounds' common type and never wraps. A step of zero on the device gives
+/// no iterations.
+PTXX_RANGES(ScalarType, Begin, ScalarType, End)
+PTXX_RANGES(ScalarType, Begin, DeviceOperand, End&&)
+PTXX_RANGES(DeviceOperand, Begin&&, ScalarType, End)
+PTXX_RANGES(DeviceOperand, Begin&&, DeviceOperand, End&&)
+
+#undef PTXX_RANGE
+#undef PTXX_RANGES
+
 /// The integers from 0 up to `count`.
-template <Operand Count>
+template <DeviceOperand Count>
 auto range(Count&& count, Location where = Location::current()) {
-  return range(0, std::forward<Count>(count), 1, {}, where);
+  return detail::make_range(0, std::forward<Count>(count), 1, {}, where);
+}
+
+template <ScalarType Count>
+auto range(Count count, Location where = Location::current()) {
+  return detail::make_range(0, count, 1, {}, where);
 }
 
 /// This thread's share of the integers from 0 up to `count`: `global_index()`, then steps of the whole grid.
-template <Operand Count>
+template <DeviceOperand Count>
 auto grid_stride(Count&& count, LoopOptions options = {}, Location where = Location::current()) {
   return typename detail::RangeOf<int, Count, int>::type{
       detail::grid_stride_bounds(detail::evaluate(std::forward<Count>(count)), where), options, where};
+}
+
+template <ScalarType Count>
+auto grid_stride(Count count, LoopOptions options = {}, Location where = Location::current()) {
+  return typename detail::RangeOf<int, Count, int>::type{detail::grid_stride_bounds(detail::evaluate(count), where),
+                                                         options, where};
 }
 
 /// A loop whose body is traced once for each host `int`, and in which `break_` and `continue_` work.

@@ -24,7 +24,13 @@ struct Index {
   Handle value;
   Location where;
 
+  template <ScalarType X>
+  Index(X index, Location line = Location::current()) : value(evaluate(index)), where(line) {
+    static_assert(check_index<X>());
+  }
+
   template <Operand X>
+    requires ByReference<X>
   Index(X&& index, Location line = Location::current()) : value(evaluate(std::forward<X>(index))), where(line) {
     static_assert(check_index<X>());
   }

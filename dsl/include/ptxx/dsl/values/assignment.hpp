@@ -11,7 +11,11 @@ struct Stored {
   Handle value;
   Location where;
 
+  template <ScalarType X>
+  Stored(X number, Location line = Location::current()) : value(value_to_store<T>(number)), where(line) {}
+
   template <SourceFor<T> X>
+    requires ByReference<X>
   Stored(X&& operand, Location line = Location::current())
       : value(value_to_store<T>(std::forward<X>(operand))), where(line) {}
 
@@ -26,21 +30,36 @@ struct Update {
   Handle value;
   Location where;
 
+  template <ScalarType X>
+  Update(X number, Location line = Location::current()) : value(checked(number)), where(line) {}
+
   template <Operand X>
-  Update(X&& operand, Location line = Location::current()) : value(evaluate(std::forward<X>(operand))), where(line) {
+    requires ByReference<X>
+  Update(X&& operand, Location line = Location::current()) : value(checked(std::forward<X>(operand))), where(line) {}
+
+ private:
+  template <class X>
+  static Handle checked(X&& operand) {
     constexpr OperandType target = plain_type_of<T>();
     constexpr Typing typing = operation_rule(Which, target, update_operand(target, type_of<X>));
     static_assert(Allowed<typing.refusal>::value);
     static_assert(Allowed<store_rule(typing.result, target)>::value);
+    return evaluate(std::forward<X>(operand));
   }
 };
+
+template <class Target>
+constexpr bool check_not_const() {
+  static_assert(!std::is_const_v<std::remove_reference_t<Target>>,
+                "ptxx: this Var is const; capture it by reference, with [&]");
+  return true;
+}
 
 // Where an assignment goes: it has `evaluate()` and `write(value, where)`, with any index already evaluated.
 template <DeviceOperand Target>
 auto place_of(Target&& target) {
   static_assert(form_of<Target> != Form::value, "ptxx: a Value cannot be assigned; declare it as Var");
-  static_assert(!std::is_const_v<std::remove_reference_t<Target>>,
-                "ptxx: this Var is const; capture it by reference, with [&]");
+  if constexpr (form_of<Target> != Form::value) { static_assert(check_not_const<Target>()); }
   static_assert(check_not_named<Target>());
   return target.place();
 }

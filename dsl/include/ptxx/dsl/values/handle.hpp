@@ -12,11 +12,12 @@ namespace ptxx::detail {
 enum class Form : u8 { value, variable, temporary };
 
 struct DeviceObject {
-  template <std::same_as<bool> Bool>
-  explicit operator Bool() const {
-    static_assert(!std::same_as<Bool, bool>,
+  template <ScalarType Host>
+  explicit operator Host() const {
+    static_assert(!std::same_as<Host, bool>,
                   "ptxx: the host cannot branch on a device value; write if_, while_ or select");
-    return false;
+    static_assert(std::same_as<Host, bool>, "ptxx: a cast would bring a device value to the host; write convert<T>(x)");
+    return {};
   }
 };
 

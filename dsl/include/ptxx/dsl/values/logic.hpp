@@ -191,24 +191,39 @@ auto make_choice(const Condition& condition, u32 condition_position, A&& a, B&& 
   }
 }
 
+template <class X>
+concept OtherAlternative = Alternative<X> && ByReference<X>;
+
 template <class Condition, class IfTrue, class IfFalse>
 Choice(Condition, IfTrue, IfFalse, Location) -> Choice<Condition, IfTrue, IfFalse>;
 
 }  // namespace detail
 
-/// `condition ? if_true : if_false`. Only the chosen side reads memory. A side that calls a function which reads or
-/// writes memory must be wrapped in `[&] { return ...; }`.
-template <Alternative A, Alternative B>
-auto select(detail::MarkedCondition condition, A&& if_true, B&& if_false, detail::Mark mark = {Location::current()}) {
-  return detail::make_choice<true>(condition.value, condition.position, std::forward<A>(if_true),
-                                   std::forward<B>(if_false), mark);
-}
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations
+#define PTXX_SELECT(first_kind, first_type, second_kind, second_type)                                             \
+  template <first_kind A, second_kind B>                                                                          \
+  auto select(detail::MarkedCondition condition, first_type if_true, second_type if_false,                        \
+              detail::Mark mark = {Location::current()}) {                                                        \
+    return detail::make_choice<true>(condition.value, condition.position, std::forward<A>(if_true),               \
+                                     std::forward<B>(if_false), mark);                                            \
+  }                                                                                                               \
+  template <DeviceOperand Condition, first_kind A, second_kind B>                                                 \
+    requires(detail::form_of<Condition> == detail::Form::temporary)                                               \
+  auto select(Condition&& condition, first_type if_true, second_type if_false,                                    \
+              detail::Mark mark = {Location::current()}) {                                                        \
+    const auto node = detail::hold(std::forward<Condition>(condition));                                           \
+    return detail::make_choice<false>(node, node.position(), std::forward<A>(if_true), std::forward<B>(if_false), \
+                                      mark);                                                                      \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
 
-template <DeviceOperand Condition, Alternative A, Alternative B>
-  requires(detail::form_of<Condition> == detail::Form::temporary)
-auto select(Condition&& condition, A&& if_true, B&& if_false, detail::Mark mark = {Location::current()}) {
-  const auto node = detail::hold(std::forward<Condition>(condition));
-  return detail::make_choice<false>(node, node.position(), std::forward<A>(if_true), std::forward<B>(if_false), mark);
-}
+/// `select(condition, if_true, if_false)` is `condition ? if_true : if_false`. Only the chosen side reads memory. A
+/// side that calls a function which reads or writes memory must be wrapped in `[&] { return ...; }`.
+PTXX_SELECT(detail::OtherAlternative, A&&, detail::OtherAlternative, B&&)
+PTXX_SELECT(detail::OtherAlternative, A&&, ScalarType, B)
+PTXX_SELECT(ScalarType, A, detail::OtherAlternative, B&&)
+PTXX_SELECT(ScalarType, A, ScalarType, B)
+
+#undef PTXX_SELECT
 
 }  // namespace ptxx

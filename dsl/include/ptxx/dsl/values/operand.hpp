@@ -25,6 +25,11 @@ concept DeviceOperands = (DeviceOperand<Xs> || ...) && (Operand<Xs> && ...);
 
 namespace detail {
 
+// Host scalars are taken by value, since a lambda need not capture a `constexpr` local to copy it, but must to refer to
+// it. So each function that users give them to has an overload for them, and one for all else.
+template <class X>
+concept ByReference = !ScalarType<std::remove_cvref_t<X>>;
+
 template <class X>
 struct OperandTraits {
   using value_type = X;

@@ -27,11 +27,19 @@ auto operation(A&& a, B&&... b) {
   return apply<ResultType<typing.result>, typing.result>(Operate{Which}, std::forward<A>(a), std::forward<B>(b)...);
 }
 
-#define PTXX_BINARY(function, which)                                            \
-  template <class A, class B>                                                   \
-    requires DeviceOperands<A, B>                                               \
-  auto function(A&& a, B&& b) {                                                 \
-    return operation<Operation::which>(std::forward<A>(a), std::forward<B>(b)); \
+#define PTXX_BINARY(function, which)                                                            \
+  template <class A, class B>                                                                   \
+    requires DeviceOperands<A, B> && detail::ByReference<A> && detail::ByReference<B>           \
+  auto function(A&& a, B&& b) {                                                                 \
+    return detail::operation<detail::Operation::which>(std::forward<A>(a), std::forward<B>(b)); \
+  }                                                                                             \
+  template <DeviceOperand A, ScalarType B>                                                      \
+  auto function(A&& a, B b) {                                                                   \
+    return detail::operation<detail::Operation::which>(std::forward<A>(a), b);                  \
+  }                                                                                             \
+  template <ScalarType A, DeviceOperand B>                                                      \
+  auto function(A a, B&& b) {                                                                   \
+    return detail::operation<detail::Operation::which>(a, std::forward<B>(b));                  \
   }
 #define PTXX_UNARY(function, which)                         \
   template <DeviceOperand A>                                \
@@ -60,7 +68,6 @@ PTXX_UNARY(operator-, negate)
 PTXX_UNARY(operator+, promote)
 PTXX_UNARY(operator~, complement)
 
-#undef PTXX_BINARY
 #undef PTXX_UNARY
 
 template <DeviceOperand A>
@@ -100,18 +107,11 @@ auto bit_cast(X&& x, Layout to) {
 }
 
 /// `b < a ? b : a`, as `std::min`, but the types may differ.
-template <class A, class B>
-  requires DeviceOperands<A, B>
-auto min(A&& a, B&& b) {
-  return detail::operation<detail::Operation::min>(std::forward<A>(a), std::forward<B>(b));
-}
-
+PTXX_BINARY(min, min)
 /// `a < b ? b : a`, as `std::max`, but the types may differ.
-template <class A, class B>
-  requires DeviceOperands<A, B>
-auto max(A&& a, B&& b) {
-  return detail::operation<detail::Operation::max>(std::forward<A>(a), std::forward<B>(b));
-}
+PTXX_BINARY(max, max)
+
+#undef PTXX_BINARY
 
 /// `min(max(x, low), high)`, which is `std::clamp` if `low <= high`.
 template <class X, class Low, class High>

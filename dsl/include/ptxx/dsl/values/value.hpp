@@ -82,9 +82,12 @@ class Value : public detail::Handle {
 
   /// Evaluates the operand here and now.
   template <detail::SourceFor<T> X>
-    requires(!std::same_as<std::remove_cvref_t<X>, Value>)
+    requires(detail::ByReference<X> && !std::same_as<std::remove_cvref_t<X>, Value>)
   Value(X&& operand, Location where = Location::current())
       : Handle(detail::initial_value<T>(std::forward<X>(operand), where)) {}
+
+  template <ScalarType X>
+  Value(X number, Location where = Location::current()) : Handle(detail::initial_value<T>(number, where)) {}
 
   /// A struct, tuple or array from its members.
   template <class... Xs>

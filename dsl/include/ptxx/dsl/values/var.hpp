@@ -90,7 +90,11 @@ class Var : public detail::VarBase<T> {
   /// Starts as zero.
   Var(Location where = Location::current()) : Var(zero_of(layout_of<T>()), where) {}
 
+  template <ScalarType X>
+  Var(X initial, Location where = Location::current()) : Var(Value<T>{initial, where}, where) {}
+
   template <detail::SourceFor<T> X>
+    requires detail::ByReference<X>
   Var(X&& initial, Location where = Location::current())
       : detail::VarBase<T>(detail::declare_variable(detail::initial_value<T>(std::forward<X>(initial), where), where)) {
   }
@@ -107,6 +111,8 @@ class Var : public detail::VarBase<T> {
     this->place().write(right.value, right.where);
     return *this;
   }
+
+  void operator=(detail::Stored<T> /*right*/) const { static_assert(detail::check_not_const<const Var>()); }
 
   template <std::same_as<Var> Same>
   Var& operator=(const Same& other) {
