@@ -52,6 +52,13 @@ void Plan::require_one_element(const View& view, std::string_view name) const {
   }
 }
 
+void Plan::require_positions(const View& view, u64 highest) const {
+  const Scalar type = view.element.scalar();
+  if (highest > ~u64{0} >> (64 - 8 * size_of(type) + (is_signed(type) ? 1 : 0))) {
+    fail(ErrorKind::type, fmt::format("{} indices cannot number up to {}; use a wider type", name_of(type), highest));
+  }
+}
+
 void Plan::require_usable(std::initializer_list<std::reference_wrapper<const View>> inputs,
                           std::initializer_list<std::reference_wrapper<const View>> outputs,
                           std::initializer_list<std::reference_wrapper<const Operator>> operators,

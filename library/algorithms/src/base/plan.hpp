@@ -61,6 +61,8 @@ class Plan {
   // Throws unless `a` has as many elements as `b`. The names are plural nouns.
   void require_same_length(const View& a, std::string_view a_name, const View& b, std::string_view b_name) const;
   void require_one_element(const View& view, std::string_view name) const;
+  // Throws unless the view's integers can hold positions up to `highest`.
+  void require_positions(const View& view, u64 highest) const;
 
   // Whether an output may be exactly the memory of an input, element for element.
   enum class InPlace : u8 { refused, allowed };

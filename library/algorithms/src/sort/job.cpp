@@ -13,6 +13,26 @@ bool reads(const View& view, const AnySpan& memory) {  // NOLINT(misc-no-recursi
 
 }  // namespace
 
+void check_columns(const Plan& plan, const Columns<SortColumn>& columns) {
+  const SortColumn& keys = columns.keys();
+  const SortColumn& values = columns.values();
+  plan.require_same_length(keys.in, "keys", keys.out, "output keys");
+  plan.require_same_length(keys.in, "keys", values.in, "values");
+  plan.require_same_length(values.in, "values", values.out, "output values");
+  for (const SortColumn& column : columns) {
+    plan.require_usable({column.in}, {column.out}, {}, Plan::InPlace::allowed);
+    if (column.alternate) { plan.require_usable({column.in}, {*column.alternate}); }
+  }
+  if (!columns.has_values()) { return; }
+  for (const View& of_keys : {keys.out, keys.alternate.value_or(keys.out)}) {
+    for (const View& of_values : {values.out, values.alternate.value_or(values.out)}) {
+      plan.require_usable({}, {of_keys, of_values});
+      plan.require_usable({values.in}, {of_keys});
+      plan.require_usable({keys.in}, {of_values});
+    }
+  }
+}
+
 bool may_be_in_place(const SortColumn& column) { return reads(column.in, column.out.memory); }
 
 View Carver::take(Layout element, u64 count) {

@@ -38,6 +38,9 @@ inline KernelOptions kernel_options(const SortBlock& shape) {
   return {.block = shape.threads, .min_blocks = shape.per_multiprocessor};
 }
 
+// Throws unless the columns have one length, and each output is its own input or apart from all else.
+void check_columns(const Plan& plan, const Columns<SortColumn>& columns);
+
 // Cuts one allocation into arrays, since each allocation costs about as much host time as a launch. The same requests
 // are made twice: of an empty carver, to learn the size, and then of one with that much memory.
 class Carver {

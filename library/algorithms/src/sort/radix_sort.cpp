@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "sort/job.hpp"
 
@@ -11,26 +10,6 @@ namespace {
 
 // Larger values are moved only once, by the order of their indices.
 constexpr u32 widest_carried_value = 16;
-
-void check_columns(const Plan& plan, const Columns<SortColumn>& columns) {
-  const SortColumn& keys = columns.keys();
-  const SortColumn& values = columns.values();
-  plan.require_same_length(keys.in, "keys", keys.out, "output keys");
-  plan.require_same_length(keys.in, "keys", values.in, "values");
-  plan.require_same_length(values.in, "values", values.out, "output values");
-  for (const SortColumn& column : columns) {
-    plan.require_usable({column.in}, {column.out}, {}, Plan::InPlace::allowed);
-    if (column.alternate) { plan.require_usable({column.in}, {*column.alternate}); }
-  }
-  if (!columns.has_values()) { return; }
-  for (const View& of_keys : {keys.out, keys.alternate.value_or(keys.out)}) {
-    for (const View& of_values : {values.out, values.alternate.value_or(values.out)}) {
-      plan.require_usable({}, {of_keys, of_values});
-      plan.require_usable({values.in}, {of_keys});
-      plan.require_usable({keys.in}, {of_values});
-    }
-  }
-}
 
 // The largest power of two, up to 16, that divides the element's size and every address of the column.
 u32 common_alignment(const SortColumn& column) {
@@ -152,10 +131,7 @@ void argsort(OnStream stream, const View& keys, const View& indices, const SortO
   plan.require_usable({keys}, {indices});
   if (keys.size == 0) { return; }
   const Scalar index = indices.element.scalar();
-  if (std::bit_width(keys.size - 1) > 8 * size_of(index) - (is_signed(index) ? 1 : 0)) {
-    plan.fail(ErrorKind::type,
-              fmt::format("{} indices cannot number {} keys; use a wider type", name_of(index), keys.size));
-  }
+  plan.require_positions(indices, keys.size - 1);
   const View positions = View::counting(integer_of_size(size_of(index)), keys.size);
   plan_sort(plan, order, {{keys, plan.scratch(keys.element, keys.size)}, {positions, indices}}, false);
   plan.run();

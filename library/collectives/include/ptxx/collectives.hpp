@@ -1,6 +1,8 @@
 // What the threads of a warp or a block do together, inside a kernel.
 #pragma once
 
+#include <ptxx/collectives/merge/merge_sort.hpp>
+#include <ptxx/collectives/merge/merge_tile.hpp>
 #include <ptxx/collectives/operators.hpp>
 #include <ptxx/collectives/reduce.hpp>
 #include <ptxx/collectives/scan.hpp>

@@ -1,0 +1,80 @@
+#include <ptxx/algorithms/merge/merge.hpp>
+
+#include <fmt/core.h>
+
+#include "merge/merger.hpp"
+
+namespace ptxx::algorithms {
+namespace {
+
+// A few lanes a search shorten its chain of reads, and add little to the traffic.
+constexpr u32 lanes_per_split = 4;
+
+SortedRun whole_run(const Source& source) { return {source, 0, common_length(source)}; }
+
+void split_merger(const Source& first, const Source& second, const DeviceOperator& less, const DeviceView& splits,
+                  u32 tile_size) {
+  allow_next_kernel();
+  const SortedRun a = whole_run(first);
+  const SortedRun b = whole_run(second);
+  const Value<u64> tile = global_index() / lanes_per_split;
+  const Value split = split_two(a, b, min(tile * tile_size, a.size + b.size), Comparator::over(less), lanes_per_split);
+  if_ (tile < splits.size() && lane_index() % lanes_per_split == 0) { splits.write(tile, split); }
+}
+
+void merge_one_tile(const Source& first, const Source& second, const Source& out, const DeviceOperator& less,
+                    const std::optional<AnyPointer>& found, MergeTuning tuning) {
+  if (found) { wait_for_previous_kernel(); }
+  const SortedRun a = whole_run(first);
+  const SortedRun b = whole_run(second);
+  const Merger merger{out, less, tuning};
+  const Value tile = block_index(Axis::x);
+  const Value<u64> rank = tile * u64{merge_tile_size(tuning)};
+  if_ (rank >= a.size + b.size) { exit_(); }
+  const Value count = convert<u32>(min(a.size + b.size - rank, merge_tile_size(tuning)));
+  const Merger::Splits splits =
+      found ? Merger::Splits{(*found)[tile], (*found)[tile + 1]} : merger.find_splits(a, b, rank, count);
+  merger.merge_between(a, b, rank, splits, {out, rank, count});
+}
+
+void check_merge(const Plan& plan, const Columns<View>& a, const Columns<View>& b, const Columns<View>& out,
+                 const Operator& less) {
+  plan.require_same_length(a.keys(), "first keys", a.values(), "first values");
+  plan.require_same_length(b.keys(), "second keys", b.values(), "second values");
+  plan.require_same_length(out.keys(), "output keys", out.values(), "output values");
+  if (out.keys().size < a.keys().size || out.keys().size - a.keys().size != b.keys().size) {
+    plan.fail(ErrorKind::length, fmt::format("{} and {} inputs but {} outputs; the output must be as long as both",
+                                             a.keys().size, b.keys().size, out.keys().size));
+  }
+  if (out.has_values()) {
+    plan.require_usable({a.keys(), a.values(), b.keys(), b.values()}, {out.keys(), out.values()}, {less});
+  } else {
+    plan.require_usable({a.keys(), b.keys()}, {out.keys()}, {less});
+  }
+}
+
+}  // namespace
+
+void merge(OnStream stream, std::string_view call, const std::vector<View>& a, const std::vector<View>& b,
+           const std::vector<View>& out, const Operator& less) {
+  Plan plan{stream, call};
+  const Columns<View> first(a.begin(), a.end());
+  const Columns<View> second(b.begin(), b.end());
+  const Columns<View> merged(out.begin(), out.end());
+  check_merge(plan, first, second, merged, less);
+
+  const MergeTuning tuning = merge_tuning(plan, MergeWork::merge, merged);
+  const u64 tiles = tiles_covering(merged.keys().size, merge_tile_size(tuning));
+  std::optional<View> splits;
+  if (tuning.ways != 0) {
+    constexpr u32 threads = 128;
+    splits = plan.scratch(Scalar::u64, tiles + 1);
+    plan.launch("merge_splits", {.block = threads}, split_merger, first, second, less, *splits, merge_tile_size(tuning))
+        .blocks(tiles_covering(splits->size * lanes_per_split, threads));
+  }
+  plan.launch("merge", kernel_options(tuning), merge_one_tile, first, second, merged, less, splits, tuning)
+      .blocks(tiles);
+  plan.run();
+}
+
+}  // namespace ptxx::algorithms

@@ -1,0 +1,28 @@
+// How many of the first records of a merger come from each of its sorted runs.
+// Whatever the comparator answers, a search ends, and its counts lie within the runs and add up to its rank.
+#pragma once
+
+#include <ptxx/collectives/merge/comparator.hpp>
+
+#include "sort/columns.hpp"
+
+namespace ptxx::algorithms {
+
+// Consecutive sorted records.
+struct SortedRun {
+  const Source& source;
+  Value<u64> begin;
+  Value<u64> size;
+
+  [[nodiscard]] AnyValue key(const Value<u64>& index) const { return source.keys().read(begin + index); }
+};
+
+// The share of `a` in the first `rank` records. Each group of `lanes` lanes, a power of two, has one rank and probes
+// that many places at once. Whole warps call it.
+Value<u64> split_two(const SortedRun& a, const SortedRun& b, const Value<u64>& rank, const Comparator& less, u32 lanes);
+
+// The share of this lane's run. Each group of `ways` lanes, a power of two, has one rank and one run a lane, in order.
+// Whole warps call it.
+Value<u64> split_many(const SortedRun& own, const Value<u64>& rank, const Comparator& less, u32 ways);
+
+}  // namespace ptxx::algorithms

@@ -1,0 +1,40 @@
+// A checked call of `top_k`, and the two ways to plan it.
+#pragma once
+
+#include <ptxx/algorithms/top_k/top_k.hpp>
+
+#include "segmented/device_segments.hpp"
+#include "sort/columns.hpp"
+#include "top_k/entries.hpp"
+
+namespace ptxx::algorithms {
+
+struct TopKJob {
+  const View& keys;
+  std::optional<SegmentViews> segments;
+  // The keys and the indices.
+  Columns<View> out;
+  HostOrder order;
+  // At least one.
+  u64 k;
+
+  [[nodiscard]] Layout entry() const { return entry_layout(order.key, keys.size); }
+  [[nodiscard]] u64 sequences() const { return segments ? segments->count : 1; }
+};
+
+TopKTuning top_k_tuning(const DeviceProperties& device, const TopKJob& job);
+
+// Reads the keys once for each `tuning.most_keys` that are wanted.
+void plan_shortlists(Plan& plan, const TopKJob& job, const TopKTuning& tuning);
+
+// For any `k`, without segments: selects over the whole grid, and sorts what it has selected.
+void plan_selection(Plan& plan, const TopKJob& job);
+
+// Writes the key that has this position, and the position.
+inline void write_winner(const DeviceView& keys, const Value<u64>& position, const Source& out,
+                         const Value<u64>& place) {
+  out.keys().write(place, keys.read(position));
+  out.values().write(place, position);
+}
+
+}  // namespace ptxx::algorithms

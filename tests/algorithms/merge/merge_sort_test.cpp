@@ -1,0 +1,150 @@
+#include <ptxx/algorithms/base/argument.hpp>
+#include <ptxx/algorithms/merge/merge_sort.hpp>
+
+#include <cmath>
+
+#include "records.hpp"
+
+namespace ptxx {
+namespace {
+
+void check_sort_of(const Stream& stream, const std::vector<u32>& keys) {
+  CAPTURE(keys.size());
+  const Margined in{stream, keys, keys.size() % 3};
+  const Margined<u32> out{stream, keys.size(), keys.size() % 5};
+  merge_sort(stream, in.span(), out.span(), by_high_byte);
+  CHECK(first_difference(out.download(), stably_sorted(keys, by_high_byte)) == -1);
+  CHECK(first_difference(in.download(), keys) == -1);
+}
+
+TEST_CASE("merge_sort is stable in every strategy") {
+  const Stream stream{test_device()};
+  for (const MergeTuning& tuning : {tiny_one_launch, tiny_two_ways, tiny_eight_ways}) {
+    CAPTURE(tuning.ways);
+    const WithTuning chosen{tuning};
+    for (const std::size_t n : {0U, 1U, 2U, 159U, 160U, 161U, 192U, 193U, 500U, 1280U, 1281U, 3001U, 11'000U}) {
+      check_sort_of(stream, random_vector<u32>(n, n));
+    }
+    std::vector<u32> ordered = stably_sorted(random_vector<u32>(2000, 1), by_high_byte);
+    check_sort_of(stream, ordered);
+    check_sort_of(stream, {ordered.rbegin(), ordered.rend()});
+    check_sort_of(stream, random_vector<u32>(2000, 2, 0, 1000));
+  }
+}
+
+TEST_CASE("merge_sort is stable under the usual tunings") {
+  const Stream stream{test_device()};
+  const std::size_t per_multiprocessor = test_device().properties().multiprocessors;
+  for (const std::size_t n :
+       {std::size_t{1000}, 5001 * per_multiprocessor, 10'007 * per_multiprocessor, 33'333 * per_multiprocessor}) {
+    check_sort_of(stream, random_vector<u32>(n, n));
+  }
+}
+
+struct Person {
+  f64 height;
+  u8 group;
+  i16 age;
+};
+
+TEST_CASE("merge_sort_pairs orders structs in place, and moves values of any size") {
+  using Payload = std::array<u8, 13>;
+  const Stream stream{test_device()};
+  constexpr std::size_t n = 2500;
+  Random random{3};
+  std::vector<Person> people(n);
+  for (Person& person : people) person = {random.fraction(), random.between<u8>(0, 3), random.between<i16>(-9, 9)};
+  const std::vector<Payload> payloads = random_bits_vector<Payload>(n, 4);
+  const std::vector<u32> order = stably_sorted(numbers_below(n), [&](u32 a, u32 b) {
+    return std::pair{people[a].group, -people[a].age} < std::pair{people[b].group, -people[b].age};
+  });
+
+  const Buffer<Person> keys = stream.upload(people);
+  const Buffer<Payload> values = stream.upload(payloads);
+  merge_sort_pairs(stream, keys, values, [](const Value<Person>& a, const Value<Person>& b) {
+    return select(a[&Person::group] == b[&Person::group], a[&Person::age] > b[&Person::age],
+                  a[&Person::group] < b[&Person::group]);
+  });
+  const std::vector<Person> sorted_people = stream.download(keys);
+  const std::vector<Payload> sorted_payloads = stream.download(values);
+  CHECK(std::ranges::all_of(numbers_below(n), [&](u32 i) {
+    return sorted_people[i].height == people[order[i]].height && sorted_payloads[i] == payloads[order[i]];
+  }));
+}
+
+TEST_CASE("a comparator is given only real keys, so it may use them as indices") {
+  const Stream stream{test_device()};
+  const std::vector<u32> table = random_vector<u32>(1500, 5, 0, 99);
+  const Buffer<u32> ranks = stream.upload(table);
+  const Buffer<u32> out = stream.allocate<u32>(table.size());
+  static constexpr u32 bias = 1 << 30;
+  std::vector<u32> expected =
+      stably_sorted(numbers_below(table.size()), [&](u32 a, u32 b) { return table[a] < table[b]; });
+  for (u32& index : expected) index += bias;
+  for (const MergeTuning& tuning : {tiny_one_launch, tiny_eight_ways}) {
+    const WithTuning chosen{tuning};
+    merge_sort(stream, mapped(counting<u32>(table.size()), [](const Value<u32>& i) { return i + bias; }), out,
+               [&](const Value<u32>& a, const Value<u32>& b) -> Value<bool> {
+                 const Global<u32> rank = argument(ranks);
+                 const Value first = rank[a - bias];
+                 return first < rank[b - bias];
+               });
+    CHECK(first_difference(stream.download(out), expected) == -1);
+  }
+}
+
+TEST_CASE("a comparator that is no strict weak order loses no record") {
+  const Stream stream{test_device()};
+  for (const MergeTuning& tuning : {tiny_one_launch, tiny_two_ways, tiny_eight_ways}) {
+    CAPTURE(tuning.ways);
+    const WithTuning chosen{tuning};
+    const std::vector<u32> keys = random_vector<u32>(4000, 6);
+    const Margined data{stream, keys};
+    merge_sort(stream, data.span(), no_order_at_all);
+    CHECK(first_difference(stably_sorted(data.download(), std::less{}), stably_sorted(keys, std::less{})) == -1);
+  }
+}
+
+TEST_CASE("merge_sort follows a length from the device, in a graph too") {
+  const Stream stream{test_device()};
+  for (const MergeTuning& tuning : {tiny_one_launch, tiny_eight_ways}) {
+    const WithTuning chosen{tuning};
+    const Buffer<u32> data = stream.allocate<u32>(2000);
+    const Buffer<u64> count = stream.allocate<u64>(1);
+    const Graph graph = stream.capture([&] { merge_sort(stream, first(data, count), by_high_byte); });
+    for (const u64 length : {0U, 100U, 1234U, 9999U}) {
+      CAPTURE(tuning.ways, length);
+      std::vector<u32> keys = random_vector<u32>(data.size(), length);
+      stream.upload(keys, data);
+      stream.upload(std::vector{length}, count);
+      stream.launch(graph);
+      std::stable_sort(keys.data(), keys.data() + std::min(length, data.size()), by_high_byte);
+      CHECK(first_difference(stream.download(data), keys) == -1);
+    }
+  }
+}
+
+TEST_CASE("ops::less and ops::greater give the order of radix_sort") {
+  const Stream stream{test_device()};
+  const Buffer<f32> keys = stream.upload(std::vector{0.0F, -0.0F, NAN, 0.0F, -1.0F});
+  const Buffer<u32> values = stream.upload(numbers_below(5));
+  merge_sort_pairs(stream, keys, values);
+  CHECK(stream.download(values) == std::vector<u32>{4, 0, 1, 3, 2});
+  merge_sort_pairs(stream, keys, values, ops::greater);
+  CHECK(stream.download(values) == std::vector<u32>{2, 0, 1, 3, 4});
+}
+
+TEST_CASE("merge_sort refuses mistakes") {
+  const Stream stream{test_device()};
+  const Buffer<u32> data = stream.zeros<u32>(10);
+  CHECK_THROWS_MATCHES(merge_sort_pairs(stream, data.subspan(0, 4), data.subspan(4, 5), by_high_byte), Error,
+                       is_error(ErrorKind::length, "merge_sort_pairs", "4 keys but 5 values"));
+  CHECK_THROWS_MATCHES(merge_sort(stream, data.subspan(0, 5), data.subspan(1, 5), by_high_byte), Error,
+                       is_error(ErrorKind::configuration, "overlaps"));
+  const Buffer<std::array<u64, 1000>> huge = stream.allocate<std::array<u64, 1000>>(10);
+  CHECK_THROWS_MATCHES(merge_sort_pairs(stream, data, huge, by_high_byte), Error,
+                       is_error(ErrorKind::type, "8004 bytes", "indices"));
+}
+
+}  // namespace
+}  // namespace ptxx

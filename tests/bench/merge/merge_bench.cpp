@@ -1,0 +1,200 @@
+// Merges, merge sorts, searches and top-k beside CUB's and Thrust's.
+#include <ptxx/algorithms/merge/merge.hpp>
+#include <ptxx/algorithms/merge/merge_sort.hpp>
+#include <ptxx/algorithms/merge/search.hpp>
+#include <ptxx/algorithms/top_k/top_k.hpp>
+
+#include <algorithm>
+
+#include "bench/harness.hpp"
+
+namespace ptxx::bench {
+namespace {
+
+// `ops::less` would be handed to the radix sort.
+constexpr auto by_lambda = [](auto a, auto b) { return a < b; };
+
+struct OrderRow {
+  u64 count;
+  Distribution distribution = Distribution::uniform;
+  double target = 0;
+  // The keys that top-k finds, or those that a search looks among.
+  u64 other = 0;
+};
+using MakeComparison = Comparison (*)(Trial&, const OrderRow&);
+
+template <class T, class Less = decltype(by_lambda)>
+Comparison sort_keys(Trial& trial, const OrderRow& row) {
+  const Span<T> keys = trial.input<T>(row.count, {row.distribution});
+  const Outputs<T> out = trial.outputs<T>(row.count);
+  return {.bytes = 2 * keys.size_bytes(),
+          .ptxx = [=](Stream& stream) { merge_sort(stream, keys, out.ours, Less{}); },
+          .peer = peers::merge_sort(keys, out.theirs),
+          .scratch_share = std::same_as<Less, Ascending> ? 0.4 : 0.05};
+}
+
+Comparison sort_pairs(Trial& trial, const OrderRow& row) {
+  const Span<u32> keys = trial.input<u32>(row.count, {row.distribution});
+  const Span<u32> values = trial.input<u32>(row.count);
+  const Outputs<u32> out = trial.outputs<u32>(row.count);
+  const Outputs<u32> out_values = trial.outputs<u32>(row.count);
+  return {.bytes = 4 * keys.size_bytes(),
+          .ptxx = [=](Stream& stream) { merge_sort_pairs(stream, keys, values, out.ours, out_values.ours, by_lambda); },
+          .peer = peers::merge_sort_pairs(keys, values, out.theirs, out_values.theirs)};
+}
+
+Span<u32> sorted_keys(Trial& trial, u64 count) {
+  const Span<u32> sorted = trial.allocate<u32>(count);
+  trial.run(peers::radix_sort(trial.input<u32>(count), sorted, {}));
+  return sorted;
+}
+
+template <bool WithValues>
+Comparison merge_halves(Trial& trial, const OrderRow& row) {
+  const Span<u32> a = sorted_keys(trial, row.count / 2);
+  const Span<u32> b = sorted_keys(trial, row.count - a.size());
+  const Outputs<u32> out = trial.outputs<u32>(row.count);
+  if constexpr (WithValues) {
+    const Span<u32> a_values = trial.input<u32>(a.size());
+    const Span<u32> b_values = trial.input<u32>(b.size());
+    const Outputs<u32> values = trial.outputs<u32>(row.count);
+    return {.bytes = 16 * row.count,
+            .ptxx = [=](Stream& stream) { merge_pairs(stream, a, a_values, b, b_values, out.ours, values.ours); },
+            .peer = peers::merge_pairs(a, a_values, b, b_values, out.theirs, values.theirs)};
+  } else {
+    return {.bytes = 8 * row.count,
+            .ptxx = [=](Stream& stream) { merge(stream, a, b, out.ours); },
+            .peer = peers::merge(a, b, out.theirs)};
+  }
+}
+
+template <bool Upper>
+Comparison search_keys(Trial& trial, const OrderRow& row) {
+  const Span<u32> sorted = sorted_keys(trial, row.other);
+  const Span<u32> queries = trial.input<u32>(row.count, {row.distribution});
+  const Outputs<u32> out = trial.outputs<u32>(row.count);
+  return {.bytes = 8 * row.count,
+          .ptxx =
+              [=](Stream& stream) {
+                Upper ? upper_bound(stream, sorted, queries, out.ours) : lower_bound(stream, sorted, queries, out.ours);
+              },
+          .peer = (Upper ? peers::upper_bound : peers::lower_bound)(sorted, queries, out.theirs)};
+}
+
+// CUB's result is in no order, and has no indices.
+template <class T>
+Comparison top_keys(Trial& trial, const OrderRow& row) {
+  const Span<T> keys = trial.input<T>(row.count, {row.distribution});
+  const Span<T> ours = trial.allocate<T>(row.other);
+  const Span<T> theirs = trial.allocate<T>(row.other);
+  const Span<u32> indices = trial.allocate<u32>(row.other);
+  return {.bytes = keys.size_bytes(),
+          .ptxx = [=](Stream& stream) { top_k(stream, keys, ours, indices); },
+          .peer = peers::top_k(keys, theirs),
+          .check =
+              [=, &trial] {
+                std::vector<T> expected = trial.stream().download(theirs);
+                std::sort(expected.rbegin(), expected.rend());
+                return trial.stream().download(ours) == expected;
+              }};
+}
+
+std::string order_row_name(const std::string& call, const OrderRow& row) {
+  const std::string other = row.other != 0 ? fmt::format("{}, ", size_name(row.other)) : "";
+  return fmt::format("{}/{}{}/{}", call, other, peers::name_of(row.distribution), size_name(row.count));
+}
+
+void add(const std::string& call, MakeComparison make, const OrderRow& row) {
+  add_row(order_row_name(call, row), [=](Trial& trial) {
+    Comparison comparison = make(trial, row);
+    comparison.target = row.target;
+    trial.compare(comparison);
+  });
+}
+
+std::string described(const MergeTuning& t) {
+  return fmt::format("{}x{}/{}, {} ways", t.threads, t.items, t.blocks_per_multiprocessor, t.ways);
+}
+std::string described(const SearchTuning& t) { return fmt::format("{}x{}, {} samples", t.threads, t.items, t.samples); }
+std::string described(const TopKTuning& t) {
+  return fmt::format("{}x{}x{}/{}, {} parts, prefetch {}", t.threads, t.run, t.rows, t.blocks_per_multiprocessor,
+                     t.parts, t.prefetch_tiles);
+}
+
+template <class Tuning>
+void sweep(const std::string& call, MakeComparison make, const OrderRow& row, const std::vector<Tuning>& tunings) {
+  add_sweep(order_row_name(call, row), [=](Trial& trial) {
+    const Comparison comparison = make(trial, row);
+    std::vector<Variant> variants{{"usual", comparison.ptxx}};
+    for (const Tuning& tuning : tunings) {
+      variants.push_back({described(tuning), [tuning, &comparison](Stream& stream) {
+                            const WithTuning chosen{tuning};
+                            comparison.ptxx(stream);
+                          }});
+    }
+    trial.sweep(variants, comparison);
+  });
+}
+
+constexpr u64 largest_count = 1 << 28;
+
+const Rows order_rows{[] {
+  using enum Distribution;
+  for (const u64 count : {u64{1} << 10, u64{1} << 16, u64{1} << 20, u64{1} << 24, largest_count}) {
+    const double top_target = count == 1 << 16 ? 2 : count == largest_count ? 1.9 : 0;
+    add("merge_sort/u32", sort_keys<u32>, {count, uniform, count == 1 << 20 || count == largest_count ? 1.5 : 0});
+    add("merge_sort/u32+u32", sort_pairs, {count});
+    add("merge/u32", merge_halves<false>, {count});
+    add("merge/u32+u32", merge_halves<true>, {count});
+    add("lower_bound/u32", search_keys<false>, {count, uniform, 0, std::min<u64>(count, 1 << 24)});
+    add("top_k/u32", top_keys<u32>, {count, uniform, top_target, 128});
+  }
+  for (const u64 count : {u64{1} << 20, largest_count}) {
+    add("merge_sort/u32 by ops::less", sort_keys<u32, Ascending>, {count});
+  }
+  for (const u64 count : {10'000U, 300'000U, 3'000'000U, 6'000'000U}) {
+    add("merge_sort/u32", sort_keys<u32>, {count});
+  }
+  for (const Distribution distribution : {few_distinct, sorted}) {
+    add("merge_sort/u32", sort_keys<u32>, {50'000'000, distribution});
+  }
+  for (const u64 count : {1'000'000U, 50'000'000U}) { add("merge_sort/u64", sort_keys<u64>, {count}); }
+  add("upper_bound/u32", search_keys<true>, {10'000'000, sorted, 0, 100'000'000});
+  add("upper_bound/u32", search_keys<true>, {10'000'000, uniform, 0, 1000});
+  for (const Distribution distribution : {sorted, constant, small}) {
+    add("top_k/u32", top_keys<u32>, {100'000'000, distribution, 0, 128});
+  }
+  for (const u64 k : {2048U, 100'000U}) {
+    for (const u64 count : {1'000'000U, 100'000'000U}) { add("top_k/f32", top_keys<f32>, {count, normal, 0, k}); }
+  }
+  add("top_k/u64", top_keys<u64>, {100'000'000, uniform, 0, 10});
+}};
+
+const Rows order_sweeps{[] {
+  using enum Distribution;
+  using Merges = std::vector<MergeTuning>;
+  const Merges large{{512, 17, 2, 4}, {512, 17, 3, 8}, {512, 17, 2, 16}, {256, 33, 3, 8}, {256, 33, 4, 8},
+                     {256, 25, 4, 8}, {256, 17, 5, 4}, {512, 31, 2, 8},  {512, 25, 2, 16}};
+  sweep("merge_sort/u32", sort_keys<u32>, {largest_count}, large);
+  sweep("merge_sort/u32", sort_keys<u32>, {1 << 24},
+        Merges{{512, 17, 2, 0}, {512, 17, 2, 4}, {256, 17, 5, 4}, {256, 33, 4, 8}, {256, 17, 5, 2}});
+  const Merges few{{512, 17, 2, 0}, {256, 17, 2, 0}, {512, 9, 2, 0}, {256, 9, 4, 0}, {256, 5, 1, 0}};
+  for (const u64 count : {1U << 16, 1U << 20}) { sweep("merge_sort/u32", sort_keys<u32>, {count}, few); }
+  sweep("merge_sort/u32+u32", sort_pairs, {1 << 26},
+        Merges{{256, 17, 3, 8}, {256, 15, 4, 4}, {256, 11, 5, 4}, {512, 11, 2, 4}});
+  const Merges halves{{256, 17, 6, 2}, {256, 25, 4, 2}, {128, 17, 10, 2},
+                      {256, 11, 8, 2}, {256, 17, 5, 0}, {512, 15, 3, 2}};
+  for (const u64 count : {u64{1} << 24, largest_count}) { sweep("merge/u32", merge_halves<false>, {count}, halves); }
+  sweep("lower_bound/u32", search_keys<false>, {1 << 24, uniform, 0, 1 << 24},
+        std::vector<SearchTuning>{{256, 1, 0}, {256, 2, 0}, {1024, 1, 10'750}, {1024, 4, 10'750}, {1024, 2, 3001}});
+  sweep("top_k/u32", top_keys<u32>, {largest_count, uniform, 0, 128},
+        std::vector<TopKTuning>{
+            {512, 4, 4, 2, 2048, 0, 0}, {512, 4, 4, 2, 2048, 0, 2}, {256, 4, 4, 4}, {512, 4, 2, 3}, {1024, 4, 4, 1}});
+  for (const u64 count : {1U << 16, 1U << 20}) {
+    sweep("top_k/u32", top_keys<u32>, {count, uniform, 0, 128},
+          std::vector<TopKTuning>{{256, 4, 4, 4}, {512, 4, 2, 3}, {1024, 4, 1, 1}, {1024, 4, 2, 1}, {512, 4, 4, 2}});
+  }
+}};
+
+}  // namespace
+}  // namespace ptxx::bench
