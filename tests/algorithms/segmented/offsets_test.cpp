@@ -16,8 +16,11 @@ void check_data_error(const Stream& stream, const Segments& segments, u64 count,
   const Margined<u32> totals{stream, count};
   segmented_reduce(stream, data.span(), segments, totals.span());
   CHECK_THROWS_MATCHES(stream.check(), Error, error);
-  segmented_inclusive_scan(stream, data.span(), segments, data.span());
-  CHECK_THROWS_MATCHES(stream.check(), Error, error);
+  for (const u32 few_segments : {0U, 5000U}) {
+    const WithTuning scanning{SegmentedScanTuning{.threads = 64, .rows = 2, .few_segments = few_segments}};
+    segmented_inclusive_scan(stream, data.span(), segments, data.span());
+    CHECK_THROWS_MATCHES(stream.check(), Error, error);
+  }
   CHECK(totals.download().size() == count);
   CHECK(data.download().size() == 3000);
 }
@@ -34,6 +37,15 @@ TEST_CASE("the first bad segment is a data error") {
   check_data_error(stream, Segments{upload({u64{0}, u64{1} << 32})}, 1, outside_at(0));
   check_data_error(stream, Segments{upload({huge - 1, huge - 1, huge})}, 2, outside_at(1));
   check_data_error(stream, {upload({0, 9000, -5, -1}), upload({1U, 9000U, 0U, 2U})}, 4, outside_at(2));
+}
+
+TEST_CASE("segments are checked even when there is no data") {
+  const Stream stream{test_device()};
+  const Buffer<i32> offsets = stream.upload(std::vector{0, 0, 1});
+  segmented_inclusive_scan(stream, Span<i32>{}, Segments{offsets}, Span<i32>{});
+  CHECK_THROWS_MATCHES(stream.check(), Error, outside_at(1));
+  segmented_reduce(stream, Span<i32>{}, Segments{offsets}, stream.allocate<i32>(2));
+  CHECK_THROWS_MATCHES(stream.check(), Error, outside_at(1));
 }
 
 TEST_CASE("empty segments may lie outside the data") {

@@ -59,6 +59,24 @@ TEST_CASE("segments of every shape fold from left to right") {
   }
 }
 
+TEST_CASE("segments of random lengths fold from left to right") {
+  const Stream stream{test_device()};
+  const WithTuning tuning{one_warp_reduce};
+  for (u64 seed = 0; seed < 150; ++seed) {
+    CAPTURE(seed);
+    Random random{seed};
+    std::vector<i32> lengths(1 + random.below(40));
+    // Multiples of 32 often end where a tile or a stretch does.
+    for (i32& length : lengths) { length = random.between(0, 1 << random.below(6)) * (seed % 2 == 0 ? 32 : 7); }
+    const HostSegments adjacent = HostSegments::of_lengths("", lengths, seed % 3 == 0 ? random.between(0, 300) : 0);
+    const HostSegments segments = seed % 5 == 0 ? adjacent.scattered() : adjacent;
+    const std::vector<u64> maps = random_affine_maps(segments.data_size, seed);
+    CHECK(reduced<u64>(stream, maps, segments, 0, compose_affine, seed) ==
+          fold_segments(maps, segments, seed, compose_affine));
+    CHECK(reduced<u64>(stream, maps, segments, 0) == fold_segments(maps, segments, u64{0}, std::plus{}));
+  }
+}
+
 TEST_CASE("ranges may overlap in a reduction") {
   const Stream stream{test_device()};
   const WithTuning tuning{two_warp_reduce};

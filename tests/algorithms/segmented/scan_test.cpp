@@ -13,8 +13,9 @@ namespace ptxx {
 namespace {
 
 // With these, short inputs have many tiles.
-constexpr SegmentedScanTuning short_wave{.threads = 32, .run_bytes = 32, .rows = 2};
-constexpr SegmentedScanTuning short_pipeline{.threads = 96, .rows = 2, .wave_tiles_per_multiprocessor = 0};
+constexpr SegmentedScanTuning short_wave{.threads = 32, .rows = 3, .wave_tiles_per_multiprocessor = 8};
+constexpr SegmentedScanTuning short_pipeline{
+    .threads = 96, .rows = 2, .wave_tiles_per_multiprocessor = 0, .few_segments = 0};
 
 // An exclusive scan if there is an initial value.
 template <class T, class Op>

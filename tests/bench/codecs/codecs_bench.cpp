@@ -74,8 +74,8 @@ void sweep_codec(Trial& trial, const Codec& codec) {
         variants.push_back(tuned(CodecTuning{threads, rows}, 0, comparison.ptxx));
         continue;
       }
-      if (rows == 1 || threads * rows > 2048) { continue; }
-      for (const u32 resident : {512U, 768U, 1024U}) {
+      if (rows < 4) { continue; }
+      for (const u32 resident : {512U, 1024U}) {
         variants.push_back(
             tuned(Base64DecodeTuning{threads, rows, resident / threads}, resident / threads, comparison.ptxx));
       }

@@ -102,16 +102,16 @@ Variant tuned(std::string name, const Tuning& tuning, const Work& call) {
           }};
 }
 
-void sweep_sums(Trial& trial, SegmentShape shape) {
-  const Comparison comparison = sums<u32>(trial, shape, large, Form::offsets);
+void sweep_sums(Trial& trial, SegmentShape shape, u32 n) {
+  const Comparison comparison = sums<u32>(trial, shape, n, Form::offsets);
   std::vector<Variant> variants;
-  for (const auto [threads, blocks] : {std::array{64U, 16U}, {128U, 6U}, {128U, 8U}, {256U, 3U}, {256U, 4U}}) {
-    for (const auto [run_bytes, rows] : {std::array{16U, 4U}, {32U, 2U}, {64U, 1U}, {32U, 4U}}) {
-      for (const auto [waves, prefetch] : {std::array{1U, 0U}, {1U, 1U}, {1U, 2U}, {2U, 1U}}) {
-        variants.push_back(tuned(fmt::format("{} threads x{}, {} B x{}, {} waves, prefetch {}", threads, blocks,
-                                             run_bytes, rows, waves, prefetch),
-                                 SegmentedReduceTuning{threads, run_bytes, rows, blocks, waves, 2, prefetch},
-                                 comparison.ptxx));
+  for (const auto [threads, blocks, rows] :
+       {std::array{64U, 16U, 2U}, {128U, 6U, 2U}, {128U, 8U, 2U}, {256U, 4U, 2U}, {128U, 6U, 4U}}) {
+    for (const u32 early : {0U, 1U, 2U}) {
+      for (const u32 ahead : {0U, 1U}) {
+        variants.push_back(
+            tuned(fmt::format("{} threads x{}, {} rows, {} early, {} ahead", threads, blocks, rows, early, ahead),
+                  SegmentedReduceTuning{threads, 32, rows, blocks, 2, early, ahead}, comparison.ptxx));
       }
     }
   }
@@ -121,10 +121,10 @@ void sweep_sums(Trial& trial, SegmentShape shape) {
 void sweep_scans(Trial& trial, SegmentShape shape) {
   const Comparison comparison = scans(trial, shape, large, Form::offsets);
   std::vector<Variant> variants;
-  for (const auto [threads, blocks] : {std::array{128U, 4U}, {256U, 2U}, {256U, 3U}, {256U, 4U}, {512U, 1U}}) {
-    for (const auto [run_bytes, rows] : {std::array{16U, 4U}, {32U, 2U}, {16U, 6U}, {16U, 8U}, {32U, 4U}}) {
-      variants.push_back(tuned(fmt::format("{} threads x{}, {} B x{}", threads, blocks, run_bytes, rows),
-                               SegmentedScanTuning{threads, run_bytes, rows, blocks}, comparison.ptxx));
+  for (const u32 threads : {128U, 256U, 512U}) {
+    for (const u32 rows : {6U, 8U}) {
+      variants.push_back(tuned(fmt::format("{} threads, {} rows", threads, rows),
+                               SegmentedScanTuning{threads, rows, 512 / threads}, comparison.ptxx));
     }
   }
   trial.sweep(variants, comparison);
@@ -153,9 +153,11 @@ const Rows segmented_rows{[] {
     add_scan_row(shapes[2], n);
   }
 
-  for (const SegmentShape shape : {shapes[0], shapes[4], shapes[5]}) {
-    add_sweep(row_name<u32>("segmented_reduce", shape, large, Form::offsets),
-              [=](Trial& trial) { sweep_sums(trial, shape); });
+  for (const SegmentShape shape : {shapes[2], shapes[3], shapes[4], shapes[5]}) {
+    for (const u32 n : {3'000'017U, large}) {
+      add_sweep(row_name<u32>("segmented_reduce", shape, n, Form::offsets),
+                [=](Trial& trial) { sweep_sums(trial, shape, n); });
+    }
   }
   add_sweep("segmented_scan/u32/1 to 256/2^26", [](Trial& trial) { sweep_scans(trial, peers::segment_shapes[2]); });
 }};

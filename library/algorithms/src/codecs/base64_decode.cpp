@@ -19,8 +19,9 @@ constexpr u32 words_in_run = text_run / 4;
 constexpr u32 row_characters = warp_size * text_run;
 constexpr u32 in_each_byte = 0x01010101;
 
-// Within a tile, the digits and the strays are counted in the two halves of one word.
-constexpr u32 one_stray = 1U << 16;
+// A tally counts a tile's digits in the low bits of a word and its strays in the rest, but only the few that matter in
+// each run.
+constexpr u32 one_stray = 1U << 17;
 constexpr u32 largest_tile = one_stray / 2;
 
 Value<u32> count_with_bit(std::span<const AnyValue> words, u32 bit) {
@@ -82,30 +83,36 @@ struct TileDecoder {
 
   [[nodiscard]] TileSummary summarise(const Value<u32>& number) const {
     Items kept = load_codes(first_of(number));
-    Items tallies;
-    for (u32 row = 0; row < tile.rows; ++row) {
-      const auto run = KeptTile{kept, tile.rows}.run(row);
-      tallies.emplace_back(text_run - count_with_bit(run, skipped_bit) + count_with_bit(run, stray_bit) * one_stray);
+    const SharedScope scope;
+    const Shared<u32> last_digit = shared<u32>(1);
+    // These hold if the tile is all digits.
+    if_ (thread_index() == block_size() - 1) { *last_digit = kept.back() >> 24; }
+    std::deque<Var<u32>> tallies;
+    for (u32 row = 0; row < tile.rows; ++row) { tallies.emplace_back(position_of(row)); }
+    tallies.emplace_back(block::tile_size(tile));
+    if_ (sync_block_any((Combine{ops::bit_or}.fold(kept) & skipped_bit * in_each_byte) != 0)) {
+      const RowScan scanned = tally_runs({kept, tile.rows}, last_digit);
+      for (u32 row = 0; row < tile.rows; ++row) { tallies[row] = scanned.before[row].value; }
+      tallies.back() = scanned.total;
     }
-    const RowScan scanned = block::scan_rows(tallies, ops::plus);
-    for (const Partial& before : scanned.before) { kept.push_back(before.value); }
-    kept.push_back(scanned.total);
-    const Progress progress{scanned.total % one_stray, scanned.total / one_stray,
-                            last_digit({kept, tile.rows}, tallies)};
-    return {progress.pack(), kept};
+    kept.insert(kept.end(), tallies.begin(), tallies.end());
+    const Value<u32> digits = kept.back() % one_stray;
+    return {Progress{digits, kept.back() / one_stray, select(digits != 0, *last_digit, 0U)}.pack(), kept};
   }
 
-  [[nodiscard]] Value<u32> last_digit(const KeptTile& kept, const Items& tallies) const {
-    const SharedScope scope;
-    const Shared<u32> slot = shared<u32>(1);
-    const Value digits = kept.tally() % one_stray;
+  [[nodiscard]] RowScan tally_runs(const KeptTile& words, const Shared<u32>& last_digit) const {
+    Items tallies;
     for (u32 row = 0; row < tile.rows; ++row) {
-      if_ (tallies[row] % one_stray != 0 && (kept.before(row) + tallies[row]) % one_stray == digits) {
-        *slot = last_digit_in(kept.run(row));
-      }
+      const Value<u32> strays = min(count_with_bit(words.run(row), stray_bit), Progress::too_many_strays);
+      tallies.emplace_back(text_run - count_with_bit(words.run(row), skipped_bit) + strays * one_stray);
+    }
+    RowScan scanned = block::scan_rows(tallies, ops::plus);
+    for (u32 row = 0; row < tile.rows; ++row) {
+      const Value<u32> later_digits = (scanned.total - scanned.before[row].value - tallies[row]) % one_stray;
+      if_ (later_digits == 0 && tallies[row] % one_stray != 0) { *last_digit = last_digit_in(words.run(row)); }
     }
     sync_block();
-    return select(digits != 0, *slot, 0U);
+    return scanned;
   }
 
   void finish(const Value<u32>& number, const Items& items, const Partial& earlier) const {
@@ -188,7 +195,7 @@ struct TileDecoder {
   }
 };
 
-void decode_kernel(const DeviceView& text, const DeviceView& bytes, const DeviceView& count,
+void decode_kernel(const TiledView& text, const DeviceView& bytes, const DeviceView& count,
                    const DeviceWorkspace& workspace, Tile tile, Base64Options options, ChainStrategy strategy) {
   if_ (text.size() == 0 && global_index() == 0) { count.write(0, u64{0}); }
   const Shared<u8> codes =
@@ -205,12 +212,17 @@ void decode_kernel(const DeviceView& text, const DeviceView& bytes, const Device
                std::bind_front(&TileDecoder::finish, &decoder)});
 }
 
-// Small inputs get small tiles, so that they still spread over the whole device.
-Base64DecodeTuning decode_tuning(const Plan& plan, u64 characters) {
-  Base64DecodeTuning usual;
-  if (characters <= u64{plan.device().multiprocessors} * usual.blocks_per_multiprocessor * usual.threads * text_run) {
-    usual.rows = 1;
+// Short texts get short code in one wave of blocks. Long ones get large tiles, since one block sees every tile.
+Base64DecodeTuning usual_decode_tuning(const DeviceProperties& device, u64 characters) {
+  for (const Base64DecodeTuning wave : {Base64DecodeTuning{256, 1, 1, 2}, Base64DecodeTuning{256, 4, 1, 2}}) {
+    const u64 tiles = u64{wave.wave_tiles_per_multiprocessor} * device.multiprocessors;
+    if (characters <= tiles * wave.threads * wave.rows * text_run) { return wave; }
   }
+  return {};
+}
+
+Base64DecodeTuning decode_tuning(const Plan& plan, u64 characters) {
+  const Base64DecodeTuning usual = usual_decode_tuning(plan.device(), characters);
   const Base64DecodeTuning tuning = WithTuning<Base64DecodeTuning>::or_else(usual);
   if (u64{tuning.threads} * tuning.rows * text_run > largest_tile) {
     plan.fail(ErrorKind::configuration, fmt::format("the tuning's tile has more than {} characters", largest_tile));

@@ -38,7 +38,7 @@ void recode_one_tile(const DeviceView& in, const DeviceView& out, Grouping group
   }
 }
 
-void hex_encode_kernel(const DeviceView& bytes, const DeviceView& text, u32 rows) {
+void hex_encode_kernel(const TiledView& bytes, const TiledView& text, u32 rows) {
   const Shared<u8> digits = tabulate(16, [](const Value<u32>& bits) { return hex_digit(bits); });
   recode_one_tile(bytes, text, hex_encoding, rows, [&](const Items& numbers) {
     Items characters;
@@ -68,7 +68,7 @@ void report_bad_hex(const DeviceView& text, u32 rows) {
   }
 }
 
-void hex_decode_kernel(const DeviceView& text, const DeviceView& bytes, u32 rows) {
+void hex_decode_kernel(const TiledView& text, const TiledView& bytes, u32 rows) {
   Var<u32> all_values = 0;
   const Shared<u8> values = tabulate(byte_values, [](const Value<u32>& character) { return hex_value(character); });
   recode_one_tile(text, bytes, hex_decoding, rows, [&](const Items& characters) {
@@ -109,7 +109,7 @@ void encode_padded_group(const DeviceView& bytes, const DeviceView& text, Base64
   text.write(group * 4 + 3, u8{'='});
 }
 
-void base64_encode_kernel(const DeviceView& bytes, const DeviceView& text, u32 rows, Base64Options options) {
+void base64_encode_kernel(const TiledView& bytes, const TiledView& text, u32 rows, Base64Options options) {
   const Shared<u8> digits = tabulate(64, [&](const Value<u32>& bits) { return base64_digit(bits, options); });
   recode_one_tile(bytes, text, base64_encoding, rows, [&](const Items& numbers) {
     const auto look_up = [&](const Value<u32>& bits) -> Value<u8> { return digits[bits]; };

@@ -108,7 +108,7 @@ DeviceSegments::Bounds Lineup::checked_bounds(const Value<u64>& segment) const {
   return {boundary(segment), boundary(segment + 1)};
 }
 
-Stretch Lineup::take_stretch(const DeviceWorkspace& workspace) const {
+Stretch Lineup::take_stretch(const DeviceWorkspace& workspace, u32 tile_size) const {
   const auto bits_a_round = static_cast<u32>(std::countr_zero(declared_block_size("a segmented reduction")));
   const Value blocks = grid_size(Axis::x);
   // The ticket, the extent and the first probes do not depend on each other, so they all wait for memory together.
@@ -123,7 +123,7 @@ Stretch Lineup::take_stretch(const DeviceWorkspace& workspace) const {
   const Value number = block::reduce(ticket, ops::plus);
   const DeviceSegments::Bounds extent{origin, max(origin, last_boundary)};
   const Value<u64> steps = extent.end - origin + count_;
-  const Value<u64> share = (steps + (blocks - 1)) / blocks;
+  const Value<u64> share = max((steps + (blocks - 1)) / blocks, tile_size);
   const Value<u64> first_step = min(number * share, steps);
   const Value<u64> end_step = min(first_step + share, steps);
   while_ (true) {
@@ -135,15 +135,19 @@ Stretch Lineup::take_stretch(const DeviceWorkspace& workspace) const {
     to.probe(spacing);
   }
 
-  const auto position = [&](const Value<u64>& step, const Value<u64>& ends) -> Value<u64> {
-    return min(origin + (step - min(ends, step)), extent.end);
+  const auto begin_of = [&](const EndSearch& search) -> Value<u64> {
+    return clamp(boundary(search.found()), extent.begin, extent.end);
   };
-  const Value first_segment = from.found();
-  const Value begin = position(first_step, first_segment);
-  const Value end = position(end_step, to.found());
-  const Value segment_begin = boundary(first_segment);
-  const Value<u64> holder = (max(segment_begin, origin) - origin + first_segment) / share;
-  return {number, begin, max(begin, end), first_segment, to.found(), convert<u32>(min(holder, number))};
+  const auto position = [&](const Value<u64>& step, const Value<u64>& ends, const Value<u64>& begin) -> Value<u64> {
+    return max(min(origin + (step - min(ends, step)), extent.end) / tile_size * tile_size, begin);
+  };
+  const Value segment_begin = begin_of(from);
+  const Value next_begin = begin_of(to);
+  const Value begin = position(first_step, from.found(), segment_begin);
+  const Value end = position(end_step, to.found(), next_begin);
+  const Value<u64> last_in_first_tile = segment_begin / tile_size * tile_size + (tile_size - 1);
+  const Value<u64> holder = (last_in_first_tile - origin + from.found()) / share;
+  return {number, begin, max(begin, end), from.found(), to.found(), convert<u32>(min(holder, number))};
 }
 
 Value<u64> Lineup::shift(const Value<u64>& segment) const {
@@ -161,6 +165,23 @@ Value<bool> Lineup::are_adjacent(const Value<u64>& segment, const Value<u32>& la
     adjacent = adjacent && (bounds.begin == bounds.end || bounds.begin - place == first_shift);
   }
   return sync_block_all(adjacent);
+}
+
+// Each segment in turn supplies the items that are in it. The last also pads the tile.
+Items Lineup::read_pieces(const Value<u64>& first, Tile tile, const Value<u32>& count, const Value<u64>& segment,
+                          const Value<u32>& later) const {
+  std::deque<AnyVar> striped;
+  for (u32 item = 0; item < tile.items(); ++item) { striped.emplace_back(zero_of(data_.element())); }
+  for (const Value piece : range(segment, segment + later + 1, 1, {.unroll = false})) {
+    const Value<u64> source = first + shift(piece);
+    const Value begin = convert<u32>(max(boundary(piece), first) - first);
+    const Value length = convert<u32>(min(boundary(piece + 1) - first, count)) - begin;
+    for (u32 item = 0; item < tile.items(); ++item) {
+      const Value<u32> position = min(block::position_in_tile({.rows = tile.items()}, item), count - 1);
+      if_ (position - begin < length) { striped[item] = data_.read(source + position); }
+    }
+  }
+  return unstripe({striped.begin(), striped.end()}, tile);
 }
 
 // Each item finds its segment by a binary search, and they all take their steps together.
@@ -190,7 +211,10 @@ Items Lineup::read_scattered(const Value<u64>& first, Tile tile, const Value<u32
 Items Lineup::gather(const Value<u64>& first, Tile tile, const Value<u32>& count, const Value<u64>& segment,
                      const Value<u32>& later) const {
   PackedVar items{Items(tile.items(), zero_of(data_.element()))};
-  if_ (are_adjacent(segment, later)) {
+  constexpr u32 few_pieces = 8;
+  if_ (later < few_pieces) {
+    items.assign(read_pieces(first, tile, count, segment, later));
+  } else if_ (are_adjacent(segment, later)) {
     items.assign(data_.load(first + shift(segment), tile, count));
   } else {
     items.assign(read_scattered(first, tile, count, segment, later));

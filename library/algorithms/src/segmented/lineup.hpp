@@ -9,7 +9,9 @@ namespace ptxx::algorithms {
 // Ranges need the running total of their lengths to be lined up. This adds the launch that finds it, and checks them.
 std::optional<Span<u64>> line_up(Plan& plan, const View& data, const SegmentViews& segments);
 
-// Each element and each segment's end is one step, and every block gets the same number of steps.
+// Each element and each segment's end is one step, and every block gets about the same number of steps. A stretch
+// begins at a multiple of the tile size or at the start of a segment, so long segments are read in whole tiles and
+// short ones are not split.
 struct Stretch {
   // The order in which the block started.
   Value<u32> number;
@@ -37,7 +39,7 @@ class Lineup {
   [[nodiscard]] DeviceSegments::Bounds checked_bounds(const Value<u64>& segment) const;
 
   // The whole block calls it, and its size is a power of two. Even with bad offsets, each segment ends in one stretch.
-  [[nodiscard]] Stretch take_stretch(const DeviceWorkspace& workspace) const;
+  [[nodiscard]] Stretch take_stretch(const DeviceWorkspace& workspace, u32 tile_size) const;
 
   // How far a segment's elements are from their place in the lineup.
   [[nodiscard]] Value<u64> shift(const Value<u64>& segment) const;
@@ -47,6 +49,8 @@ class Lineup {
 
  private:
   [[nodiscard]] Value<bool> are_adjacent(const Value<u64>& segment, const Value<u32>& later) const;
+  [[nodiscard]] Items read_pieces(const Value<u64>& first, Tile tile, const Value<u32>& count,
+                                  const Value<u64>& segment, const Value<u32>& later) const;
   [[nodiscard]] Items read_scattered(const Value<u64>& first, Tile tile, const Value<u32>& count,
                                      const Value<u64>& segment, const Value<u32>& later) const;
 

@@ -40,19 +40,18 @@ struct SegmentedTileScan {
   // heads; and the flips.
   [[nodiscard]] TileSummary summarise(const Value<u32>& number) const {
     const Value first = first_of(number);
-    const Value marked = marks.heads(first);
     Items kept = in.load(first, tile, count_in_tile(first, in.size(), tile));
-    const Value<u32> heads = marked | convert<u32>(number == 0 && thread_index() == 0);
-    const SegmentMarks::Flips flips = marks.flips(first);
+    const SegmentMarks::OfTile marked = marks.of_tile(first);
+    const Value<u32> heads = marked.heads | convert<u32>(number == 0 && thread_index() == 0);
     const HeadedTile::Summary summary = HeadedTile{op, tile, convert_all(kept, accumulator), heads}.summarise();
     AnyValue rows_after_heads = 0U;
     for (u32 row = 0; row < tile.rows; ++row) {
       kept.push_back(summary.before_runs[row].combined.value);
       rows_after_heads = rows_after_heads | select(summary.before_runs[row].has_head, 1U << row, 0U);
     }
-    kept.insert(kept.end(), {rows_after_heads, AnyValue{heads}, AnyValue{flips.items}});
+    kept.insert(kept.end(), {rows_after_heads, AnyValue{heads}, AnyValue{marked.flips}});
     const Value<u32> head_flag = select(summary.total.has_head, Link::has_head, 0U);
-    return {tuple_of(summary.total.combined.value, head_flag | select(flips.whole_tile, Link::odd_flips, 0U)), kept};
+    return {tuple_of(summary.total.combined.value, head_flag | select(marked.odd_flips, Link::odd_flips, 0U)), kept};
   }
 
   void finish(const Value<u32>& number, const Items& kept, const Partial& before_tile) const {
@@ -84,11 +83,11 @@ struct SegmentedTileScan {
   }
 };
 
-void segmented_scan_kernel(const DeviceView& in, const DeviceSegments& segments, const Global<u32>& words,
-                           const Value<u64>& word_count, const DeviceView& out, const DeviceOperator& function,
-                           const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace, Tile tile,
-                           SegmentedScanKind kind, ChainStrategy strategy) {
-  const SegmentMarks marks{in, segments, words, word_count, tile};
+void segmented_scan_kernel(const TiledView& in, const DeviceSegments& segments, const std::optional<Global<u32>>& words,
+                           const TiledView& out, const DeviceOperator& function, const std::optional<AnyValue>& initial,
+                           const DeviceWorkspace& workspace, Tile tile, SegmentedScanKind kind,
+                           ChainStrategy strategy) {
+  const SegmentMarks marks{in, segments, words, tile};
   SegmentedTileScan scan{in, out, marks, function.combine(), accumulator_for(out.element()), tile, std::nullopt};
   if (kind == SegmentedScanKind::exclusive) { scan.initial = initial ? *initial : scan.op.identity(scan.accumulator); }
   const auto join_links = [&](const AnyValue& a, const AnyValue& b) { return Link::join(a, b, scan.op); };
@@ -99,6 +98,20 @@ void segmented_scan_kernel(const DeviceView& in, const DeviceSegments& segments,
                std::bind_front(&SegmentedTileScan::finish, &scan)});
 }
 
+// Short inputs get short code in one wave of blocks. Long ones get large tiles, since one block sees every tile, and
+// that block gets a multiprocessor to itself.
+SegmentedScanTuning usual_scan_tuning(const DeviceProperties& device, u64 size, u32 element_bytes, Layout accumulator) {
+  constexpr SegmentedScanTuning small{256, 2, 1, 1, 2048};
+  constexpr SegmentedScanTuning medium{512, 4, 1, 1, 4096};
+  if (accumulator.size() > max_access_bytes) { return {.threads = 256, .rows = 1}; }
+  for (const SegmentedScanTuning& wave : {small, medium}) {
+    const Tile tile = markable_tile(element_bytes, max_access_bytes, wave.rows, accumulator);
+    if (size <= u64{device.multiprocessors} * wave.threads * tile.items()) { return wave; }
+  }
+  // Wider elements keep more beside them for each row.
+  return {.rows = accumulator.size() > sizeof(u32) ? 6U : 8U};
+}
+
 void segmented_scan(Plan& plan, SegmentedScanKind kind, const View& in, const Segments& segments, const View& out,
                     const Operator& op, std::optional<HostValue> initial) {
   plan.require_same_length(in, "inputs", out, "outputs");
@@ -106,18 +119,17 @@ void segmented_scan(Plan& plan, SegmentedScanKind kind, const View& in, const Se
   const SegmentViews views = checked_segments(plan, segments, in.size, {out});
 
   const Layout accumulator = accumulator_for(out.element);
-  const auto tuning = WithTuning<SegmentedScanTuning>::or_else(
-      {.blocks_per_multiprocessor = accumulator.size() > sizeof(u64) ? 1U : 3U});
-  const Tile tile = markable_tile(std::max({in.widest_in_memory(), in.element.size(), out.element.size()}),
-                                  tuning.run_bytes, tuning.rows, accumulator);
+  const u32 widest = std::max({in.widest_in_memory(), in.element.size(), out.element.size()});
+  const SegmentedScanTuning tuning =
+      WithTuning<SegmentedScanTuning>::or_else(usual_scan_tuning(plan.device(), in.size, widest, accumulator));
+  const Tile tile = markable_tile(widest, max_access_bytes, tuning.rows, accumulator);
   const u32 tile_size = tuning.threads * tile.items();
   const ChainShape shape{tiles_covering(in.size, tile_size), Link::layout(accumulator),
                          tuning.wave_tiles_per_multiprocessor};
-  const Span<u32> words = mark_segments(plan, in, views, shape.tiles * tile_size);
+  const std::optional<Span<u32>> words = mark_segments(plan, in, views, shape.tiles, tile_size, tuning.few_segments);
   launch_chain(plan, shape, [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
     return plan.launch("segmented_scan", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
-                       segmented_scan_kernel, in, views, words, words.size(), out, op, initial, workspace, tile, kind,
-                       strategy);
+                       segmented_scan_kernel, in, views, words, out, op, initial, workspace, tile, kind, strategy);
   });
   plan.run();
 }

@@ -10,16 +10,15 @@ struct SegmentedReduceTuning {
   /// A power of two, at least 32.
   u32 threads = 128;
   /// The bytes of input that a thread loads together, and how many such runs it holds of a tile.
-  u32 run_bytes = 16;
-  u32 rows = 4;
+  u32 run_bytes = 32;
+  u32 rows = 2;
   /// The blocks that must fit on a multiprocessor, which limits their registers.
   u32 blocks_per_multiprocessor = 8;
-  /// The grid is at most this many times those blocks.
-  u32 waves = 1;
   /// The segments' ends that a thread reads at once.
   u32 ends = 2;
-  /// How many tiles ahead a block asks L2 for its input, or 0.
-  u32 prefetch_tiles = 1;
+  /// The tiles that a block asks L2 for while it searches for its stretch.
+  u32 early_tiles = 1;
+  u32 prefetch_tiles = 0;
 };
 
 namespace algorithms {

@@ -8,14 +8,15 @@ namespace ptxx {
 /// The shape of the segmented scan's kernel. See `WithTuning`.
 struct SegmentedScanTuning {
   /// A multiple of 32.
-  u32 threads = 256;
-  /// The bytes that a thread loads together, and how many such runs it holds of a tile.
-  u32 run_bytes = 16;
-  u32 rows = 4;
+  u32 threads = 512;
+  /// The runs of up to 16 bytes that each thread holds of a tile.
+  u32 rows = 8;
   /// The blocks that must fit on a multiprocessor, which limits their registers.
-  u32 blocks_per_multiprocessor = 3;
+  u32 blocks_per_multiprocessor = 1;
   /// Up to this many tiles for each multiprocessor, every tile has a block of its own and all run at once.
-  u32 wave_tiles_per_multiprocessor = 4;
+  u32 wave_tiles_per_multiprocessor = 1;
+  /// Up to this many segments, each tile looks at them all, and no launch marks them beforehand.
+  u32 few_segments = 64;
 };
 
 namespace algorithms {
