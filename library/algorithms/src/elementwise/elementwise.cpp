@@ -9,24 +9,12 @@ namespace {
 
 constexpr u32 elementwise_threads = 256;
 
-// Each block has one tile. Small inputs get small tiles, so that they still spread over the whole device.
-struct Tiling {
-  Tile tile;
-  u64 blocks;
-
-  Tiling(const Plan& plan, u64 size, u32 run) : tile{run, size / run >= filling_runs(plan.device()) ? most_rows : 1} {
-    blocks = tiles_covering(size, elementwise_threads * tile.items());
-  }
-
-  static constexpr u32 most_rows = 4;
-  static u64 filling_runs(const DeviceProperties& device) {
-    return u64{device.multiprocessors} * device.threads_per_multiprocessor * most_rows;
-  }
-};
+// Each block has one tile.
+u64 blocks_for(u64 size, Tile tile) { return tiles_covering(size, elementwise_threads * tile.items()); }
 
 Value<u64> start_of_own_tile(Tile tile) { return block_index(Axis::x) * u64{block::tile_size(tile)}; }
 
-void fill_kernel(const DeviceView& out, const AnyValue& value, Tile tile) {
+void fill_kernel(const TiledView& out, const AnyValue& value, Tile tile) {
   const Value first = start_of_own_tile(tile);
   out.store(first, tile, count_in_tile(first, out.size(), tile), Items(tile.items(), value));
 }
@@ -38,7 +26,7 @@ void for_each_index_kernel(Value<u64> count, const DeviceOperator& function, Til
   }
 }
 
-void adjacent_difference_kernel(const DeviceView& in, const DeviceView& out, const DeviceOperator& function,
+void adjacent_difference_kernel(const TiledView& in, const TiledView& out, const DeviceOperator& function,
                                 Tile tile) {
   const Value first = start_of_own_tile(tile);
   if_ (first >= in.size()) { exit_(); }
@@ -60,17 +48,19 @@ void adjacent_difference_kernel(const DeviceView& in, const DeviceView& out, con
 void fill(OnStream stream, const View& out, HostValue value) {
   Plan plan{stream, "fill"};
   plan.require_usable({}, {out});
-  const Tiling tiling{plan, out.size, run_length(out.widest_in_memory())};
-  plan.launch("fill", {.block = elementwise_threads}, fill_kernel, out, value, tiling.tile).blocks(tiling.blocks);
+  const Tile tile{run_length(out.widest_in_memory()), 2};
+  plan.launch("fill", {.block = elementwise_threads}, fill_kernel, out, value, tile).blocks(blocks_for(out.size, tile));
   plan.run();
 }
 
 void for_each_index(OnStream stream, u64 count, const Operator& function) {
   Plan plan{stream, "for_each_index"};
   plan.require_usable({}, {}, {function});
-  const Tiling tiling{plan, count, 1};
-  plan.launch("for_each_index", {.block = elementwise_threads}, for_each_index_kernel, count, function, tiling.tile)
-      .blocks(tiling.blocks);
+  // Starting a block takes longer than a short function does, unless the device has blocks to spare.
+  const u64 resident = u64{plan.device().multiprocessors} * plan.device().threads_per_multiprocessor;
+  const Tile tile{.rows = count > resident ? 8U : 1U};
+  plan.launch("for_each_index", {.block = elementwise_threads}, for_each_index_kernel, count, function, tile)
+      .blocks(blocks_for(count, tile));
   plan.run();
 }
 
@@ -78,10 +68,10 @@ void adjacent_difference(OnStream stream, const View& in, const View& out, const
   Plan plan{stream, "adjacent_difference"};
   plan.require_same_length(in, "inputs", out, "outputs");
   plan.require_usable({in}, {out}, {op});
-  const Tiling tiling{plan, in.size, run_length(std::max(in.widest_in_memory(), out.widest_in_memory()))};
+  const Tile tile{run_length(std::max(in.widest_in_memory(), out.widest_in_memory())), 2};
   plan.launch("adjacent_difference", {.block = elementwise_threads}, adjacent_difference_kernel, in, out, op,
-              tiling.tile)
-      .blocks(tiling.blocks);
+              tile)
+      .blocks(blocks_for(in.size, tile));
   plan.run();
 }
 

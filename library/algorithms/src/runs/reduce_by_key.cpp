@@ -14,7 +14,7 @@ struct RunReduction {
   const MarkedChain& chain;
   const DeviceKeys& keys;
   // Without values, the result is the run's length.
-  const std::optional<DeviceView>& values;
+  const std::optional<TiledView>& values;
   const DeviceView& out_keys;
   const DeviceView& out_values;
   const DeviceView& count;
@@ -79,7 +79,7 @@ struct RunReduction {
   }
 };
 
-void reduce_runs_kernel(const MarkedChain& chain, const DeviceKeys& keys, const std::optional<DeviceView>& values,
+void reduce_runs_kernel(const MarkedChain& chain, const DeviceKeys& keys, const std::optional<TiledView>& values,
                         const DeviceView& out_keys, const DeviceView& out_values, const DeviceView& count,
                         const DeviceOperator& function, Layout accumulator) {
   RunReduction reduction{chain, keys, values, out_keys, out_values, count, function.combine(), accumulator};

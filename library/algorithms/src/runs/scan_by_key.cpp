@@ -12,8 +12,8 @@ enum class OwnValue : u8 { included, excluded };
 struct KeyedScan {
   const MarkedChain& chain;
   const DeviceKeys& keys;
-  const DeviceView& values;
-  const DeviceView& out;
+  const TiledView& values;
+  const TiledView& out;
   Combine op;
   Layout accumulator;
   // Only an exclusive scan has one.
@@ -44,8 +44,8 @@ struct KeyedScan {
   }
 };
 
-void scan_by_key_kernel(const MarkedChain& chain, const DeviceKeys& keys, const DeviceView& values,
-                        const DeviceView& out, const DeviceOperator& function, const std::optional<AnyValue>& initial,
+void scan_by_key_kernel(const MarkedChain& chain, const DeviceKeys& keys, const TiledView& values,
+                        const TiledView& out, const DeviceOperator& function, const std::optional<AnyValue>& initial,
                         OwnValue own) {
   KeyedScan scan{chain, keys, values, out, function.combine(), accumulator_for(out.element()), initial};
   if (own == OwnValue::excluded && !initial) { scan.initial = scan.op.identity(scan.accumulator); }

@@ -12,7 +12,7 @@ namespace {
 // Blocks take turns at the tiles, so each meets its own in order, and all move through the input together.
 class Search {
  public:
-  Search(const DeviceView& in, const DeviceWorkspace& workspace, Tile tile)
+  Search(const TiledView& in, const DeviceWorkspace& workspace, Tile tile)
       : in_(in), workspace_(workspace), tile_(tile) {
     if_ (thread_index() == 0 && blocks_ > 1) { ticket_ = workspace.take_ticket(blocks_); }
   }
@@ -60,7 +60,7 @@ class Search {
 };
 
 // A block that finds something posts the round in which it did. Any such round is one that nobody need go beyond.
-void find_if_kernel(const DeviceView& in, const DeviceView& position, const DeviceOperator& predicate,
+void find_if_kernel(const TiledView& in, const DeviceView& position, const DeviceOperator& predicate,
                     const DeviceWorkspace& workspace, Tile tile) {
   const Search search{in, workspace, tile};
   const Mailboxes last_round = workspace.mailboxes(Scalar::u32);
@@ -102,7 +102,7 @@ struct Extreme {
   }
 };
 
-void find_extreme_kernel(const DeviceView& in, const DeviceView& position, const DeviceWorkspace& workspace, Tile tile,
+void find_extreme_kernel(const TiledView& in, const DeviceView& position, const DeviceWorkspace& workspace, Tile tile,
                          Builtin which) {
   const Search search{in, workspace, tile};
   const Extreme extreme{which};

@@ -18,7 +18,7 @@ struct DeviceKeys {
     AnyValue before_warp;
   };
 
-  DeviceView view;
+  TiledView view;
   std::optional<DeviceView> seams;
 
   [[nodiscard]] Loaded load(Tile tile, const TileSpan& span) const;
@@ -35,11 +35,11 @@ struct Binding<DeviceKeys> {
   };
 
   static void bind(Bound& bound, const Host& keys) {
-    Binding<DeviceView>::bind(bound, keys.view);
+    Binding<TiledView>::bind(bound, keys.view);
     Binding<std::optional<DeviceView>>::bind(bound, keys.seams);
   }
   static DeviceKeys declare(const Host& keys) {
-    return {DeviceView{keys.view}, Binding<std::optional<DeviceView>>::declare(keys.seams)};
+    return {TiledView{keys.view}, Binding<std::optional<DeviceView>>::declare(keys.seams)};
   }
 };
 

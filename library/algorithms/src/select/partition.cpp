@@ -28,7 +28,7 @@ Span<u64> count_beforehand(Plan& plan, const View& in, const Operator& predicate
   return block_counts;
 }
 
-void partition_kernel(const MarkedChain& chain, const DeviceView& in, const DeviceView& out, const DeviceView& count,
+void partition_kernel(const MarkedChain& chain, const TiledView& in, const DeviceView& out, const DeviceView& count,
                       const DeviceOperator& predicate, Global<u64> block_counts, Value<u64> blocks) {
   Var<u64> own = 0;
   for (const Value block : range(thread_index(), blocks, block_size())) { own += block_counts[block]; }
@@ -37,13 +37,13 @@ void partition_kernel(const MarkedChain& chain, const DeviceView& in, const Devi
   compact(chain, {in.size(), in.element(), sift, {{out}, {out, selected}}, count});
 }
 
-void partition_copy_kernel(const MarkedChain& chain, const DeviceView& in, const DeviceView& selected,
+void partition_copy_kernel(const MarkedChain& chain, const TiledView& in, const DeviceView& selected,
                            const DeviceView& rest, const DeviceView& count, const DeviceOperator& predicate) {
   const auto sift = [&](const TileSpan& span) { return sift_by({predicate}, in, chain, span); };
   compact(chain, {in.size(), in.element(), sift, {{selected}, {rest}}, count});
 }
 
-void partition_three_kernel(const MarkedChain& chain, const DeviceView& in, const DeviceView& firsts,
+void partition_three_kernel(const MarkedChain& chain, const TiledView& in, const DeviceView& firsts,
                             const DeviceView& seconds, const DeviceView& rest, const DeviceView& counts,
                             const DeviceOperator& is_first, const DeviceOperator& is_second) {
   const auto sift = [&](const TileSpan& span) { return sift_by({is_first, is_second}, in, chain, span); };

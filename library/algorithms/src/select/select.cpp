@@ -8,13 +8,13 @@
 namespace ptxx::algorithms {
 namespace {
 
-void select_if_kernel(const MarkedChain& chain, const DeviceView& in, const DeviceView& out, const DeviceView& count,
+void select_if_kernel(const MarkedChain& chain, const TiledView& in, const DeviceView& out, const DeviceView& count,
                       const DeviceOperator& predicate) {
   const auto sift = [&](const TileSpan& span) { return sift_by({predicate}, in, chain, span); };
   compact(chain, {in.size(), in.element(), sift, {{out}}, count});
 }
 
-void select_flagged_kernel(const MarkedChain& chain, const DeviceView& in, const DeviceView& flags,
+void select_flagged_kernel(const MarkedChain& chain, const TiledView& in, const TiledView& flags,
                            const DeviceView& out, const DeviceView& count) {
   const auto sift = [&](const TileSpan& span) {
     const Items own_flags = chain.load(flags, span);
@@ -33,7 +33,7 @@ void unique_kernel(const MarkedChain& chain, const DeviceKeys& keys, const Devic
 }
 
 // The output is a zip of keys and values.
-void unique_by_key_kernel(const MarkedChain& chain, const DeviceKeys& keys, const DeviceView& values,
+void unique_by_key_kernel(const MarkedChain& chain, const DeviceKeys& keys, const TiledView& values,
                           const DeviceView& out, const DeviceView& count) {
   const Layout pair = Layout::tuple(std::array{keys.view.element(), values.element()});
   const auto sift = [&](const TileSpan& span) {
