@@ -26,8 +26,7 @@ void for_each_index_kernel(Value<u64> count, const DeviceOperator& function, Til
   }
 }
 
-void adjacent_difference_kernel(const TiledView& in, const TiledView& out, const DeviceOperator& function,
-                                Tile tile) {
+void adjacent_difference_kernel(const TiledView& in, const TiledView& out, const DeviceOperator& function, Tile tile) {
   const Value first = start_of_own_tile(tile);
   if_ (first >= in.size()) { exit_(); }
   const Value count = count_in_tile(first, in.size(), tile);
@@ -69,8 +68,7 @@ void adjacent_difference(OnStream stream, const View& in, const View& out, const
   plan.require_same_length(in, "inputs", out, "outputs");
   plan.require_usable({in}, {out}, {op});
   const Tile tile{run_length(std::max(in.widest_in_memory(), out.widest_in_memory())), 2};
-  plan.launch("adjacent_difference", {.block = elementwise_threads}, adjacent_difference_kernel, in, out, op,
-              tile)
+  plan.launch("adjacent_difference", {.block = elementwise_threads}, adjacent_difference_kernel, in, out, op, tile)
       .blocks(blocks_for(in.size, tile));
   plan.run();
 }

@@ -44,9 +44,8 @@ struct KeyedScan {
   }
 };
 
-void scan_by_key_kernel(const MarkedChain& chain, const DeviceKeys& keys, const TiledView& values,
-                        const TiledView& out, const DeviceOperator& function, const std::optional<AnyValue>& initial,
-                        OwnValue own) {
+void scan_by_key_kernel(const MarkedChain& chain, const DeviceKeys& keys, const TiledView& values, const TiledView& out,
+                        const DeviceOperator& function, const std::optional<AnyValue>& initial, OwnValue own) {
   KeyedScan scan{chain, keys, values, out, function.combine(), accumulator_for(out.element()), initial};
   if (own == OwnValue::excluded && !initial) { scan.initial = scan.op.identity(scan.accumulator); }
   const JoinRunTotals join{scan.op};

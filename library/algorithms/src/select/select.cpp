@@ -14,8 +14,8 @@ void select_if_kernel(const MarkedChain& chain, const TiledView& in, const Devic
   compact(chain, {in.size(), in.element(), sift, {{out}}, count});
 }
 
-void select_flagged_kernel(const MarkedChain& chain, const TiledView& in, const TiledView& flags,
-                           const DeviceView& out, const DeviceView& count) {
+void select_flagged_kernel(const MarkedChain& chain, const TiledView& in, const TiledView& flags, const DeviceView& out,
+                           const DeviceView& count) {
   const auto sift = [&](const TileSpan& span) {
     const Items own_flags = chain.load(flags, span);
     const Items items = chain.load(in, span);

@@ -14,7 +14,7 @@ struct SortColumn {
   View in;
   View out;
   /// The other half of a double buffer.
-  std::optional<View> alternate;
+  std::optional<View> alternate{};
 
   /// Writes the memory that it reads: all of it, or what `first` leaves.
   static SortColumn in_place(const View& data);
