@@ -73,7 +73,7 @@ std::optional<runtime::Storage> Stream::try_storage(u64 count, u64 element_bytes
 
 runtime::Storage Stream::reply_storage(u64 count, u64 element_bytes) const {
   constexpr u64 largest_pinned_reply = 256;
-  state_->require_not_captured("reply");
+  state_->require_not_captured("reply, or a primitive that returns its result");
   // In device memory, the simulator can tell whether the kernel stored anything meaningful.
   if (!state_->device().is_gpu() || count == 0 || count > largest_pinned_reply / element_bytes) {
     return storage(count, element_bytes);

@@ -22,9 +22,17 @@ std::string clean_text(std::string_view text) {
     throw Error(ErrorKind::compile,
                 fmt::format("load_ptx: byte {} is NUL; PTX is ASCII text, not UTF-16, a cubin or a fatbin", at));
   }
-  std::string clean{text};
-  std::erase(clean, '\r');
+  std::string clean;
+  clean.reserve(text.size());
+  for (; !text.empty(); text.remove_prefix(1)) {
+    if (!text.starts_with("\r\n")) { clean += text.front() == '\r' ? '\n' : text.front(); }
+  }
   return clean;
+}
+
+// In text that parses, other bytes stand only in comments and file names, but the driver refuses them even there.
+void mask_all_but_ascii(std::string& text) {
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter > 0x7f; }, '?');
 }
 
 std::string dump_name(const LoadedModule& module, const std::string& text) {
@@ -81,10 +89,11 @@ std::shared_ptr<Program> retiring(DeviceState& device, std::shared_ptr<Program> 
 }  // namespace
 
 LoadedModule load_module(DeviceState& device, std::string_view text) {
-  const std::string clean = clean_text(text);
+  std::string clean = clean_text(text);
   const std::optional<emit::Module> parsed = parse_for(device, clean);
   std::unordered_map<std::string_view, const emit::Function*> functions;
   if (parsed) {
+    mask_all_but_ascii(clean);
     for (const emit::Function& function : parsed->functions) {
       if (function.is_defined) { functions[function.name] = &function; }
     }

@@ -10,6 +10,7 @@ namespace {
 struct HostEvent {
   std::chrono::steady_clock::time_point time;
   std::optional<u64> capture;
+  Progress progress;
 };
 
 HostEvent* host_event(CUevent event) { return host_pointer<HostEvent>(address_of(event)); }
@@ -48,7 +49,14 @@ void HostBackend::release_pinned(u64 address, u64 /*bytes*/) noexcept { std::fre
 CUstream HostBackend::create_stream() { return host_pointer<CUstream_st>(fresh_handle()); }
 
 CUevent HostBackend::record(CUstream stream, bool /*timed*/) {
-  return host_pointer<CUevent_st>(address_of(new HostEvent{std::chrono::steady_clock::now(), capture_id(stream)}));
+  auto event = std::make_unique<HostEvent>();
+  event->time = std::chrono::steady_clock::now();
+  const std::scoped_lock lock{mutex_};
+  if (const auto found = captured_streams_.find(stream); found != captured_streams_.end()) {
+    event->capture = found->second.capture;
+    event->progress = found->second.progress;
+  }
+  return host_pointer<CUevent_st>(address_of(event.release()));
 }
 
 void HostBackend::destroy_event(CUevent event, bool /*timed*/) noexcept { delete host_event(event); }
@@ -60,7 +68,11 @@ void HostBackend::wait(CUstream stream, CUevent event) {
   if (!captured_work_.contains(*capture)) {
     throw Error(ErrorKind::configuration, "wait: the event belongs to a capture that has ended; record a new one");
   }
-  capture_of_[stream] = *capture;
+  CapturedStream& waiting = captured_streams_[stream];
+  waiting.capture = *capture;
+  for (const auto& [other, pieces] : host_event(event)->progress) {
+    waiting.progress[other] = std::max(waiting.progress[other], pieces);
+  }
 }
 
 double HostBackend::milliseconds(CUevent start, CUevent end) {
@@ -84,21 +96,28 @@ int HostBackend::resident_blocks(const Kernel& kernel, u32 block_threads, u32 sh
 void HostBackend::begin_capture(CUstream stream) {
   const std::scoped_lock lock{mutex_};
   const u64 id = fresh_handle();
-  capture_of_[stream] = id;
+  captured_streams_[stream].capture = id;
   captured_work_[id] = {};
 }
 
 std::unique_ptr<Replay> HostBackend::end_capture(CUstream stream) {
   const std::scoped_lock lock{mutex_};
-  const u64 id = capture_of_.at(stream);
-  std::erase_if(capture_of_, [&](const auto& entry) { return entry.second == id; });
-  return std::make_unique<HostReplay>(std::move(captured_work_.extract(id).mapped()));
+  const CapturedStream origin = captured_streams_.at(stream);
+  std::erase_if(captured_streams_, [&](const auto& entry) { return entry.second.capture == origin.capture; });
+  std::vector<std::function<void()>> work = std::move(captured_work_.extract(origin.capture).mapped());
+  u64 joined = 0;
+  for (const auto& [member, pieces] : origin.progress) { joined += pieces; }
+  if (joined != work.size()) {
+    throw Error(ErrorKind::configuration,
+                "capture: another stream has unjoined work; end the calls with stream.wait(other.record())");
+  }
+  return std::make_unique<HostReplay>(std::move(work));
 }
 
 std::optional<u64> HostBackend::capture_id(CUstream stream) {
   const std::scoped_lock lock{mutex_};
-  const auto found = capture_of_.find(stream);
-  return found == capture_of_.end() ? std::nullopt : std::optional{found->second};
+  const auto found = captured_streams_.find(stream);
+  return found == captured_streams_.end() ? std::nullopt : std::optional{found->second.capture};
 }
 
 std::shared_ptr<const std::atomic<bool>> HostBackend::watch_graph(CUstream /*stream*/) {
@@ -107,8 +126,9 @@ std::shared_ptr<const std::atomic<bool>> HostBackend::watch_graph(CUstream /*str
 
 void HostBackend::submit(CUstream stream, std::function<void()> work) {
   std::unique_lock lock{mutex_};
-  if (const auto found = capture_of_.find(stream); found != capture_of_.end()) {
-    captured_work_[found->second].push_back(std::move(work));
+  if (const auto found = captured_streams_.find(stream); found != captured_streams_.end()) {
+    captured_work_[found->second.capture].push_back(std::move(work));
+    ++found->second.progress[stream];
     return;
   }
   lock.unlock();

@@ -28,6 +28,9 @@ class HostProgram : public Program {
   std::map<std::string, u64> global_sizes_;
 };
 
+/// For each stream of a capture, how many of its pieces of work come before some point.
+using Progress = std::map<CUstream, u64>;
+
 /// Does each piece of work at once, unless its stream is being captured.
 class HostBackend : public Backend {
  public:
@@ -67,9 +70,14 @@ class HostBackend : public Backend {
   [[nodiscard]] const DeviceProperties& limits() const noexcept { return properties_; }
 
  private:
+  struct CapturedStream {
+    u64 capture = 0;
+    Progress progress;
+  };
+
   DeviceProperties properties_;
   std::mutex mutex_;
-  std::map<CUstream, u64> capture_of_;
+  std::map<CUstream, CapturedStream> captured_streams_;
   // The order of the calls is one of the orders that a graph allows, so a list will do for forked streams too.
   std::map<u64, std::vector<std::function<void()>>> captured_work_;
 };

@@ -4,8 +4,8 @@
 #include "runtime/kernels.hpp"
 #include "support/device.hpp"
 #include "support/errors.hpp"
+#include "support/process.hpp"
 
-#include <cstdlib>
 #include <numeric>
 
 /// Checks that an expression throws an `Error` of that kind, whose message has each of the further arguments in it.
@@ -32,21 +32,5 @@ inline Words counting_words(std::size_t count) {
   std::iota(words.begin(), words.end(), 0U);
   return words;
 }
-
-/// Sets an environment variable until it goes out of scope.
-class ScopedVariable {
- public:
-  ScopedVariable(const char* name, const std::string& value) : name_(name) {
-    if (const char* const old = std::getenv(name)) { old_ = old; }
-    setenv(name, value.c_str(), 1);
-  }
-  ScopedVariable(const ScopedVariable&) = delete;
-  ScopedVariable& operator=(const ScopedVariable&) = delete;
-  ~ScopedVariable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
-
- private:
-  const char* name_;
-  std::optional<std::string> old_;
-};
 
 }  // namespace ptxx::inline testing

@@ -136,6 +136,21 @@ TEST_CASE_METHOD(OnDevice, "events fork a capture onto another stream") {
   CHECK(stream.download(values) == Words{8, 9});
 }
 
+TEST_CASE_METHOD(OnDevice, "a fork that is not joined back is refused, and both streams stay usable") {
+  const Stream side{device};
+  const auto value = stream.zeros<u32>(1);
+  const auto calls = [&] {
+    side.wait(stream.record());
+    side.launch(add, {.block = 1}, value, 1);
+    stream.wait(side.record());
+    side.launch(add, {.block = 1}, value, 1);
+  };
+  CHECK_ERROR(stream.capture(calls), configuration, "joined");
+  CHECK(stream.download_value(value) == 0);
+  side.launch(add, {.block = 1}, value, 5);
+  CHECK(side.download_value(value) == 5);
+}
+
 TEST_CASE_METHOD(OnDevice, "a graph's data error belongs to the stream that replays it") {
   const Stream other{device};
   const auto data = stream.upload(Words{0, 1});

@@ -1,5 +1,4 @@
 #include "fixture.hpp"
-#include "runtime/error_output.hpp"
 
 using namespace ptxx;
 

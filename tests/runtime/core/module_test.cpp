@@ -119,10 +119,11 @@ TEST_CASE_METHOD(OnDevice, "PTX as people save it loads as the clean text does")
   const auto data = stream.zeros<u32>(1);
   for (const std::string& text :
        {replaced(add_text, "\n", "\r\n"), replaced(add_text, " ", "\t"), replaced(add_text, ";", "; /* a\nnote */"),
-        add_text + '\0', "\xEF\xBB\xBF" + add_text}) {
+        add_text + '\0', "\xEF\xBB\xBF" + add_text, replaced(add_text, "\n", " // a note\r"),
+        "// Gr\xC3\xBC\xC3\x9F Gott\n" + add_text}) {
     stream.launch(device.load_ptx(text).kernel<AddSignature>("add"), {.block = 1}, data, 1);
   }
-  CHECK(stream.download_value(data) == 5);
+  CHECK(stream.download_value(data) == 7);
 }
 
 TEST_CASE_METHOD(OnDevice, "bad PTX is refused with its line") {

@@ -1,6 +1,6 @@
 // The GPU back end, against a fake driver. The driver is opened once a process, so each case runs in a child.
 #include "fake/fake_driver.hpp"
-#include "runtime/error_output.hpp"
+#include "support/process.hpp"
 #include "runtime/kernels.hpp"
 
 #include <dlfcn.h>
@@ -190,6 +190,10 @@ TEST_CASE("two GPUs work side by side, and refuse each other's memory") {
   });
   CHECK(report ==
         "fill_bytes: the memory belongs to another device (GPU 1) than this one (GPU 0); make it on this device");
+}
+
+TEST_CASE("a comment in UTF-8 never reaches the driver, which reads only ASCII") {
+  CHECK(in_child({}, [] { Device::open().load_ptx("// caf\xC3\xA9\n" + add_text).unload(); }).empty());
 }
 
 TEST_CASE("a static buffer is destroyed quietly at exit, after ptxx has closed its devices") {

@@ -3,6 +3,7 @@
 
 #include "driver/api.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 
@@ -166,7 +167,13 @@ void provide_streams(const Api& api) {
 }
 
 void provide_kernels(const Api& api) {
-  provide(api.library_load, [](Library* library, auto...) { create(library, "library"); });
+  provide(api.library_load, [](Library* library, const void* code, auto...) {
+    const std::string_view text{static_cast<const char*>(code)};
+    if (std::ranges::any_of(text, [](unsigned char letter) { return letter > 0x7f; })) {
+      state().misuse += "the PTX was not ASCII; ";
+    }
+    create(library, "library");
+  });
   provide<Role::releasing>(api.library_unload, [](Library library) { destroy(library); });
   provide(api.library_module, [](auto, Library library) { use(library); });
   provide(api.library_kernel_count, [](unsigned* count, auto) { *count = 1; });

@@ -1,9 +1,11 @@
-// Reading what a test writes to standard error.
+// The test program's own standard error and environment.
 #pragma once
 
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstdlib>
+#include <optional>
 #include <string>
 
 namespace ptxx::inline testing {
@@ -28,6 +30,22 @@ class CapturedErrorOutput {
  private:
   int original_ = dup(STDERR_FILENO);
   int file_ = memfd_create("stderr", 0);
+};
+
+/// Sets an environment variable until it goes out of scope.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const std::string& value) : name_(name) {
+    if (const char* const old = std::getenv(name)) { old_ = old; }
+    setenv(name, value.c_str(), 1);
+  }
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+  ~ScopedVariable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
+
+ private:
+  const char* name_;
+  std::optional<std::string> old_;
 };
 
 }  // namespace ptxx::inline testing
