@@ -29,6 +29,10 @@ AnyValue neutral_value(Builtin which, Layout layout) {
 }  // namespace
 
 AnyValue apply_builtin(Builtin which, const AnyValue& a, const AnyValue& b) {
+  const bool bitwise = which == Builtin::bit_and || which == Builtin::bit_or || which == Builtin::bit_xor;
+  if (bitwise && a.layout().is_scalar() && is_float(a.layout().scalar())) {
+    throw Error(ErrorKind::type, "ops::bit_and, bit_or and bit_xor need integers; bit_cast the floats first");
+  }
   switch (which) {
     case Builtin::plus: return ops::plus(a, b);
     case Builtin::multiplies: return ops::multiplies(a, b);

@@ -99,6 +99,12 @@ TEST_CASE("a floating-point sum has the same bits at every offset") {
     CHECK(reduce(stream, Margined{stream, values, offset}.span()) == aligned);
 }
 
+TEST_CASE("a bitwise operator over floats is refused by name") {
+  const Stream stream{test_device()};
+  CHECK_THROWS_MATCHES(reduce(stream, stream.zeros<f32>(2), ops::bit_or), Error,
+                       is_error(ErrorKind::type, "bit_or", "bit_cast"));
+}
+
 TEST_CASE("reduce refuses an output that is not one element of its own") {
   const Stream stream{test_device()};
   const Buffer<u32> values = stream.zeros<u32>(10);

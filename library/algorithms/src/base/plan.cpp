@@ -56,6 +56,7 @@ Step& Plan::add_step(std::string_view name, const KernelOptions& options, const 
   text.add_text(name);
   const BlockShape block = options.block.value_or(BlockShape{});
   text.add(static_cast<u64>(block.x ^ block.y << 16 ^ block.z << 32));
+  text.add(u64{options.max_threads} << 32 | options.max_registers);
   text.add(u64{options.min_blocks} << 1 | (options.contract ? 1 : 0));
   return step;
 }
