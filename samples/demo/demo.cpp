@@ -167,7 +167,11 @@ int main(int count, char** arguments) try {
 
   Demo demo{device};
   demo.show_kernel();
-  for (; !piece.empty(); piece = file.read(piece_bytes)) { demo.process(piece); }
+  // An empty file is one empty piece, so that every job has been checked.
+  do {
+    demo.process(piece);
+    piece = file.read(piece_bytes);
+  } while (!piece.empty());
   return demo.report(path) ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << "demo: " << error.what() << '\n';

@@ -1,7 +1,7 @@
 // The GPU back end, against a fake driver. The driver is opened once a process, so each case runs in a child.
 #include "fake/fake_driver.hpp"
-#include "support/process.hpp"
 #include "runtime/kernels.hpp"
+#include "support/process.hpp"
 
 #include <dlfcn.h>
 #include <sys/wait.h>
