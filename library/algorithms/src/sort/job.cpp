@@ -1,6 +1,7 @@
 #include "sort/job.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace ptxx::algorithms {
 namespace {
@@ -34,6 +35,23 @@ void check_columns(const Plan& plan, const Columns<SortColumn>& columns) {
 }
 
 bool may_be_in_place(const SortColumn& column) { return reads(column.in, column.out.memory); }
+
+void check_tuning(const Plan& plan, const SortTuning& tuning) {
+  constexpr u32 most_bits = 8;
+  constexpr u32 most_items = 32;
+  const auto suits = [](const SortBlock& block, u32 bits) {
+    return bits <= most_bits && block.threads % warp_size == 0 && block.threads >= 1U << bits && block.items != 0 && block.items <= most_items;
+  };
+  bool is_usable = tuning.digit_bits != 0 && suits(tuning.scatter, tuning.digit_bits);
+  if (tuning.strategy == SortStrategy::one_launch || tuning.strategy == SortStrategy::two_levels) {
+    const u32 lightest_load = std::min(tuning.even_load, tuning.uneven_load);
+    is_usable = is_usable && tuning.bucket_bits >= 3 && lightest_load >= 10 && tuning.counter_copies <= warp_size &&
+                std::has_single_bit(tuning.counter_copies) && suits(tuning.sample, tuning.bucket_bits) &&
+                suits(tuning.group, tuning.bucket_bits) &&
+                suits(tuning.finish, tuning.strategy == SortStrategy::one_launch ? tuning.bucket_bits : 0);
+  }
+  if (!is_usable) { plan.fail(ErrorKind::configuration, "a member of the SortTuning is outside the range that its comment gives"); }
+}
 
 View Carver::take(Layout element, u64 count) {
   constexpr u64 alignment = 256;

@@ -26,6 +26,9 @@ struct SortJob {
 // Whether writing a column's output could change its input.
 bool may_be_in_place(const SortColumn& column);
 
+// Throws unless every strategy that the tuning may lead to gives right results with it.
+void check_tuning(const Plan& plan, const SortTuning& tuning);
+
 // Each adds its steps to the plan, or returns false and adds nothing if the job is beyond it.
 bool plan_one_block(Plan& plan, const SortJob& job);
 bool plan_one_launch(Plan& plan, const SortJob& job);
@@ -33,6 +36,9 @@ bool plan_two_levels(Plan& plan, const SortJob& job);
 
 // Takes any job. If it may end in the alternates and that saves a move, it does, and returns true.
 bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates);
+
+// The narrowest type that can number so many records.
+inline Scalar index_type(u64 count) { return count <= ~u32{0} ? Scalar::u32 : Scalar::u64; }
 
 inline KernelOptions kernel_options(const SortBlock& shape) {
   return {.block = shape.threads, .min_blocks = shape.per_multiprocessor};

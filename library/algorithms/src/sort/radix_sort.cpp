@@ -43,6 +43,7 @@ bool plan_sort(Plan& plan, const HostOrder& order, const Columns<SortColumn>& gi
                         columns.has_values() ? columns.values().out.element.size() : 0, order.bits.size(),
                         is_float(order.key)};
   const SortJob job{order, columns, WithTuning<SortTuning>::or_else(sort_tuning(plan.device(), shape))};
+  check_tuning(plan, job.tuning);
   const SortStrategy strategy = shape.bits == 0 ? SortStrategy::digits : job.tuning.strategy;
   if ((strategy == SortStrategy::one_block && plan_one_block(plan, job)) ||
       (strategy == SortStrategy::one_launch && plan_one_launch(plan, job)) ||
@@ -63,7 +64,7 @@ void move_values(const DeviceView& keys, const DeviceView& in, const std::option
 
 void plan_sort_by_indices(Plan& plan, const HostOrder& order, const SortColumn& keys, SortColumn values) {
   const u64 count = keys.in.size;
-  const Scalar index = count <= ~u32{0} ? Scalar::u32 : Scalar::u64;
+  const Scalar index = index_type(count);
   const View indices = plan.scratch(index, count);
   const bool is_in_place = values.out.kind != View::Kind::memory || may_be_in_place(values);
   u32 words = 1;

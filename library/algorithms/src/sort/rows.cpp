@@ -20,6 +20,8 @@ Rows Rows::of_block(u32 count, const Value<u32>& length) {
   return leading_rows(count, declared_block_size("a sort"), thread_index(), length);
 }
 
+Rows Rows::again() const { return {count, step, first, block::disguised(present)}; }
+
 Items Rows::read(const AnyPointer& tile) const {
   const AnyPointer own = tile + first;
   Items items;
@@ -42,6 +44,20 @@ Items Rows::read(const DeviceView& view, const Value<u64>& tile_start, Layout as
     items.emplace_back(select(is_present, item, zero_of(as)));
   }
   return items;
+}
+
+Value<u32> PackedBytes::pack(const Items& bytes, const Rows& rows, u32 first, u32 highest) {
+  AnyValue word = 0U;
+  for (u32 index = 0; index < bytes.size(); ++index) { word = word + bytes[index] * (1U << 8 * index); }
+  // The product spreads four bits over four bytes.
+  const Value absent = (~rows.present >> first & 0xfU) * 0x204081U & 0x1010101U;
+  return word | absent * highest;
+}
+
+PackedBytes PackedBytes::again() const {
+  Items words;
+  for (const AnyValue& word : words_) { words.emplace_back(block::disguised(word)); }
+  return PackedBytes{words};
 }
 
 void move_each(const Value<u32>& count, const std::function<AnyValue(const Value<u32>&)>& read,

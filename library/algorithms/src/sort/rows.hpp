@@ -20,9 +20,30 @@ struct Rows {
   [[nodiscard]] Value<bool> has(u32 row) const { return (present & 1U << row) != 0; }
   [[nodiscard]] Value<u32> position(u32 row) const { return first + row * step; }
 
+  // The same rows, for a later read. Keeping the first read's predicates would leave too few for ranking.
+  [[nodiscard]] Rows again() const;
+
   // These give zero for absent items, and read nothing for them.
   [[nodiscard]] Items read(const AnyPointer& tile) const;
   [[nodiscard]] Items read(const DeviceView& view, const Value<u64>& tile_start, Layout as) const;
+};
+
+// Small numbers, one for each row, four to a register.
+class PackedBytes {
+ public:
+  static constexpr u32 per_word = 4;
+
+  // The word for the rows from `first` on. Absent rows get `highest`, whose bits are all ones.
+  static Value<u32> pack(const Items& bytes, const Rows& rows, u32 first, u32 highest);
+
+  explicit PackedBytes(Items words) : words_(std::move(words)) {}
+
+  [[nodiscard]] Value<u32> operator[](u32 row) const { return byte_permute(words_[row / per_word], 0U, 0x4440 + row % per_word); }
+  // The same, for a later use, which must not keep what the first one computed from them.
+  [[nodiscard]] PackedBytes again() const;
+
+ private:
+  Items words_;
 };
 
 // `write(i, read(i))` for each `i` up to `count`, shared among the block's threads with several reads in flight.

@@ -24,12 +24,14 @@ u32 counters_per_digit(DigitCounters::Shape shape) {
 }
 
 // The lanes whose digit equals this lane's. `match_any` takes a step for each different value, which is slower.
-Value<u32> lanes_with_digit(const Value<u32>& digit, u32 digits, const Value<u32>& lanes) {
-  AnyValue peers = lanes;
+Value<u32> lanes_with_digit(const Value<u32>& digit, u32 digits, const Value<u32>& lanes, const Value<u32>& minus_one) {
+  // As a variable, it takes each vote before the next is made. Only then does ptxas test the bits all at once.
+  Var peers = lanes;
   for (u32 bit = 1; bit < digits; bit *= 2) {
     const Value is_set = (digit & bit) != 0;
     const Value votes = ballot(is_set, lanes);
-    peers = peers & select(is_set, votes, ~votes);
+    // This is `~votes`, on the multiplier, since the logic unit is what limits a stable sort.
+    peers &= select(is_set, votes, votes * minus_one + minus_one);
   }
   return peers;
 }
@@ -82,7 +84,7 @@ DigitCounters::DigitCounters(const Shared<u32>& memory, Shape shape)
       stride_(counters_per_digit(shape)),
       memory_(memory),
       own_(memory + (shape.copies != 0 ? Value<u32>{thread_index() % shape.copies} : Value<u32>{warp_index()})),
-      counters_(memory, shape.digits * stride_) {}
+      counters_(memory, shape.digits * stride_), minus_one_(shape.copies == 0 ? disguised(~0U) : Value<u32>{~0U}) {}
 
 void DigitCounters::count(const Value<u32>& digit) const { atomic_add(own_ + digit * stride_, 1U); }
 
@@ -96,7 +98,7 @@ Value<u32> DigitCounters::place(const Value<u32>& digit) const {
   const Shared<u32> counter = own_ + digit * stride_;
   if (shape_.copies != 0) { return atomic_add(counter, 1U); }
   const Value lanes = ~(all_lanes << warp::lane_count());
-  const Value peers = lanes_with_digit(digit, shape_.digits, lanes);
+  const Value peers = lanes_with_digit(digit, shape_.digits, lanes, minus_one_);
   const Value place = *counter + convert<u32>(popcount(peers & lanes_below()));
   sync_warp(lanes);
   if_ (peers >> lane_index() == 1) { *counter = place + 1; }
@@ -109,6 +111,8 @@ Value<u32> DigitCounters::end_of(const Value<u32>& digit) const { return memory_
 Value<u32> DigitCounters::begin_of(const Value<u32>& digit) const {
   return select(digit == 0, 0U, [&] { return end_of(digit - 1); });
 }
+
+Value<u32> disguised(const Value<u32>& value) { return value + (lanes_below() >> 31); }
 
 Value<u32> striped_position(const Value<u32>& rows, const Value<u32>& row) {
   return warp_index() * warp_size * rows + lane_index() + row * warp::lane_count();

@@ -35,7 +35,7 @@ Value<bool> has_row(const Value<u32>& rows, u32 row) { return (rows & 1U << row)
 
 Value<u32> slot_in_row(u32 row) { return thread_index() + row * block_size(); }
 
-Value<u32> significant_bits(const AnyValue& code) { return 8 * code.layout().size() - convert<u32>(countl_zero(code)); }
+Value<u32> significant_bits(const AnyValue& code) { return convert<u32>(bit_width(code)); }
 
 // The hardware reduces only 32 bits, but two such steps are still far quicker than shuffles.
 AnyValue lowest_in_warp(const AnyValue& code) {

@@ -19,7 +19,7 @@ constexpr u32 settling_rounds = 4;
 constexpr DigitCounters::Shape radix_shape{.digits = WordSort::digit_mask + 2};
 
 // A few words a bin on average, and then a spare bin for each lane's absent words.
-u32 bin_count(u32 items) { return declared_block_size("block::TileSort") * (items > 24 ? 12 : items > 9 ? 8 : 4); }
+u32 bin_count(u32 items) { return declared_block_size("block::TileSort") * (items > 9 ? 8 : 4); }
 
 // Interpolates between the lowest and the highest word.
 class BinMap {
@@ -34,15 +34,15 @@ class BinMap {
     const Value lane_part = select(is_dense_, bit_reverse(thread_index()) >> (32 - spare_bits), 0U);
     offset_ = lane_part - lowest * scale_;
     // The estimate is a little low, so that no word passes the last bin.
-    const Value estimate = (static_cast<f32>(bins) - 0.5F) * 0x1p32F / convert<f32>(range * scale_);
+    const Value estimate = fast::divide((static_cast<f32>(bins) - 0.5F) * 0x1p32F, convert<f32>(range * scale_));
     slope_ = select(is_dense_, dense_bins, convert<u32>(estimate));
   }
 
   [[nodiscard]] Value<u32> operator()(const Value<u32>& word) const { return mul_hi(word * scale_ + offset_, slope_); }
   [[nodiscard]] Value<bool> is_dense() const { return is_dense_; }
 
-  // Hides that the map is the one used before, so that ptxas computes bins again rather than hold them in registers.
-  void disguise(const Value<u32>& zero) { offset_ = offset_ + zero; }
+  // Makes ptxas compute the bins again, rather than hold them in registers.
+  void disguise() { offset_ = disguised(offset_); }
 
  private:
   AnyValue is_dense_;
@@ -90,7 +90,7 @@ WordSort::Spread WordSort::spread(const Held& held) const {
   }
   const Value is_crowded = sync_block_any(scanned.largest > crowded_windows * items_);
 
-  map.disguise(scanned.total >> 31);
+  map.disguise();
   for_occupied_rows([&](const Items& words) {
     Items places;
     for (const AnyValue& word : words) { places.emplace_back(count_in_bin(word)); }

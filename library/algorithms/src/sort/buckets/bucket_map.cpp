@@ -16,14 +16,13 @@ auto with_gaps(const Index& index) {
 
 // The leading 32 bits of an offset, once its spare bits have been shifted out.
 Value<u32> leading_word(const AnyValue& offset, const Value<u32>& spare_bits) {
-  if (offset.layout() == Scalar::u32) { return offset * (1U << spare_bits); }
-  return convert<u32>(offset << spare_bits >> 32);
+  return convert<u32>(offset << spare_bits >> (8 * offset.layout().size() - 32));
 }
 
 // The square of how many standard deviations a count is above its mean.
 Value<f32> squared_excess(const Value<u32>& count, const Value<f32>& mean) {
   const Value excess = max(convert<f32>(count) - mean, 0.0F);
-  return excess * excess / mean;
+  return fast::divide(excess * excess, mean);
 }
 
 }  // namespace
@@ -32,7 +31,11 @@ BucketMap::BucketMap(Scalar code, u32 bucket_bits)
     : code_(code), bits_(bucket_bits), line_(shared(code, line_size)), splitters_(shared(code, with_gaps(numbers()))) {}
 
 Value<u32> BucketMap::Line::operator()(const AnyValue& code) const {
-  return mul_hi(leading_word(min(max(code, lowest), highest) - lowest, spare_bits), slope);
+  const AnyValue clamped = min(max(code, lowest), highest);
+  if (code.layout() == Scalar::u64) { return mul_hi(leading_word(clamped - lowest, spare_bits), slope); }
+  // In this form the subtraction is shared by all of a thread's keys.
+  const Value scale = 1U << spare_bits;
+  return mul_hi(clamped * scale + (0U - lowest) * scale, slope);
 }
 
 BucketMap::Line BucketMap::line() const {
@@ -78,7 +81,7 @@ Value<u32> BucketMap::choose(const Sample& sample, const Wanted& wanted) const {
   const Value top = convert<f32>(leading_word(span, spare_bits)) * 0x1p-32F;
   const Value even_buckets = min(max(wanted.even, 2U), numbers() - 1);
   // The slope is rounded down, so the highest code stays in the last bucket.
-  const Value slope = convert<u32>((convert<f32>(even_buckets) - 0.01F) / top);
+  const Value slope = convert<u32>(fast::divide(convert<f32>(even_buckets) - 0.01F, top));
   const Line straight{extremes.lowest, extremes.highest, spare_bits, slope};
 
   if_ (thread_index() < numbers()) { *splitter(thread_index()) = ~zero_of(code_); }
@@ -105,7 +108,7 @@ Value<bool> BucketMap::is_even(const Sample& sample, const Line& line, const Val
   }
   sync_block();
 
-  const Value mean = convert<f32>(sample.size()) / buckets;
+  const Value mean = fast::divide(convert<f32>(sample.size()), buckets);
   Var score = 0U;
   if_ (thread_index() < numbers()) {
     AnyValue nearby = 0U;
@@ -115,7 +118,7 @@ Value<bool> BucketMap::is_even(const Sample& sample, const Line& line, const Val
     score = select(is_outlier, 1U << 20, convert<u32>(own * 16.0F));
   }
   // By chance alone the sum is about half the buckets, with a variance a little above their number.
-  const Value surplus = convert<f32>(block::reduce(score, ops::plus)) / 16.0F - 0.55F * buckets;
+  const Value surplus = convert<f32>(block::reduce(score, ops::plus)) * 0x1p-4F - 0.55F * buckets;
   return surplus < 0.0F || surplus * surplus < 20.0F * buckets;
 }
 
@@ -183,21 +186,16 @@ Items BucketMap::search(const Items& codes) const {
   return offsets;
 }
 
-Items BucketMap::packed_buckets(const KeyOrder& order, const Items& keys, const Rows& rows) const {
-  constexpr u32 per_word = 4;
+PackedBytes BucketMap::buckets_of(const KeyOrder& order, const Items& keys, const Rows& rows) const {
+  constexpr u32 per_word = PackedBytes::per_word;
   std::vector<Var<u32>> words((rows.count + per_word - 1) / per_word, Var<u32>{0});
-  const auto pack = [&](const auto& buckets_of) {
+  const auto pack = [&](const auto& find) {
     for (u32 first = 0; first < rows.count; first += per_word) {
       Items codes;
       for (u32 row = first; row < std::min(first + per_word, rows.count); ++row) {
         codes.push_back(order.encode(keys[row]));
       }
-      const Items buckets = buckets_of(codes);
-      AnyValue word = 0U;
-      for (u32 index = 0; index < buckets.size(); ++index) { word = word + buckets[index] * (1U << 8 * index); }
-      // Spreads four bits over four bytes.
-      const Value absent = (~rows.present >> first & 0xfU) * 0x204081U & 0x1010101U;
-      words[first / per_word] = word | absent * (numbers() - 1);
+      words[first / per_word] = PackedBytes::pack(find(codes), rows, first, numbers() - 1);
     }
   };
   const Line straight = line();
@@ -209,7 +207,7 @@ Items BucketMap::packed_buckets(const KeyOrder& order, const Items& keys, const 
   } else {
     pack([&](const Items& codes) { return search(codes); });
   }
-  return {words.begin(), words.end()};
+  return PackedBytes{Items(words.begin(), words.end())};
 }
 
 }  // namespace ptxx::algorithms

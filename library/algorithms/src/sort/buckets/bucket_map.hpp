@@ -31,8 +31,7 @@ class BucketMap {
   void store(const AnyPointer& to) const;
   void load(const AnyPointer& from) const;
 
-  // The bucket of each key, four to a word.
-  [[nodiscard]] Items packed_buckets(const KeyOrder& order, const Items& keys, const Rows& rows) const;
+  [[nodiscard]] PackedBytes buckets_of(const KeyOrder& order, const Items& keys, const Rows& rows) const;
 
   struct OnlyCode {
     Value<bool> exists;

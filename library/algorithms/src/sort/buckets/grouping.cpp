@@ -12,7 +12,7 @@ u32 grouping_words(const KeyOrder& order, u32 numbers, u32 copies) {
   return order.has_shared_codes() ? std::max(usual, DigitCounters::words_for({numbers})) : usual;
 }
 
-Value<u32> byte_in(const Items& words, u32 index) { return byte_permute(words[index / 4], 0U, 0x4440 + index % 4); }
+
 
 }  // namespace
 
@@ -33,7 +33,7 @@ void TileGrouper::prepare() const { block::Counters{counters_, counter_words_}.c
 
 void TileGrouper::group(const BucketMap& map, const Input& input, const Value<u32>& tile, BulkStage stage,
                         const std::function<void(const Run&)>& note_run) const {
-  const Items buckets = map.packed_buckets(order_, input.keys, input.rows);
+  const PackedBytes buckets = map.buckets_of(order_, input.keys, input.rows);
   const Value own = min(thread_index(), map.numbers() - 1);
   Var begin = 0U;
   Var end = 0U;
@@ -65,17 +65,18 @@ void TileGrouper::group(const BucketMap& map, const Input& input, const Value<u3
 }
 
 // Absent items are placed too, after all others, which needs no branch and fills up the last piece.
-void TileGrouper::group_with(const DigitCounters& counters, const Items& buckets, const Input& input) const {
+void TileGrouper::group_with(const DigitCounters& counters, const PackedBytes& buckets, const Input& input) const {
   constexpr u32 in_flight = 4;
   const u32 rows = input.rows.count;
-  for (u32 row = 0; row < rows; ++row) { counters.count(byte_in(buckets, row)); }
+  for (u32 row = 0; row < rows; ++row) { counters.count(buckets[row]); }
   counters.scan();
 
+  const PackedBytes same_buckets = buckets.again();
   Items packed_places;
   for (u32 first = 0; first < rows; first += in_flight) {
     Items places;
     for (u32 row = first; row < std::min(first + in_flight, rows); ++row) {
-      places.emplace_back(counters.place(byte_in(buckets, row)));
+      places.emplace_back(counters.place(same_buckets[row]));
     }
     for (u32 index = 0; index < places.size(); ++index) { staged_.keys()[places[index]] = input.keys[first + index]; }
     for (std::size_t index = 0; index < places.size(); index += 2) {

@@ -32,7 +32,7 @@ class TileGrouper {
 
  private:
   [[nodiscard]] block::DigitCounters counters(bool stable) const;
-  void group_with(const block::DigitCounters& counters, const Items& buckets, const Input& input) const;
+  void group_with(const block::DigitCounters& counters, const PackedBytes& buckets, const Input& input) const;
   void send(const Value<u32>& tile, const Value<u32>& count, BulkStage stage) const;
 
   KeyOrder order_;

@@ -16,9 +16,7 @@ constexpr u32 first_pass_word = 1;
 
 constexpr u32 words_per_pass(u32 digit_bits) { return 1 + (1U << digit_bits); }
 
-Value<u32> digit_of_pass(const AnyValue& code, const Value<u32>& pass, u32 digit_bits) {
-  return convert<u32>(code >> pass * digit_bits) % (1U << digit_bits);
-}
+
 
 void count_digits(const KeyOrder& order, const Source& source, Global<u64> state, u32 passes, u32 digit_bits,
                   u32 copies) {
@@ -31,7 +29,7 @@ void count_digits(const KeyOrder& order, const Source& source, Global<u64> state
   const auto count = [&](const AnyValue& key) {
     const AnyValue code = order.encode(key);
     for (u32 pass = 0; pass < passes; ++pass) {
-      atomic_add(own + (pass * digits + digit_of_pass(code, pass, digit_bits)) * copies, 1U);
+      atomic_add(own + (pass * digits + convert<u32>(code >> pass * digit_bits) % digits) * copies, 1U);
     }
   };
   const Tile tile{run_length(source.keys().element().size()), 2};
@@ -51,7 +49,7 @@ void count_digits(const KeyOrder& order, const Source& source, Global<u64> state
 class LookBack {
  public:
   LookBack(const Global<u64>& words, const Value<u32>& tile, const Value<u32>& pass, u32 digits)
-      : own_(words + (convert<u64>(tile) * digits + thread_index())),
+      : column_(words + thread_index()),
         tile_(tile),
         digits_(digits),
         alone_(2 * pass + 2) {}
@@ -66,7 +64,7 @@ class LookBack {
     while_ (distance <= tile_) {
       Items words;
       for (u32 ahead = 0; ahead < window; ++ahead) {
-        words.emplace_back(atomic_load(own_ - convert<u64>(min(distance + ahead, tile_)) * digits_));
+        words.emplace_back(atomic_load(column_ + (tile_ - min(distance + ahead, tile_)) * u64{digits_}));
       }
       for (const int ahead : unrolled(0, window)) {
         const Value<u64> word = words[static_cast<u32>(ahead)];
@@ -85,10 +83,10 @@ class LookBack {
   static constexpr u32 count_bits = 48;
 
   void publish(const Value<u32>& tag, const Value<u64>& count) const {
-    atomic_store(own_, convert<u64>(tag) << count_bits | count);
+    atomic_store(column_ + tile_ * u64{digits_}, convert<u64>(tag) << count_bits | count);
   }
 
-  Global<u64> own_;
+  Global<u64> column_;
   Value<u32> tile_;
   u32 digits_;
   Value<u32> alone_;
@@ -102,8 +100,9 @@ Value<u32> take_tile(const Global<u64>& ticket) {
   return *taken;
 }
 
+// The order is by this pass's digit alone.
 void move_by_digit(const KeyOrder& order, const Source& source, const Records& out, Global<u64> state,
-                   Global<u64> look_back_words, Value<u32> pass, u32 rows, u32 digit_bits) {
+                   Global<u64> look_back_words, Value<u32> pass, u32 rows, u32 digit_bits, Scalar position) {
   allow_next_kernel();
   wait_for_previous_kernel();
   const u32 digits = 1U << digit_bits;
@@ -126,10 +125,10 @@ void move_by_digit(const KeyOrder& order, const Source& source, const Records& o
   if_ (thread_index() < digits) { digit_starts[thread_index()] = start; }
 
   const LookBack look_back{look_back_words, tile, pass, digits};
-  DigitScatter{out, rows, digit_bits}.move(
-      items, count, [&](const AnyValue& key) { return digit_of_pass(order.encode(key), pass, digit_bits); },
+  DigitScatter{out, rows, digit_bits, position}.move(
+      items, count, [&](const AnyValue& key) { return convert<u32>(order.encode(key)); },
       {[&](const Value<u32>& run) { look_back.announce(run); },
-       [&](const Value<u32>& run) -> Value<u64> {
+       [&](const Value<u32>& run) -> AnyValue {
          const Value before = look_back.count_before(run);
          return digit_starts[thread_index()] + before;
        }});
@@ -198,8 +197,11 @@ bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates) {
   for (u32 pass = 0; pass < passes; ++pass) {
     const bool to_output = ((passes - pass) % 2 == 1) != ends_in_alternates;
     const Columns<View> to = to_output ? job.outputs() : spare;
-    plan.launch("sort_by_digit", kernel_options(shape), move_by_digit, job.order, from, to, words,
-                words.subspan(state_words), pass, shape.items, digit_bits)
+    HostOrder by_digit = job.order;
+    by_digit.bits.begin += pass * digit_bits;
+    by_digit.bits.end = std::min(by_digit.bits.begin + digit_bits, by_digit.bits.end);
+    plan.launch("sort_by_digit", kernel_options(shape), move_by_digit, by_digit, from, to, words,
+                words.subspan(state_words), pass, shape.items, digit_bits, index_type(job.size()))
         .blocks(tiles);
     from = to;
   }

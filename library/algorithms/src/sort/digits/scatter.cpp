@@ -36,38 +36,41 @@ Value<u32> start_of_own_digit(const AnyPointer& keys, const Value<u32>& count, c
 
 }  // namespace
 
-DigitScatter::DigitScatter(const Records& out, u32 rows, u32 digit_bits)
-    : out_(out),
+DigitScatter::DigitScatter(const Records& out, u32 rows, u32 digit_bits, Scalar position) : out_(out),
       rows_(rows),
       digits_(1U << digit_bits),
       staged_(out.map(
           [&](const AnyPointer& column) { return shared(column.element(), block::tile_size({.rows = rows})); })),
       counters_(shared<u32>(block::DigitCounters::words_for({digits_})), {digits_}),
-      offsets_(shared<u64>(digits_)) {}
+      offsets_(shared(position, digits_)) {}
 
 void DigitScatter::move(const Columns<Items>& items, const Value<u32>& count, const DigitOf& digit_of,
                         const Claim& claim) const {
   const Rows rows = Rows::of_warps(rows_, count);
-  // Absent items come last in the tile, so with the highest digit they also end up last.
-  const auto digit_in = [&](u32 row) -> Value<u32> {
-    const Value digit = digit_of(items.keys()[row]);
-    return select(rows.has(row), digit, digits_ - 1);
-  };
   counters_.clear();
   sync_block();
-  for (u32 row = 0; row < rows_; ++row) { counters_.count(digit_in(row)); }
+  // Absent items come last in the tile, so with the highest digit they also end up last.
+  Items words;
+  for (u32 first = 0; first < rows_; first += PackedBytes::per_word) {
+    Items bytes;
+    for (u32 row = first; row < std::min(first + PackedBytes::per_word, rows_); ++row) { bytes.emplace_back(digit_of(items.keys()[row])); }
+    words.emplace_back(PackedBytes::pack(bytes, rows, first, digits_ - 1));
+  }
+  const PackedBytes digits{words};
+  for (u32 row = 0; row < rows_; ++row) { counters_.count(digits[row]); }
   counters_.scan();
 
   const Value own = thread_index();
   const auto own_count = [&] { return counters_.end_of(own) - counters_.begin_of(own); };
   if_ (own < digits_) { claim.announce(own_count()); }
+  const PackedBytes same_digits = digits.again();
   for (u32 row = 0; row < rows_; ++row) {
-    const Value place = counters_.place(digit_in(row));
+    const Value place = counters_.place(same_digits[row]);
     for (std::size_t column = 0; column < items.size(); ++column) { staged_[column][place] = items[column][row]; }
   }
   if_ (own < digits_) {
     const Value position = claim.position(own_count());
-    offsets_[own] = position - counters_.begin_of(own);
+    offsets_[own] = convert(position, offsets_.element()) - counters_.begin_of(own);
   }
   sync_block();
 
@@ -88,7 +91,7 @@ void sort_in_global_memory(const KeyOrder& order, const Records& records, const 
   const u32 tile_size = block::tile_size({.rows = rows});
   const u32 digit_bits = std::min<u32>(std::bit_width(declared_block_size("a sort")) - 1, 8);
   const block::Extremes extremes = extremes_in(order, records.keys(), count);
-  const Value bits = 8 * size_of(order.code_type()) - convert<u32>(countl_zero(extremes.highest - extremes.lowest));
+  const Value bits = convert<u32>(bit_width(extremes.highest - extremes.lowest));
   // An even number of passes ends where it began.
   const Value passes = (bits + (2 * digit_bits - 1)) / (2 * digit_bits) * 2;
 
@@ -106,9 +109,9 @@ void sort_in_global_memory(const KeyOrder& order, const Records& records, const 
     };
     Var next = start_of_own_digit(from.keys(), count, digit_of);
     const DigitScatter::Claim claim{[&](const Value<u32>& run) { next += run; },
-                                    [&](const Value<u32>& run) -> Value<u64> { return next - run; }};
+                                    [&](const Value<u32>& run) -> AnyValue { return next - run; }};
     const SharedScope scope;
-    const DigitScatter scatter{to, rows, digit_bits};
+    const DigitScatter scatter{to, rows, digit_bits, Scalar::u32};
     for (const Value first : range(0U, count, tile_size, {.unroll = false})) {
       const Value in_tile = min(count - first, tile_size);
       const Rows held = Rows::of_warps(rows, in_tile);

@@ -15,12 +15,12 @@ class DigitScatter {
     // Learns how many of the tile's keys have the digit. The highest digit of a short tile is overcounted.
     std::function<void(const Value<u32>& count)> announce;
     // Gives the position in the output of the first of them.
-    std::function<Value<u64>(const Value<u32>& count)> position;
+    std::function<AnyValue(const Value<u32>& count)> position;
   };
   using DigitOf = std::function<Value<u32>(const AnyValue& key)>;
 
-  // Takes its memory with `shared`.
-  DigitScatter(const Records& out, u32 rows, u32 digit_bits);
+  // Takes its memory with `shared`. Positions in the output are `u32` or `u64`.
+  DigitScatter(const Records& out, u32 rows, u32 digit_bits, Scalar position);
 
   // `items` are the tile's first `count` records, read with `Rows::of_warps`. Calls need a barrier between them.
   void move(const Columns<Items>& items, const Value<u32>& count, const DigitOf& digit_of, const Claim& claim) const;
@@ -32,7 +32,7 @@ class DigitScatter {
   Records staged_;
   block::DigitCounters counters_;
   // What turns a place in the tile into a position in the output, for each digit.
-  Shared<u64> offsets_;
+  AnyPointer offsets_;
 };
 
 // One block sorts `count` records where they are, digit by digit, through as many spare ones. It is for the rare

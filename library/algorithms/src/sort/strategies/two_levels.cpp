@@ -39,11 +39,11 @@ void group_input(const KeyOrder& order, const Source& source, const GroupedTiles
   const Value count = min((tile + 1) * format.tile - ledger.skew, records) - first;
   const Rows rows = Rows::of_warps(items, count);
   const Columns<Layout> layouts = all_tiles.layouts();
-  const auto read = [&](std::size_t column) {
-    return rows.read(source[column].with(Cache::streaming), first, layouts[column]);
+  const auto read = [&](const Rows& which, std::size_t column) {
+    return which.read(source[column].with(Cache::streaming), first, layouts[column]);
   };
   // The survey only reads the input, so this need not wait for it.
-  const Items keys = read(0);
+  const Items keys = read(rows, 0);
   if (source.has_values()) { prefetch_tile(source.values(), first, count); }
   const TileGrouper grouper{order, ledger.cut_to(all_tiles, records), items, copies};
   grouper.prepare();
@@ -53,7 +53,7 @@ void group_input(const KeyOrder& order, const Source& source, const GroupedTiles
   const BucketMap map{order.code_type(), format.bucket_bits};
   map.load(ledger.first_map(format.bucket_bits));
   sync_block();
-  grouper.group(map, {rows, keys, [&] { return read(1); }}, tile, BulkStage::read, [&](const Run& run) {
+  grouper.group(map, {rows, keys, [&] { return read(rows.again(), 1); }}, tile, BulkStage::read, [&](const Run& run) {
     const Value total = convert<u64>(run.pieces(format.piece)) << 32 | run.length();
     if_ (total != 0) { atomic_add(ledger.totals + thread_index(), total); }
   });
@@ -102,7 +102,7 @@ void group_again(const KeyOrder& order, const GroupedTiles& all_first_tiles, con
 
   const Rows rows = gather.rows(tile.pieces * format.piece);
   const auto read_values = [&] {
-    const Items values = rows.read(grouper.staged().values());
+    const Items values = rows.again().read(grouper.staged().values());
     sync_block();
     return values;
   };

@@ -36,15 +36,16 @@ struct SortTuning {
   SortBlock large_finish;
   /// Moves a tile by one digit.
   SortBlock scatter;
+  /// From 1 to 8.
   u32 digit_bits = 8;
   /// A level has fewer buckets than 2 to this power, which is from 3 to 8.
   u32 bucket_bits = 8;
   /// The buckets of the first level.
   u32 fan_out = 0;
   u32 samples_per_bucket = 0;
-  /// The counters for each bucket in `group`, where the order of equal keys cannot be seen.
+  /// The counters for each bucket in `group`, where the order of equal keys cannot be seen: a power of two up to 32.
   u32 counter_copies = 16;
-  /// The percentage of a `finish` block that a bucket should fill, if keys are evenly spread, and if not.
+  /// The percentage of a `finish` block that a bucket should fill, if keys are evenly spread, and if not. At least 10.
   u32 even_load = 84;
   u32 uneven_load = 69;
 };

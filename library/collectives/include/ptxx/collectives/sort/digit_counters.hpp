@@ -68,7 +68,12 @@ class DigitCounters {
   Shared<u32> memory_;
   Shared<u32> own_;
   Counters counters_;
+  Value<u32> minus_one_;
 };
+
+/// The same value, in a way that ptxas cannot see through. It then computes again what depends on the value, where it
+/// would otherwise keep earlier results in scarce registers.
+Value<u32> disguised(const Value<u32>& value);
 
 /// The position of a thread's item in the order that `DigitCounters` keeps: each warp has a stretch of `rows` items
 /// a lane, and consecutive lanes have consecutive positions.

@@ -1,0 +1,46 @@
+#include "sort_case.hpp"
+
+namespace ptxx {
+namespace {
+
+// Loads the kernels of a sort and checks their launches, without the memory to run them.
+void prepare_sort(const Device& device, Scalar key, u32 value_bytes, u64 count) {
+  using algorithms::View;
+  u64 address = 0;
+  const auto column = [&](Layout element) -> algorithms::SortColumn {
+    const View data = View::of_memory(element, {address += u64{1} << 40, count * element.size()});
+    return {data, data};
+  };
+  std::vector columns{column(key)};
+  if (value_bytes != 0) columns.push_back(column(Layout::opaque(value_bytes, 1)));
+  device.prepare([&](Stream& stream) { algorithms::radix_sort(stream, "radix_sort", columns, {}); });
+}
+
+TEST_CASE("the usual tuning fits the shared memory of smaller GPUs") {
+  for (const Target target : {sm_75, sm_80, sm_86}) {
+    const Device device = Device::simulator({.target = target, .multiprocessors = 100, .memory = u64{1} << 40});
+    for (const auto& [key, value_bytes] : {std::pair{Scalar::u32, 0U}, {Scalar::u64, 16U}}) {
+      for (const u64 count : {4'000U, 200'000U, 100'000'000U, 800'000'000U}) {
+        INFO(target.name() << ", " << count << " keys of " << name_of(key) << " with " << value_bytes << "-byte values");
+        CHECK_NOTHROW(prepare_sort(device, key, value_bytes, count));
+      }
+    }
+  }
+}
+
+TEST_CASE("a tuning that cannot work is refused") {
+  SortTuning tuning = tiny_tuning(SortStrategy::two_levels);
+  SECTION("too few threads") {
+    tuning.bucket_bits = 8;
+    const WithTuning chosen{tuning};
+    CHECK_THROWS_MATCHES(prepare_sort(test_device(), Scalar::u32, 0, 5000), Error, is_error(ErrorKind::configuration, "SortTuning"));
+  }
+  SECTION("too much shared memory") {
+    tuning.finish = {1024, 31};
+    const WithTuning chosen{tuning};
+    CHECK_THROWS_MATCHES(prepare_sort(test_device(), Scalar::u64, 0, 5000), Error, is_error(ErrorKind::configuration, "shared"));
+  }
+}
+
+}  // namespace
+}  // namespace ptxx
