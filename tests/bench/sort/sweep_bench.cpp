@@ -67,20 +67,14 @@ void add_sort_sweep(const SortRow& row, const Changes& changes) {
 
 const Rows sort_sweeps{[] {
   constexpr u64 large = 1 << 28;
-  add_sort_sweep<u32>({large}, {.group = {{512, 28, 2}, {256, 32, 4}},
-                                .finish = {{384, 21, 3}, {256, 31, 4}, {512, 17, 3}, {512, 21, 3}},
-                                .fan_out = {200},
-                                .counter_copies = {8, 32}});
-  add_sort_sweep<u32, u32>(
-      {large}, {.group = {{512, 16, 2}, {384, 32, 2}}, .finish = {{256, 31, 3}, {512, 21, 2}, {480, 23, 2}}});
-  add_sort_sweep<u64>({large}, {.group = {{512, 20, 2}}, .finish = {{512, 15, 2}, {256, 31, 2}}});
-  add_sort_sweep<u32>(
-      {1 << 24}, {.group = {{512, 16, 3}, {512, 32, 2}, {256, 32, 4}}, .finish = {{256, 21, 5}}, .fan_out = {48, 80}});
-  add_sort_sweep<u32>({1 << 20}, {.finish = {{1024, 13}}, .samples_per_bucket = {16}, .counter_copies = {1, 16}});
-  add_sort_sweep<u32>({1 << 16}, {.finish = {{256, 11}, {512, 5}}, .fan_out = {32, 64}, .samples_per_bucket = {6}});
-  add_sort_sweep<u32>({.count = large, .bits = {0, 16}},
-                      {.scatter = {{384, 20, 3}, {512, 16, 2}, {256, 32, 3}, {384, 28, 2}}});
-  add_sort_sweep<u16, u32>({large}, {.scatter = {{384, 16, 3}, {384, 22, 2}, {256, 24, 3}}});
+  add_sort_sweep<u32>({large}, {.finish = {{256, 31, 4}, {512, 21, 3}}, .fan_out = {200}, .counter_copies = {32}, .even_load = {88}});
+  add_sort_sweep<u32, u32>({large}, {.group = {{384, 32, 2}, {256, 32, 3}}, .finish = {{256, 31, 3}, {512, 21, 2}}, .fan_out = {200}});
+  add_sort_sweep<u64, u32>({large}, {.group = {{384, 20, 2}, {256, 32, 2}}, .finish = {{512, 15, 2}, {256, 31, 2}}, .fan_out = {180}});
+  add_sort_sweep<u32>({1 << 24}, {.group = {{512, 16, 3}, {512, 32, 2}, {256, 32, 4}}, .finish = {{256, 21, 6}}, .fan_out = {40, 80}, .samples_per_bucket = {24}, .counter_copies = {8, 32}});
+  add_sort_sweep<u32>({1 << 24, {Distribution::morton}}, {.finish = {{256, 21, 6}}, .sample = {{1024, 5, 1}}, .fan_out = {100}, .samples_per_bucket = {24}, .uneven_load = {58}});
+  add_sort_sweep<u32>({.count = large, .bits = {0, 16}}, {.scatter = {{384, 20, 3}, {256, 32, 3}, {384, 32, 2}, {512, 28, 2}}});
+  add_sort_sweep<u64, u32>({.count = large, .bits = {0, 16}}, {.scatter = {{384, 12, 3}, {384, 18, 2}, {256, 20, 3}, {256, 15, 4}}});
+  add_sort_sweep<u16, u32>({large}, {.scatter = {{384, 14, 3}, {384, 24, 2}, {256, 24, 3}}});
   add_sort_sweep<u8>({large}, {.scatter = {{384, 20, 3}, {512, 32, 2}, {256, 32, 4}}});
 }};
 

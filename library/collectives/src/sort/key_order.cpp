@@ -24,7 +24,10 @@ AnyValue KeyOrder::encode(const AnyValue& key) const {
   const AnyValue bits = widened(key);
   const AnyValue sign = code_of(sign_bit());
   AnyValue code = is_signed(key_) ? AnyValue{bits ^ sign} : bits;
-  if (is_float(key_)) {
+  if (is_float(key_) && is_faithful_) {
+    const AnyValue extended = convert(bit_cast(key, integer_of_size(size_of(key_), true)), integer_of_size(size_of(code_type()), true));
+    code = bits ^ ((convert(extended >> (8 * size_of(code_type()) - 1), code_type()) & code_of(all_ones())) | sign);
+  } else if (is_float(key_)) {
     // The strict comparison sends -0.0 the way of +0.0.
     const AnyValue ordered = select(bits > sign, bits ^ code_of(all_ones()), bits | sign);
     code = select(is_nan(bits), code_of(all_ones()), ordered);
@@ -47,10 +50,29 @@ Value<bool> KeyOrder::any_shared(const AnyValue& lowest, const AnyValue& highest
   return (lowest <= zero && zero <= highest) || (descending_ ? lowest : highest) == nan;
 }
 
-Value<bool> KeyOrder::loses_bits(const AnyValue& key) const {
+Value<bool> KeyOrder::loses_bits(const Items& keys) const {
   if (mask_ || !is_float(key_)) { return mask_.has_value(); }
-  const AnyValue bits = widened(key);
-  return bits == code_of(sign_bit()) || is_nan(bits);
+  if (key_ != Scalar::f32) {
+    AnyValue loses = false;
+    for (const AnyValue& key : keys) { loses = loses || widened(key) == code_of(sign_bit()) || is_nan(widened(key)); }
+    return loses;
+  }
+  // As integers, -0.0 is the lowest of all and NaNs are the highest, and extremes take half an instruction a key.
+  AnyValue lowest = 0;
+  AnyValue highest = 0;
+  AnyValue highest_bits = 0U;
+  for (const AnyValue& key : keys) {
+    lowest = min(lowest, bit_cast<i32>(key));
+    highest = max(highest, bit_cast<i32>(key));
+    highest_bits = max(highest_bits, widened(key));
+  }
+  return bit_cast<u32>(lowest) == code_of(sign_bit()) || is_nan(bit_cast<u32>(highest)) || is_nan(highest_bits);
+}
+
+KeyOrder KeyOrder::for_faithful_keys() const {
+  KeyOrder faithful = *this;
+  faithful.is_faithful_ = true;
+  return faithful;
 }
 
 AnyValue KeyOrder::code_of(u64 bits) const { return convert(bits, code_type()); }

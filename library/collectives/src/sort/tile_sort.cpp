@@ -17,7 +17,8 @@ namespace {
 
 // The steps that one thread may spend on keys whose words do not tell them apart.
 constexpr u32 insertion_steps = 96;
-// So many leading bits nearly always order a tile's different keys.
+constexpr u32 swapping_rounds = 12;
+// So many leading bits nearly always bring a tile's keys close to their places.
 constexpr u32 telling_bits = 24;
 
 u32 checked_items(u32 items) {
@@ -96,34 +97,31 @@ Value<u32> TileSort::slot_at(const Value<u32>& place) const {
 
 // The words are the codes themselves.
 Value<bool> TileSort::sort_codes(const Occupancy& occupancy) const {
+  Items keys;
   Items words;
   AnyValue lowest = absent;
   // Adding one wraps absent words round to zero.
   AnyValue past_highest = 0U;
   for (u32 row = 0; row < items_; ++row) {
-    const AnyValue code = code_in(slot_in_row(row));
-    words.emplace_back(select(has_row(occupancy.present, row), code, absent));
+    const AnyValue key = slots_[slot_in_row(row)];
+    const Value is_present = has_row(occupancy.present, row);
+    keys.emplace_back(select(is_present, key, zero_of(key.layout())));
+    const AnyValue code = order_.for_faithful_keys().encode(key);
+    words.emplace_back(select(is_present, code, absent));
     lowest = min(lowest, words.back());
     past_highest = max(past_highest, words.back() + 1U);
   }
+  const Value loses_bits = order_.loses_bits(keys);
   const Extremes extremes = reduce_extremes({lowest, past_highest});
   lowest = extremes.lowest;
   const AnyValue highest = extremes.highest - 1U;
 
-  Var is_faithful = true;
-  if (order_.has_shared_codes()) {
-    // A NaN's code may be the absent word, so the extremes alone do not rule it out.
-    Var loses_bits = false;
-    for (u32 row = 0; row < items_; ++row) {
-      const Value loses = order_.loses_bits(slots_[slot_in_row(row)]);
-      loses_bits = loses_bits || (has_row(occupancy.present, row) && loses);
-    }
-    is_faithful = !sync_block_any(loses_bits);
-  }
+  const Value<bool> is_faithful = order_.has_shared_codes() ? Value<bool>{!sync_block_any(loses_bits)} : Value<bool>{true};
   if_ (is_faithful) {
     const WordSort steps{words_, counters_, items_};
-    if_ (!steps.spread({words, occupancy.end, occupancy.count, lowest, highest}).is_sorted) {
-      if_ (!steps.settle(occupancy.count)) {
+    const WordSort::Spread spread = steps.spread({words, occupancy.end, occupancy.count, lowest, highest}, false);
+    if_ (!spread.is_sorted) {
+      if_ (!steps.settle(occupancy.count, spread.is_crowded)) {
         const auto digit = [&](AnyValue& word, const Value<u32>& shift) -> Value<u32> {
           return (word - lowest) >> shift & WordSort::digit_mask;
         };
@@ -147,12 +145,7 @@ void TileSort::sort_slots(const Occupancy& occupancy) const {
   }
   extremes = reduce_extremes(extremes);
 
-  Var is_sorted = false;
-  // A single digit is sorted sooner than guessed at.
-  if_ (extremes.highest - extremes.lowest > WordSort::digit_mask) {
-    is_sorted = sort_by_prefixes(occupancy, codes, extremes);
-  }
-  if_ (!is_sorted) { sort_slots_by_digits(occupancy, extremes); }
+  if_ (!sort_by_prefixes(occupancy, codes, extremes)) { sort_slots_by_digits(occupancy, extremes); }
 }
 
 Value<bool> TileSort::sort_by_prefixes(const Occupancy& occupancy, const Items& codes, const Extremes& extremes) const {
@@ -171,8 +164,8 @@ Value<bool> TileSort::sort_by_prefixes(const Occupancy& occupancy, const Items& 
   const WordSort steps{words_, counters_, items_};
   const Value highest = prefix_of(range) + occupancy.end;
   Var is_sorted = false;
-  if_ (!steps.spread({words, occupancy.end, occupancy.count, 0U, highest}).is_crowded) {
-    is_sorted = steps.settle(occupancy.count);
+  if_ (!steps.spread({words, occupancy.end, occupancy.count, 0U, highest}, true).is_crowded) {
+    is_sorted = steps.settle(occupancy.count, false);
     if_ (is_sorted && dropped != 0) { is_sorted = order_equal_prefixes(occupancy.count); }
   }
   return is_sorted;
@@ -240,7 +233,7 @@ void TileSort::sort_slots_by_digits(const Occupancy& occupancy, const Extremes& 
   const AnyValue varying = max(all_differing, 1U);
 
   const auto digit_of = [&](AnyValue& word, const Value<u32>& shift) {
-    const Value slot = word & slot_mask();
+    const Value slot = select(word == absent, 0U, word & slot_mask());
     const Value digit = convert<u32>((code_in(slot) - base) >> shift) & WordSort::digit_mask;
     word = digit << slot_bits_ | slot;
     return digit;
@@ -248,18 +241,39 @@ void TileSort::sort_slots_by_digits(const Occupancy& occupancy, const Extremes& 
   const auto digit_again = [&](AnyValue& word, const Value<u32>& /*shift*/) -> Value<u32> {
     return word >> slot_bits_;
   };
-  AnyVar bits = varying & leading_bits(order_.code_type() == Scalar::u64 ? telling_bits : 32);
+  const WordSort steps{words_, counters_, items_};
+  if (order_.code_type() == Scalar::u32) {
+    steps.sort_by_digits(occupancy.end, varying, digit_of, digit_again);
+    return;
+  }
+  AnyVar bits = varying & leading_bits(telling_bits);
   while_ (true) {
-    WordSort{words_, counters_, items_}.sort_by_digits(occupancy.end, bits, digit_of, digit_again);
-    if_ (bits == varying) { break_(); }
-    Var is_ordered = true;
-    for (const Value place : range(thread_index() + 1, occupancy.count, block_size(), {.unroll = false})) {
-      const AnyValue before = code_in(slot_at(place - 1));
-      if_ (before > code_in(slot_at(place))) { is_ordered = false; }
-    }
-    if_ (sync_block_all(is_ordered)) { break_(); }
+    steps.sort_by_digits(occupancy.end, bits, digit_of, digit_again);
+    if_ (bits == varying || swap_neighbours(occupancy.count)) { break_(); }
     bits = varying;
   }
+}
+
+// Swaps neighbours that are out of order, for a few rounds. True if none are left.
+Value<bool> TileSort::swap_neighbours(const Value<u32>& count) const {
+  Var calm_rounds = 0U;
+  for (const Value round : range(0U, swapping_rounds, 1, {.unroll = false})) {
+    Var swapped = false;
+    for (const Value place : range(2 * thread_index() + round % 2 + 1, count, 2 * block_size(), {.unroll = false})) {
+      const Value before = slot_at(place - 1);
+      const Value after = slot_at(place);
+      const AnyValue earlier = code_in(before);
+      if_ (earlier > code_in(after)) {
+        words_[place - 1] = after;
+        words_[place] = before;
+        swapped = true;
+      }
+    }
+    const Value swaps = sync_block_count(swapped);
+    calm_rounds = select(swaps == 0, calm_rounds + 1, 0U);
+    if_ (calm_rounds == 2) { break_(); }
+  }
+  return calm_rounds == 2;
 }
 
 }  // namespace ptxx::block

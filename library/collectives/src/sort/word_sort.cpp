@@ -66,7 +66,7 @@ void WordSort::clear_bins() const {
   if_ (thread_index() < warp_size) { counters_[Counters::words_for(bin_count(items_)) + thread_index()] = 0; }
 }
 
-WordSort::Spread WordSort::spread(const Held& held) const {
+WordSort::Spread WordSort::spread(const Held& held, bool all_differ) const {
   BinMap map{held.lowest, held.highest, bin_count(items_)};
   const Value spare_bin = Counters::words_for(bin_count(items_)) + lane_index();
   // An atomic under a condition would cost a branch.
@@ -74,14 +74,14 @@ WordSort::Spread WordSort::spread(const Held& held) const {
     const Value bin = map(word);
     return atomic_add(counters_ + select(word == absent, spare_bin, bin), 1U);
   };
-  const auto for_occupied_rows = [&](const auto& visit) {
+  const auto for_rows_before = [&](const Value<u32>& end, const auto& visit) {
     for (u32 row = 0; row < items_; row += rows_together) {
       const auto first = held.words.begin() + row;
-      if_ (row * threads_ < held.end) { visit(Items{first, first + std::min(rows_together, items_ - row)}); }
+      if_ (row * threads_ < end) { visit(Items{first, first + std::min(rows_together, items_ - row)}); }
     }
   };
 
-  for_occupied_rows([&](const Items& words) { std::ranges::for_each(words, count_in_bin); });
+  for_rows_before(held.end, [&](const Items& words) { std::ranges::for_each(words, count_in_bin); });
   sync_block();
   const Counters::Scanned scanned = bins().scan();
   for (const Value place :
@@ -91,7 +91,8 @@ WordSort::Spread WordSort::spread(const Held& held) const {
   const Value is_crowded = sync_block_any(scanned.largest > crowded_windows * items_);
 
   map.disguise();
-  for_occupied_rows([&](const Items& words) {
+  const Value<u32> end = all_differ ? Value<u32>{select(is_crowded, 0U, held.end)} : held.end;
+  for_rows_before(end, [&](const Items& words) {
     Items places;
     for (const AnyValue& word : words) { places.emplace_back(count_in_bin(word)); }
     for (std::size_t row = 0; row < words.size(); ++row) {
@@ -124,7 +125,7 @@ Value<bool> WordSort::mend_seam(const Value<bool>& active, const Value<u32>& fir
 
 // Each thread sorts a window, and then one that is half a window further on. That orders every bin of up to half a
 // window. Windows are of odd length, so their words are in different banks.
-Value<bool> WordSort::settle(const Value<u32>& count) const {
+Value<bool> WordSort::settle(const Value<u32>& count, const Value<bool>& is_crowded) const {
   const u32 half = items_ / 2;
   const Value first = thread_index() * items_;
   const Value active = first < count;
@@ -147,7 +148,8 @@ Value<bool> WordSort::settle(const Value<u32>& count) const {
   while_ (work < settling_rounds * threads_) {
     const Value mended = sync_block_count(mend_seam(active, first, half));
     is_sorted = mended == 0;
-    if_ (is_sorted) { break_(); }
+    // Disorder in much of a crowded bin would take many rounds.
+    if_ (is_sorted || (is_crowded && mended > threads_ / 8)) { break_(); }
     static_cast<void>(mend_seam(active, first + half, items_ - half));
     sync_block();
     work += mended + threads_ / 8;
@@ -160,6 +162,7 @@ void WordSort::sort_by_digits(const Value<u32>& count, const AnyValue& bits, con
   const DigitCounters counters{counters_, radix_shape};
   const Value rows = (count + (threads_ - 1)) / threads_;
   const Value first = striped_position(rows, 0U);
+  const Value own_count = min(max(count, first) - first, rows * warp_size);
   AnyVar pending = bits;
   sync_block();
   while_ (pending != 0U) {
@@ -169,31 +172,34 @@ void WordSort::sort_by_digits(const Value<u32>& count, const AnyValue& bits, con
     sync_block();
 
     std::vector<Var<u32>> words(items_, Var<u32>{absent});
-    for (const int row : unrolled(0, static_cast<int>(items_))) {
-      const auto index = static_cast<u32>(row);
-      if_ (index == rows) { break_(); }
-      Var digit = digit_mask + 1;
-      if_ (first + index * warp_size < count) { words[index] = words_[first + index * warp_size]; }
-      if_ (words[index] != absent) {
-        AnyValue word = words[index];
-        digit = digit_of(word, shift);
-        words[index] = word;
+    for (u32 row = 0; row < items_; row += rows_together) {
+      if_ (row < rows) {
+        Items digits;
+        for (u32 index = row; index < std::min(row + rows_together, items_); ++index) {
+          AnyValue word = select(index * warp_size < own_count, words_[first + index * warp_size], absent);
+          const Value is_absent = word == absent;
+          const Value digit = digit_of(word, shift);
+          digits.emplace_back(select(is_absent, digit_mask + 1, digit));
+          words[index] = select(is_absent, absent, word);
+        }
+        for (const AnyValue& digit : digits) { counters.count(digit); }
       }
-      counters.count(digit);
     }
     counters.scan();
+    for (const Value place : range(counters.end_of(digit_mask) + thread_index(), count, threads_, {.unroll = false})) {
+      words_[place] = absent;
+    }
 
     // Moving the words down their registers keeps the loop rolled, and the kernel small.
-    for (const Value row : range(0U, rows, rows_together, {.unroll = false})) {
+    for ([[maybe_unused]] const Value row : range(0U, rows, rows_together, {.unroll = false})) {
       for (u32 index = 0; index < rows_together; ++index) {
-        if_ (row + index < rows) {
-          AnyValue word = words[index];
-          const Value digit = digit_again(word, shift);
-          const Value place = counters.place(select(word == absent, digit_mask + 1, digit));
-          words_[place] = word;
-        }
+        AnyValue word = words[index];
+        const Value digit = digit_again(word, shift);
+        const Value place = counters.place(select(word == absent, digit_mask + 1, digit));
+        if_ (word != absent) { words_[place] = word; }
       }
       for (u32 index = rows_together; index < items_; ++index) { words[index - rows_together] = words[index]; }
+      for (u32 index = items_ - rows_together; index < items_; ++index) { words[index] = absent; }
     }
     sync_block();
   }

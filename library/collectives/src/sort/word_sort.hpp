@@ -40,13 +40,14 @@ class WordSort {
     // Some bin is too full for `settle`, unless its words are equal.
     Value<bool> is_crowded;
   };
-  // Stores the words, grouped by bins that divide their range evenly. Ends with a barrier.
-  [[nodiscard]] Spread spread(const Held& held) const;
+  // Stores the words, grouped by bins that divide their range evenly. If they `all_differ`, a crowded bin is hopeless,
+  // and nothing is stored. Ends with a barrier.
+  [[nodiscard]] Spread spread(const Held& held, bool all_differ) const;
 
   // Sorts words that are near their places. Gives up, with false, if that is too much work. Ends with a barrier.
-  [[nodiscard]] Value<bool> settle(const Value<u32>& count) const;
+  [[nodiscard]] Value<bool> settle(const Value<u32>& count, const Value<bool>& is_crowded) const;
 
-  // Gives the digit at a shift for a word that is not absent, and may rewrite the word.
+  // Gives the digit at a shift, and may rewrite the word. For an absent word, both results are ignored.
   using DigitOf = std::function<Value<u32>(AnyValue& word, const Value<u32>& shift)>;
   // A stable radix sort of the first `count` words, by digits that cover `bits`. Begins and ends with a barrier.
   // `digit_again` finds the same digit in the rewritten word.

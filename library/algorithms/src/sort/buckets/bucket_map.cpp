@@ -85,10 +85,7 @@ Value<u32> BucketMap::choose(const Sample& sample, const Wanted& wanted) const {
   const Line straight{extremes.lowest, extremes.highest, spare_bits, slope};
 
   if_ (thread_index() < numbers()) { *splitter(thread_index()) = ~zero_of(code_); }
-  // With only a few codes a bucket, some buckets would get one more than others.
-  constexpr u32 fewest_codes = 8;
-  const Value looks_even = is_even(sample, straight, convert<f32>(slope) * top);
-  const Value uses_line = looks_even && span >= fewest_codes * even_buckets;
+  const Value uses_line = is_even(sample, straight, convert<f32>(slope) * top);
   set_line({straight.lowest, straight.highest, spare_bits, select(uses_line, slope, 0U)});
   Var buckets = straight(extremes.highest) + 1;
   if_ (!uses_line) { buckets = choose_splitters(sample, min(max(wanted.uneven, 2U), numbers() - 2)); }
@@ -96,17 +93,32 @@ Value<u32> BucketMap::choose(const Sample& sample, const Wanted& wanted) const {
   return buckets;
 }
 
-// No bucket, and no few neighbours, may have far too many samples; nor may many have somewhat too many.
+// No bucket, and no few neighbours, may have far too many samples; nor may many have somewhat too many. Buckets must
+// also hold more than a few different codes, or some would get one more than others.
 Value<bool> BucketMap::is_even(const Sample& sample, const Line& line, const Value<f32>& buckets) const {
   constexpr u32 neighbours = 8;
   const SharedScope scope;
   const Shared<u32> counts = shared<u32>(numbers() + neighbours);
-  for (const Value index : range(thread_index(), numbers() + neighbours, block_size())) { counts[index] = 0; }
-  sync_block();
-  for (const Value index : range(thread_index(), sample.size(), block_size())) {
-    atomic_add(counts + line(sample.codes()[index]), 1U);
+  // The last sample of each bucket, so that blocks with one sample come to one verdict.
+  const Shared<u32> examples = shared<u32>(numbers() + neighbours);
+  for (const Value index : range(thread_index(), numbers() + neighbours, block_size())) {
+    counts[index] = 0;
+    examples[index] = 0;
   }
   sync_block();
+  for (const Value index : range(thread_index(), sample.size(), block_size())) {
+    const Value bucket = line(sample.codes()[index]);
+    atomic_add(counts + bucket, 1U);
+    atomic_max(examples + bucket, index);
+  }
+  sync_block();
+  Var repeats = 0U;
+  for (const Value index : range(thread_index(), sample.size(), block_size())) {
+    const AnyValue code = sample.codes()[index];
+    repeats += convert<u32>(sample.codes()[examples[line(code)]] == code);
+  }
+  constexpr u32 fewest_codes = 6;
+  const Value is_coarse = block::reduce(repeats, ops::plus) > convert<u32>(buckets) + sample.size() / fewest_codes;
 
   const Value mean = fast::divide(convert<f32>(sample.size()), buckets);
   Var score = 0U;
@@ -119,7 +131,7 @@ Value<bool> BucketMap::is_even(const Sample& sample, const Line& line, const Val
   }
   // By chance alone the sum is about half the buckets, with a variance a little above their number.
   const Value surplus = convert<f32>(block::reduce(score, ops::plus)) * 0x1p-4F - 0.55F * buckets;
-  return surplus < 0.0F || surplus * surplus < 20.0F * buckets;
+  return !is_coarse && (surplus < 0.0F || surplus * surplus < 20.0F * buckets);
 }
 
 // Thread `t` looks after quantile `t`. It cuts on the nearer side of its code's stretch of the sample, or on both if

@@ -33,27 +33,25 @@ void TileGrouper::prepare() const { block::Counters{counters_, counter_words_}.c
 
 void TileGrouper::group(const BucketMap& map, const Input& input, const Value<u32>& tile, BulkStage stage,
                         const std::function<void(const Run&)>& note_run) const {
-  const PackedBytes buckets = map.buckets_of(order_, input.keys, input.rows);
+  
   const Value own = min(thread_index(), map.numbers() - 1);
   Var begin = 0U;
   Var end = 0U;
   Var count = 0U;
-  const auto group_by = [&](const DigitCounters& chosen) {
-    group_with(chosen, buckets, input);
+  const auto group_by = [&](const KeyOrder& order, const DigitCounters& chosen) {
+    group_with(chosen, map.buckets_of(order, input.keys, input.rows), input);
     begin = chosen.begin_of(own);
     end = chosen.end_of(own);
     count = chosen.end_of(map.numbers() - 2);
   };
   if (copies_ == 0 || !order_.has_shared_codes()) {
-    group_by(counters(copies_ == 0));
+    group_by(order_, counters(copies_ == 0));
   } else {
     // The order of floats with equal codes shows only in a tile that has a NaN or a -0.0.
-    AnyValue order_shows = false;
-    for (const AnyValue& key : input.keys) { order_shows = order_shows || order_.loses_bits(key); }
-    if_ (sync_block_any(order_shows)) {
-      group_by(counters(true));
+    if_ (sync_block_any(order_.loses_bits(input.keys))) {
+      group_by(order_, counters(true));
     } else {
-      group_by(counters(false));
+      group_by(order_.for_faithful_keys(), counters(false));
     }
   }
   if_ (thread_index() < map.numbers() - 1) {

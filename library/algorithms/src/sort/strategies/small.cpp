@@ -59,7 +59,8 @@ void sort_in_one_launch(const KeyOrder& order, const Source& source, const Recor
     const SharedScope scope;
     const Sample sample{order.code_type(), shape.sample_items, samples};
     sample.draw(order, source.keys(), count, seed);
-    const Value chosen = map.choose(sample, {buckets, buckets});
+    // Uneven buckets may be slow to sort, which matters less if they are small.
+    const Value chosen = map.choose(sample, {buckets, buckets + buckets / 2});
     if_ (block_index() == grid_size() - 1) {
       const auto reserve = [&](const Value<u32>& total) -> Value<u32> {
         *list = total;
@@ -141,7 +142,7 @@ bool plan_one_launch(Plan& plan, const SortJob& job) {
   plan.launch("sort_in_one_launch", kernel_options(tuning.finish), sort_in_one_launch, job.order, job.inputs(), outputs,
               scratch.tiles, scratch.spare, scratch.list, tuning.fan_out, tuning.fan_out * tuning.samples_per_bucket,
               next_sample_seed(), shape)
-      .resident_blocks(std::max<u64>(tiles, tuning.fan_out + tuning.fan_out / 2) + 1);
+      .resident_blocks(std::max<u64>(tiles, 2 * tuning.fan_out) + 1);
   return true;
 }
 

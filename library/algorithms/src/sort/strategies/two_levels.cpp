@@ -109,29 +109,33 @@ void group_again(const KeyOrder& order, const GroupedTiles& all_first_tiles, con
   grouper.group(map, {rows, rows.read(grouper.staged().keys()), read_values}, tile.number, BulkStage::read);
 }
 
-// One leaf a block, with no loop and no last resort, which would cost registers.
+// One leaf a block, with no loop and no last resort, which would cost registers. The list is taken from its end,
+// because uneven buckets are listed last and their leaves may be slow.
 void finish_leaves(const KeyOrder& order, const GroupedTiles& tiles, const Records& out, const Ledger& ledger,
                    u32 items, u32 copies) {
   LeafFinisher finisher{order, tiles, out, items, copies == 0};
+  allow_next_kernel();
   wait_for_previous_kernel();
-  const Leaf leaf = Leaf::load(ledger.leaves, block_index(), order.code_type());
-  if_ (block_index() >= *ledger.tally(Tally::leaves)) { exit_(); }
-  const Value is_done = finisher.finish(leaf);
+  const Value leaves = *ledger.tally(Tally::leaves);
+  if_ (block_index() >= leaves) { exit_(); }
+  const Value index = leaves - 1 - block_index();
+  const Value is_done = finisher.finish(Leaf::load(ledger.leaves, index, order.code_type()));
   if_ (!is_done && thread_index() == 0) {
-    ledger.deferred_leaves[atomic_add(ledger.tally(Tally::deferred_leaves), 1U)] = block_index();
+    ledger.deferred_leaves[atomic_add(ledger.tally(Tally::deferred_leaves), 1U)] = index;
   }
 }
 
-// Takes the leaves that `finish_leaves` deferred or did not reach. What even these blocks cannot hold is sorted in
-// global memory, once nobody needs the tiles, whose memory is then spare.
-void finish_large_leaves(const KeyOrder& order, const GroupedTiles& tiles, const Records& out, const Records& spare,
+// Takes the leaves that `finish_leaves` deferred or did not reach. What even these blocks cannot hold is only copied.
+void finish_large_leaves(const KeyOrder& order, const GroupedTiles& tiles, const Records& out,
                          const Ledger& ledger, Value<u32> reached, u32 items) {
+  allow_next_kernel();
+  wait_for_previous_kernel();
   const Value deferred = *ledger.tally(Tally::deferred_leaves);
   const Value pending = deferred + (max(*ledger.tally(Tally::leaves), reached) - reached);
-  if_ (pending == 0) { exit_(); }
+  if_ (block_index() >= pending) { exit_(); }
   LeafFinisher finisher{order, tiles, out, items, order.has_shared_codes()};
   for (const Value turn : range(block_index(), pending, grid_size(), {.unroll = false})) {
-    const Value<u32> index = select(turn < deferred, ledger.deferred_leaves[turn], turn - deferred + reached);
+    const Value<u32> index = select(turn < deferred, ledger.deferred_leaves[turn], turn - deferred);
     const Leaf leaf = Leaf::load(ledger.leaves, index, order.code_type());
     if_ (!finisher.finish(leaf)) {
       const Extent extent = finisher.copy_unsorted(leaf);
@@ -142,7 +146,11 @@ void finish_large_leaves(const KeyOrder& order, const GroupedTiles& tiles, const
     }
     sync_block();
   }
-  sync_grid();
+  }
+
+// Nobody needs the second level's tiles by now, so their memory is spare.
+void sort_unsorted_extents(const KeyOrder& order, const Records& out, const Records& spare, const Ledger& ledger) {
+  wait_for_previous_kernel();
   for (const Value turn :
        range(block_index(), *ledger.tally(Tally::unsorted_extents), grid_size(), {.unroll = false})) {
     const Items extent = load(ledger.unsorted_extents + 2 * turn, 2);
@@ -266,8 +274,10 @@ bool plan_two_levels(Plan& plan, const SortJob& job) {
               scratch.ledger, tuning.finish.items, copies)
       .blocks(reached);
   plan.launch("sort_finish_large", kernel_options(tuning.large_finish), finish_large_leaves, job.order, scratch.second,
-              outputs, scratch.spare, scratch.ledger, reached, tuning.large_finish.items)
-      .resident_blocks(plan.device().multiprocessors);
+              outputs, scratch.ledger, reached, tuning.large_finish.items)
+      .blocks(plan.device().multiprocessors);
+  plan.launch("sort_extents", {.block = tuning.sample.threads}, sort_unsorted_extents, job.order, outputs, scratch.spare, scratch.ledger)
+      .blocks(u64{2} * plan.device().multiprocessors);
   return true;
 }
 

@@ -54,19 +54,23 @@ class KeyOrder {
   [[nodiscard]] bool has_shared_codes() const { return is_float(key_) || mask_.has_value(); }
   /// Whether that is so of any code from `lowest` to `highest`.
   [[nodiscard]] Value<bool> any_shared(const AnyValue& lowest, const AnyValue& highest) const;
-  /// Whether `decode(encode(key))` may differ from the key.
-  [[nodiscard]] Value<bool> loses_bits(const AnyValue& key) const;
+  /// Whether `decode(encode(key))` may differ from any of these keys, as it does for `-0.0` and NaNs.
+  [[nodiscard]] Value<bool> loses_bits(const Items& keys) const;
+  /// The same order for keys that lose no bits, which encodes floats in fewer instructions.
+  [[nodiscard]] KeyOrder for_faithful_keys() const;
 
  private:
   [[nodiscard]] AnyValue code_of(u64 bits) const;
   [[nodiscard]] AnyValue widened(const AnyValue& key) const;
   [[nodiscard]] AnyValue directed(const AnyValue& code) const;
   [[nodiscard]] Value<bool> is_nan(const AnyValue& bits) const;
+  
   [[nodiscard]] u64 all_ones() const { return ~u64{0} >> (64 - 8 * size_of(key_)); }
   [[nodiscard]] u64 sign_bit() const { return all_ones() / 2 + 1; }
 
   Scalar key_;
   bool descending_;
+  bool is_faithful_ = false;
   AnyValue shift_;
   std::optional<AnyValue> mask_;
 };

@@ -63,6 +63,7 @@ class TileSort {
                                              const Extremes& extremes) const;
   [[nodiscard]] Value<bool> order_equal_prefixes(const Value<u32>& count) const;
   void sort_slots_by_digits(const Occupancy& occupancy, const Extremes& extremes) const;
+  [[nodiscard]] Value<bool> swap_neighbours(const Value<u32>& count) const;
   [[nodiscard]] AnyValue code_in(const Value<u32>& slot) const { return order_.encode(slots_[slot]); }
   [[nodiscard]] u32 slot_mask() const { return (1U << slot_bits_) - 1; }
 
