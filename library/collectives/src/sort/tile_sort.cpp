@@ -47,6 +47,42 @@ AnyValue lowest_in_warp(const AnyValue& code) {
   return convert<u64>(high) << 32 | low;
 }
 
+// Values that a branch may replace.
+class Replaceable {
+ public:
+  explicit Replaceable(const Items& items) : variables_(items.begin(), items.end()) {}
+
+  void assign(const Items& items) { std::copy(items.begin(), items.end(), variables_.begin()); }
+  [[nodiscard]] Items read() const { return {variables_.begin(), variables_.end()}; }
+
+ private:
+  std::vector<Var<u32>> variables_;
+};
+
+// Groups words that are codes, and tells whether a bin is crowded. Better guesses take a register for each.
+Value<bool> place_codes(const WordSort& steps, const WordSort::Held& held, bool spares_registers) {
+  const Value fullest = steps.count_bins(held);
+  if (spares_registers) {
+    const Value is_crowded = sync_block_any(steps.is_crowded(fullest));
+    steps.place(held);
+    return is_crowded;
+  }
+  Replaceable guesses{held.guesses};
+  Var lowest = held.lowest;
+  Var highest = held.highest;
+  Var is_crowded = false;
+  const auto current = [&] { return WordSort::Held{held.words, guesses.read(), lowest, highest, held.end, held.count}; };
+  if_ (sync_block_any(steps.is_lumpy(fullest)) && !steps.is_dense(held)) {
+    const WordSort::Evened evened = steps.even_out(held);
+    guesses.assign(evened.guesses);
+    lowest = 0U;
+    highest = evened.highest;
+    is_crowded = sync_block_any(steps.is_crowded(steps.count_bins(current())));
+  }
+  steps.place(current());
+  return is_crowded;
+}
+
 }  // namespace
 
 Extremes reduce_extremes(const Extremes& own) {
@@ -64,6 +100,7 @@ TileSort::TileSort(const KeyOrder& order, Shape shape)
     : order_(order),
       items_(checked_items(shape.items)),
       capacity_(declared_block_size("block::TileSort") * items_),
+ spares_registers_(items_ > 17),
       slot_bits_(shape.stable || order.code_type() == Scalar::u64 ? std::bit_width(capacity_) : 0),
       words_(shared<u32>(WordSort::words_for(items_))),
       // Codes are in registers by the time that words are written, so they can share the memory.
@@ -119,9 +156,10 @@ Value<bool> TileSort::sort_codes(const Occupancy& occupancy) const {
   const Value<bool> is_faithful = order_.has_shared_codes() ? Value<bool>{!sync_block_any(loses_bits)} : Value<bool>{true};
   if_ (is_faithful) {
     const WordSort steps{words_, counters_, items_};
-    const WordSort::Spread spread = steps.spread({words, occupancy.end, occupancy.count, lowest, highest}, false);
-    if_ (!spread.is_sorted) {
-      if_ (!steps.settle(occupancy.count, spread.is_crowded)) {
+    const WordSort::Held held{words, words, lowest, highest, occupancy.end, occupancy.count};
+    const Value is_crowded = place_codes(steps, held, spares_registers_);
+    if_ (!steps.is_dense(held)) {
+      if_ (!steps.settle(occupancy.count, is_crowded)) {
         const auto digit = [&](AnyValue& word, const Value<u32>& shift) -> Value<u32> {
           return (word - lowest) >> shift & WordSort::digit_mask;
         };
@@ -153,18 +191,45 @@ Value<bool> TileSort::sort_by_prefixes(const Occupancy& occupancy, const Items& 
   const AnyValue range = extremes.highest - extremes.lowest;
   const Value dropped = max(significant_bits(range), prefix_bits) - prefix_bits;
   const auto prefix_of = [&](const AnyValue& offset) { return convert<u32>(offset >> dropped) * (1U << slot_bits_); };
-  Items words;
-  for (u32 row = 0; row < items_; ++row) {
+  const auto with_slots = [&](const auto& prefix_in) {
+    Items words;
+    for (u32 row = 0; row < items_; ++row) {
+      const Value word = prefix_in(row) + slot_in_row(row);
+      words.emplace_back(select(has_row(occupancy.present, row), word, absent));
+    }
+    return words;
+  };
+  Replaceable words{with_slots([&](u32 row) {
     // Wide codes would take too many registers to keep.
-    const AnyValue code = order_.code_type() == Scalar::u32 ? codes[row] : code_in(slot_in_row(row));
-    const Value word = prefix_of(code - extremes.lowest) + slot_in_row(row);
-    words.emplace_back(select(has_row(occupancy.present, row), word, absent));
-  }
+    return prefix_of((order_.code_type() == Scalar::u32 ? codes[row] : code_in(slot_in_row(row))) - extremes.lowest);
+  })};
+  Var highest = convert<u32>(prefix_of(range)) + occupancy.end;
+  const auto held_with = [&](const Items& guesses) {
+    return WordSort::Held{words.read(), guesses, 0U, highest, occupancy.end, occupancy.count};
+  };
 
   const WordSort steps{words_, counters_, items_};
-  const Value highest = prefix_of(range) + occupancy.end;
+  Var fullest = steps.count_bins(held_with(words.read()));
+  Var is_crowded = false;
+  if_ (sync_block_any(steps.is_lumpy(fullest))) {
+    if_ (dropped != 0) {
+      // The bits that the slots displaced now count.
+      Items leading;
+      for (u32 row = 0; row < items_; ++row) {
+        const AnyValue code = code_in(slot_in_row(row));
+        const AnyValue offset = select(has_row(occupancy.present, row), code, extremes.lowest) - extremes.lowest;
+        leading.emplace_back(convert<u32>(offset << countl_zero(range) >> (8 * range.layout().size() - 32)));
+      }
+      const WordSort::Evened evened = steps.even_out(held_with(leading));
+      words.assign(with_slots([&](u32 row) { return evened.guesses[row] & ~slot_mask(); }));
+      highest = evened.highest;
+      fullest = steps.count_bins(held_with(words.read()));
+    }
+    is_crowded = sync_block_any(steps.is_crowded(fullest));
+  }
   Var is_sorted = false;
-  if_ (!steps.spread({words, occupancy.end, occupancy.count, 0U, highest}, true).is_crowded) {
+  if_ (!is_crowded) {
+    steps.place(held_with(words.read()));
     is_sorted = steps.settle(occupancy.count, false);
     if_ (is_sorted && dropped != 0) { is_sorted = order_equal_prefixes(occupancy.count); }
   }

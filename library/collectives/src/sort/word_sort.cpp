@@ -10,8 +10,7 @@ namespace {
 
 // Rows are skipped, and their atomics overlap, this many at a time.
 constexpr u32 rows_together = 3;
-// `settle` moves a word about one window a round.
-constexpr u32 crowded_windows = 16;
+
 // The work that `settle` may add, in rounds in which every thread merges. A round costs an eighth of that at least.
 constexpr u32 settling_rounds = 4;
 
@@ -21,7 +20,9 @@ constexpr DigitCounters::Shape radix_shape{.digits = WordSort::digit_mask + 2};
 // A few words a bin on average, and then a spare bin for each lane's absent words.
 u32 bin_count(u32 items) { return declared_block_size("block::TileSort") * (items > 9 ? 8 : 4); }
 
-// Interpolates between the lowest and the highest word.
+}  // namespace
+
+// Interpolates between the lowest and the highest guess.
 class BinMap {
  public:
   BinMap(const Value<u32>& lowest, const Value<u32>& highest, u32 bins) {
@@ -38,10 +39,12 @@ class BinMap {
     slope_ = select(is_dense_, dense_bins, convert<u32>(estimate));
   }
 
-  [[nodiscard]] Value<u32> operator()(const Value<u32>& word) const { return mul_hi(word * scale_ + offset_, slope_); }
+  [[nodiscard]] Value<u32> bin(const Value<u32>& guess) const { return mul_hi(guess * scale_ + offset_, slope_); }
+  // How far into its bin a guess is, as a fraction of 2^32.
+  [[nodiscard]] Value<u32> fraction(const Value<u32>& guess) const { return (guess * scale_ + offset_) * slope_; }
   [[nodiscard]] Value<bool> is_dense() const { return is_dense_; }
 
-  // Makes ptxas compute the bins again, rather than hold them in registers.
+ // Makes ptxas compute the bins again, rather than hold them in registers.
   void disguise() { offset_ = disguised(offset_); }
 
  private:
@@ -50,8 +53,6 @@ class BinMap {
   AnyValue offset_;
   AnyValue slope_;
 };
-
-}  // namespace
 
 u32 WordSort::words_for(u32 items) { return (declared_block_size("block::TileSort") + 2) * items; }
 
@@ -66,41 +67,64 @@ void WordSort::clear_bins() const {
   if_ (thread_index() < warp_size) { counters_[Counters::words_for(bin_count(items_)) + thread_index()] = 0; }
 }
 
-WordSort::Spread WordSort::spread(const Held& held, bool all_differ) const {
-  BinMap map{held.lowest, held.highest, bin_count(items_)};
+void WordSort::add_to_bins(const Held& held, const BinMap& map, const std::function<void(const Items&, const Items&)>& use) const {
   const Value spare_bin = Counters::words_for(bin_count(items_)) + lane_index();
-  // An atomic under a condition would cost a branch.
-  const auto count_in_bin = [&](const Value<u32>& word) {
-    const Value bin = map(word);
-    return atomic_add(counters_ + select(word == absent, spare_bin, bin), 1U);
-  };
-  const auto for_rows_before = [&](const Value<u32>& end, const auto& visit) {
-    for (u32 row = 0; row < items_; row += rows_together) {
-      const auto first = held.words.begin() + row;
-      if_ (row * threads_ < end) { visit(Items{first, first + std::min(rows_together, items_ - row)}); }
+  for (u32 first = 0; first < items_; first += rows_together) {
+    if_ (first * threads_ < held.end) {
+      Items words;
+      Items counts;
+      for (u32 row = first; row < std::min(first + rows_together, items_); ++row) {
+        words.push_back(held.words[row]);
+        const Value bin = map.bin(held.guesses[row]);
+        // An atomic under a condition would cost a branch.
+        counts.emplace_back(atomic_add(counters_ + select(words.back() == absent, spare_bin, bin), 1U));
+      }
+      use(words, counts);
     }
-  };
+  }
+}
 
-  for_rows_before(held.end, [&](const Items& words) { std::ranges::for_each(words, count_in_bin); });
+Value<u32> WordSort::count_bins(const Held& held) const {
+  add_to_bins(held, {held.lowest, held.highest, bin_count(items_)}, [](const Items& /*words*/, const Items& /*counts*/) {});
   sync_block();
   const Counters::Scanned scanned = bins().scan();
-  for (const Value place :
-       range(scanned.total + thread_index(), held.count + 2 * items_, threads_, {.unroll = false})) {
+  const Value end = held.count + 2 * items_;
+  for (const Value place : range(scanned.total + thread_index(), end, threads_, {.unroll = false})) {
     words_[place] = absent;
   }
-  const Value is_crowded = sync_block_any(scanned.largest > crowded_windows * items_);
+  return scanned.largest;
+}
 
+Value<bool> WordSort::is_dense(const Held& held) const {
+  return BinMap{held.lowest, held.highest, bin_count(items_)}.is_dense();
+}
+
+WordSort::Evened WordSort::even_out(const Held& held) const {
+  const u32 last_bin = bin_count(items_) - 1;
+  const u32 place_size = 1U << static_cast<u32>(std::countl_zero(threads_ * items_));
+  const BinMap map{held.lowest, held.highest, bin_count(items_)};
+  Items guesses;
+  for (const AnyValue& guess : held.guesses) {
+    const Value bin = min(map.bin(guess), last_bin);
+    const Value begin = counters_[bin];
+    const Value end = select(bin == last_bin, held.count, counters_[bin + 1]);
+    guesses.emplace_back(begin * place_size + mul_hi(map.fraction(guess), (end - begin) * place_size));
+  }
+  sync_block();
+  clear_bins();
+  sync_block();
+  return {guesses, held.count * place_size + (place_size - 1)};
+}
+
+void WordSort::place(const Held& held) const {
+  BinMap map{held.lowest, held.highest, bin_count(items_)};
   map.disguise();
-  const Value<u32> end = all_differ ? Value<u32>{select(is_crowded, 0U, held.end)} : held.end;
-  for_rows_before(end, [&](const Items& words) {
-    Items places;
-    for (const AnyValue& word : words) { places.emplace_back(count_in_bin(word)); }
+  add_to_bins(held, map, [&](const Items& words, const Items& places) {
     for (std::size_t row = 0; row < words.size(); ++row) {
       if_ (words[row] != absent) { words_[places[row]] = words[row]; }
     }
   });
   sync_block();
-  return {map.is_dense(), is_crowded};
 }
 
 Items WordSort::window(const Value<u32>& first, u32 count) const {

@@ -11,6 +11,8 @@ namespace ptxx::block::sorting {
 // Stands for a slot without a key. It sorts last, so a real word of this value needs no care.
 inline constexpr u32 absent = ~u32{0};
 
+class BinMap;
+
 class WordSort {
  public:
   // The sizes of the two arrays, in words.
@@ -20,29 +22,40 @@ class WordSort {
   WordSort(const Shared<u32>& words, const Shared<u32>& counters, u32 items)
       : words_(words), counters_(counters), items_(items), threads_(declared_block_size("block::TileSort")) {}
 
-  // Comes before `spread`, with a barrier between them.
+  // Comes before `count_bins`, with a barrier between them.
   void clear_bins() const;
 
-  // Words that threads hold, one for each row of slots.
+  // Words that threads hold, one for each row of slots. Bins divide the range of their guesses evenly.
   struct Held {
     Items words;
+    // In the same order as the words.
+    Items guesses;
+    // No guess of a word that is not absent is outside these.
+    Value<u32> lowest;
+    Value<u32> highest;
     // Rows from this slot on are absent.
     Value<u32> end;
     // How many places must be filled.
     Value<u32> count;
-    // No word that is not absent is outside these.
-    Value<u32> lowest;
+  };
+  // Counts the words in each bin. Gives the fullest bin that this thread saw, and needs a barrier after it.
+  [[nodiscard]] Value<u32> count_bins(const Held& held) const;
+  // Whether so full a bin is worth better guesses, and whether it is too full for `settle` unless its words are equal.
+  [[nodiscard]] Value<bool> is_lumpy(const Value<u32>& fullest) const { return fullest > 4 * items_; }
+  [[nodiscard]] Value<bool> is_crowded(const Value<u32>& fullest) const { return fullest > 16 * items_; }
+  // Whether each guess has bins of its own.
+  [[nodiscard]] Value<bool> is_dense(const Held& held) const;
+
+  struct Evened {
+    Items guesses;
     Value<u32> highest;
   };
-  struct Spread {
-    // Each value had bins of its own.
-    Value<bool> is_sorted;
-    // Some bin is too full for `settle`, unless its words are equal.
-    Value<bool> is_crowded;
-  };
-  // Stores the words, grouped by bins that divide their range evenly. If they `all_differ`, a crowded bin is hopeless,
-  // and nothing is stored. Ends with a barrier.
-  [[nodiscard]] Spread spread(const Held& held, bool all_differ) const;
+  // Maps guesses to their estimated places, by the counted bins, so that they are evenly spread from zero. The bins are
+  // then ready to be counted again.
+  [[nodiscard]] Evened even_out(const Held& held) const;
+
+  // Stores the words, grouped by bin. Ends with a barrier.
+  void place(const Held& held) const;
 
   // Sorts words that are near their places. Gives up, with false, if that is too much work. Ends with a barrier.
   [[nodiscard]] Value<bool> settle(const Value<u32>& count, const Value<bool>& is_crowded) const;
@@ -62,6 +75,8 @@ class WordSort {
   void put(const Value<u32>& first, const Items& words) const;
   [[nodiscard]] Value<bool> mend_seam(const Value<bool>& active, const Value<u32>& first, u32 split) const;
   [[nodiscard]] Counters bins() const;
+  // Adds each word to its bin, and passes a few rows' words at a time to `use` with the counts from before.
+  void add_to_bins(const Held& held, const BinMap& map, const std::function<void(const Items& words, const Items& counts)>& use) const;
 
   Shared<u32> words_;
   Shared<u32> counters_;

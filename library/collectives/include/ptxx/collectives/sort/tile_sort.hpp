@@ -70,6 +70,7 @@ class TileSort {
   KeyOrder order_;
   u32 items_;
   u32 capacity_;
+  bool spares_registers_;
   // What is sorted is 32-bit words: codes, or if this is not zero, part of a code above so many bits of slot.
   u32 slot_bits_;
   Shared<u32> words_;
