@@ -27,7 +27,7 @@ void add_sorts(const std::array<double, 4>& targets) {
 void add_other_sorts() {
   add_sort<u32>({1 << 13, {}, 3.5});
   add_sort<u32>({1'000'000'000});
-  for (const u64 count : {1U << 13, 1U << 16, 1U << 20, 1U << 24, 1U << 28}) {
+  for (const u64 count : {1U << 13, 1U << 16, 1U << 18, 1U << 20, 1U << 24, 1U << 28}) {
     add_sort<f32>({count, {Distribution::normal}});
     add_sort<f64>({count, {Distribution::normal}});
     add_sort<f32, u32>({count, {Distribution::normal}});

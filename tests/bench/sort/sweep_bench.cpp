@@ -67,15 +67,13 @@ void add_sort_sweep(const SortRow& row, const Changes& changes) {
 
 const Rows sort_sweeps{[] {
   constexpr u64 large = 1 << 28;
-  add_sort_sweep<u32>({large}, {.finish = {{256, 31, 4}, {512, 21, 3}}, .fan_out = {200}, .counter_copies = {32}, .even_load = {88}});
-  add_sort_sweep<u32, u32>({large}, {.group = {{384, 32, 2}, {256, 32, 3}}, .finish = {{256, 31, 3}, {512, 21, 2}}, .fan_out = {200}});
-  add_sort_sweep<u64, u32>({large}, {.group = {{384, 20, 2}, {256, 32, 2}}, .finish = {{512, 15, 2}, {256, 31, 2}}, .fan_out = {180}});
-  add_sort_sweep<u32>({1 << 24}, {.group = {{512, 16, 3}, {512, 32, 2}, {256, 32, 4}}, .finish = {{256, 21, 6}}, .fan_out = {40, 80}, .samples_per_bucket = {24}, .counter_copies = {8, 32}});
-  add_sort_sweep<u32>({1 << 24, {Distribution::morton}}, {.finish = {{256, 21, 6}}, .sample = {{1024, 5, 1}}, .fan_out = {100}, .samples_per_bucket = {24}, .uneven_load = {58}});
-  add_sort_sweep<u32>({.count = large, .bits = {0, 16}}, {.scatter = {{384, 20, 3}, {256, 32, 3}, {384, 32, 2}, {512, 28, 2}}});
-  add_sort_sweep<u64, u32>({.count = large, .bits = {0, 16}}, {.scatter = {{384, 12, 3}, {384, 18, 2}, {256, 20, 3}, {256, 15, 4}}});
-  add_sort_sweep<u16, u32>({large}, {.scatter = {{384, 14, 3}, {384, 24, 2}, {256, 24, 3}}});
-  add_sort_sweep<u8>({large}, {.scatter = {{384, 20, 3}, {512, 32, 2}, {256, 32, 4}}});
+  add_sort_sweep<u32>({1 << 16}, {.finish = {{256, 13}}, .fan_out = {48, 64, 128}, .samples_per_bucket = {7}});
+  add_sort_sweep<u32>({1 << 24}, {.group = {{512, 32, 2}}, .finish = {{256, 31, 4}, {256, 17, 5}}, .uneven_load = {69}});
+  add_sort_sweep<u32, u32>({1 << 24}, {.group = {{256, 16, 4}, {512, 16, 2}, {256, 24, 3}}, .finish = {{256, 21, 4}, {384, 19, 3}}});
+  add_sort_sweep<u64>({1 << 24}, {.group = {{256, 16, 4}, {512, 16, 2}}, .finish = {{256, 21, 3}}, .counter_copies = {8}});
+  add_sort_sweep<u64>({large}, {.group = {{512, 16, 2}, {384, 28, 2}}, .counter_copies = {8}});
+  add_sort_sweep<u64, u32>({.count = large, .bits = {0, 16}}, {.scatter = {{512, 16, 2}, {256, 32, 2}}});
+  add_sort_sweep<u16, u32>({large}, {.scatter = {{512, 20, 2}, {256, 32, 3}}});
 }};
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "sort/rows.hpp"
 
-#include <ptxx/collectives/sort/digit_counters.hpp>
+#include <algorithm>
 
 namespace ptxx::algorithms {
 namespace {
@@ -58,6 +58,38 @@ PackedBytes PackedBytes::again() const {
   Items words;
   for (const AnyValue& word : words_) { words.emplace_back(block::disguised(word)); }
   return PackedBytes{words};
+}
+
+PackedBytes PackedBytes::of(const Rows& rows, u32 highest, const std::function<Value<u32>(u32)>& byte_of) {
+  Items words;
+  for (u32 first = 0; first < rows.count; first += per_word) {
+    Items bytes;
+    for (u32 row = first; row < std::min(first + per_word, rows.count); ++row) { bytes.emplace_back(byte_of(row)); }
+    words.emplace_back(pack(bytes, rows, first, highest));
+  }
+  return PackedBytes{words};
+}
+
+void Places::put(const Items& items, const AnyPointer& tile) const {
+  for (std::size_t row = 0; row < items.size(); ++row) {
+    tile[byte_permute(words[row / 2], 0U, row % 2 == 0 ? 0x4410 : 0x4432)] = items[row];
+  }
+}
+
+Places place_keys(const block::DigitCounters& counters, const PackedBytes& digits, const Items& keys, const AnyPointer& tile) {
+  constexpr u32 in_flight = 4;
+  const auto rows = static_cast<u32>(keys.size());
+  const PackedBytes same_digits = digits.again();
+  Places all;
+  for (u32 first = 0; first < rows; first += in_flight) {
+    Items places;
+    for (u32 row = first; row < std::min(first + in_flight, rows); ++row) { places.emplace_back(counters.place(same_digits[row])); }
+    for (u32 index = 0; index < places.size(); ++index) { tile[places[index]] = keys[first + index]; }
+    for (std::size_t index = 0; index < places.size(); index += 2) {
+      all.words.emplace_back(byte_permute(places[index], places[std::min(index + 1, places.size() - 1)], 0x5410));
+    }
+  }
+  return all;
 }
 
 void move_each(const Value<u32>& count, const std::function<AnyValue(const Value<u32>&)>& read,

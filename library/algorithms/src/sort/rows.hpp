@@ -1,6 +1,8 @@
 // The rows of items that a thread holds of a tile, of which some may be absent.
 #pragma once
 
+#include <ptxx/collectives/sort/digit_counters.hpp>
+
 #include "sort/columns.hpp"
 
 namespace ptxx::algorithms {
@@ -36,6 +38,9 @@ class PackedBytes {
   // The word for the rows from `first` on. Absent rows get `highest`, whose bits are all ones.
   static Value<u32> pack(const Items& bytes, const Rows& rows, u32 first, u32 highest);
 
+  // The same for all rows, in order.
+  static PackedBytes of(const Rows& rows, u32 highest, const std::function<Value<u32>(u32 row)>& byte_of);
+
   explicit PackedBytes(Items words) : words_(std::move(words)) {}
 
   [[nodiscard]] Value<u32> operator[](u32 row) const { return byte_permute(words_[row / per_word], 0U, 0x4440 + row % per_word); }
@@ -45,6 +50,17 @@ class PackedBytes {
  private:
   Items words_;
 };
+
+// Where each of a thread's keys went in a tile, two to a register.
+struct Places {
+  Items words;
+
+  // Sends other items the same way.
+  void put(const Items& items, const AnyPointer& tile) const;
+};
+
+// Stores the keys in the tile, grouped by their digits, which have been counted and scanned.
+Places place_keys(const block::DigitCounters& counters, const PackedBytes& digits, const Items& keys, const AnyPointer& tile);
 
 // `write(i, read(i))` for each `i` up to `count`, shared among the block's threads with several reads in flight.
 void move_each(const Value<u32>& count, const std::function<AnyValue(const Value<u32>&)>& read,

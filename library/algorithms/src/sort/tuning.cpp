@@ -20,7 +20,7 @@ class SortTuner {
 
   [[nodiscard]] SortTuning tuning() const {
     SortTuning tuning;
-    tuning.scatter = moving_block(shape_.count < u64{device_.multiprocessors} * 16'384 ? 8 : 32, 24);
+    tuning.scatter = scattering_block();
     if (!choose_one_block(tuning) && !choose_one_launch(tuning)) { choose_two_levels(tuning); }
     return tuning;
   }
@@ -43,13 +43,37 @@ class SortTuner {
     return {threads, (items - 1) | 1U, blocks};
   }
 
-  // A block that holds its records in `registers` a thread, and then in shared memory.
-  [[nodiscard]] SortBlock moving_block(u32 most_items, u32 registers, bool holds_values = true) const {
-    const u32 threads = is_roomy_ ? 512 : 256;
-    const u32 words = (shape_.key_bytes + 3) / 4 + (holds_values ? (shape_.value_bytes + 3) / 4 : 0);
-    const u32 blocks = device_.shared_bytes_per_multiprocessor > 64 * 1024 ? 2 : 1;
-    const u32 fitting = (room(threads, blocks) - 2048) / (threads * record_bytes_);
-    return {threads, std::min({most_items, fitting, (registers + (words > 1 ? 8 : 0)) / words}), blocks};
+  // A block that moves a tile through shared memory, of which each item takes `bytes`. A thread holds its keys in
+  // registers, and later its values with their places.
+  [[nodiscard]] SortBlock moving_block(u32 threads, u32 blocks, u32 bytes, u32 most_items) const {
+    if (!is_roomy_) {
+      threads = 256;
+      blocks = device_.shared_bytes_per_multiprocessor > 64 * 1024 ? 2 : 1;
+    }
+    constexpr u32 other_registers = 24;
+    const u32 registers = std::min(device_.registers_per_multiprocessor / (threads * blocks), 128U) / 8 * 8 - other_registers;
+    const u32 key_quarters = (shape_.key_bytes + 3) / 4 * 4 + 1;
+    const u32 value_quarters = shape_.value_bytes != 0 ? (shape_.value_bytes + 3) / 4 * 4 + 3 : 0;
+    const u32 held = 4 * registers / std::max(key_quarters, value_quarters);
+    const u32 fitting = (room(threads, blocks) - 1024) / (threads * bytes);
+    return {threads, std::min({most_items, held, fitting}) / 2 * 2, blocks};
+  }
+
+  [[nodiscard]] u64 keys_per_multiprocessor() const { return shape_.count / device_.multiprocessors; }
+
+  // Long runs matter most, unless there are too few tiles to fill the device.
+  [[nodiscard]] SortBlock scattering_block() const {
+    const bool is_narrow = shape_.value_bytes == 0 && shape_.key_bytes <= 4;
+    const u32 bytes = std::max(shape_.key_bytes, shape_.value_bytes);
+    if (keys_per_multiprocessor() < 16'384) { return moving_block(512, 2, bytes, 8); }
+    return moving_block(is_narrow ? 512 : 384, 2, bytes, shape_.key_bytes == 4 && is_narrow ? 28 : 32);
+  }
+
+  [[nodiscard]] SortBlock grouping_block() const {
+    const bool is_light = !is_stable_ && record_bytes_ == 4;
+    if (keys_per_multiprocessor() < 1 << 16) { return moving_block(512, is_light ? 3 : 2, record_bytes_, is_light ? 12 : 16); }
+    if (is_light && keys_per_multiprocessor() < 1 << 18) { return moving_block(256, 4, record_bytes_, 32); }
+    return moving_block(is_light ? 512 : 384, 2, record_bytes_, 32);
   }
 
   [[nodiscard]] u32 code_slot_bytes() const { return shape_.key_bytes == 8 ? 12 : 4; }
@@ -74,6 +98,8 @@ class SortTuner {
     constexpr u32 map_bytes = 4096;
     const u32 threads = is_roomy_ && share > 1024 ? 1024 : 512;
     for (const u32 items : {2U, 8U}) {
+      // A few digits take hardly longer than evenly spread buckets, and much less time than uneven ones.
+      if (shape_.bits <= tuning.digit_bits * (items == 2 ? threads / 1024 : 3)) { return false; }
       const SortBlock finish = sorting_block(threads, 1, items == 2 ? 7 : 15, bytes, map_bytes);
       const bool fits = items * threads * record_bytes_ <= room(threads, 1) - map_bytes;
       if (share > u64{threads} * items || 7 * share > u64{4} * threads * finish.items || !fits) { continue; }
@@ -92,16 +118,15 @@ class SortTuner {
   void choose_two_levels(SortTuning& tuning) const {
     // Two digits are moved no more often than that, and need less arithmetic.
     if (shape_.bits <= 2 * tuning.digit_bits) { return; }
-    const bool is_large = shape_.count >= u64{device_.multiprocessors} << 18;
-    tuning.group = moving_block(is_large ? 32 : 16, is_stable_ ? 24 : 32, false);
-    tuning.group.items = std::max(tuning.group.items / 4 * 4, 4U);
+    const bool is_large = keys_per_multiprocessor() >= 1 << 18;
+    tuning.group = grouping_block();
     tuning.sample = sorting_block(is_roomy_ ? 512 : 256, is_roomy_ ? 2 : 1, is_large ? 17 : 9, code_slot_bytes(), 4096);
-    tuning.samples_per_bucket = 48;
+    tuning.samples_per_bucket = 40;
     tuning.large_finish = sorting_block(is_roomy_ ? 1024 : 512, 1, 31, slot_bytes(is_stable_ || shape_.is_float), 8192);
 
     const u32 bytes = slot_bytes(is_stable_);
     const u32 piece = 16 >> std::countr_zero(16 | shape_.key_bytes | shape_.value_bytes);
-    for (const SortBlock& finish : finishing_blocks(bytes)) {
+    for (const SortBlock& finish : finishing_blocks(bytes, is_large)) {
       // Runs get shorter with more buckets, and bring more strangers with them.
       const double padding = 1 + 224.0 * (piece - 1) / (tuning.group.threads * tuning.group.items);
       const double leaves =
@@ -110,18 +135,20 @@ class SortTuner {
       const double side = std::sqrt(leaves);
       tuning.strategy = SortStrategy::two_levels;
       tuning.finish = finish;
-      tuning.bucket_bits = side * 1.6 < 64 ? 6 : side * 1.6 < 128 ? 7 : 8;
-      tuning.fan_out = static_cast<u32>(std::clamp(side * 1.15, 4.0, 240.0));
+      tuning.bucket_bits = side < 28 ? 6 : side < 70 ? 7 : 8;
+      tuning.fan_out = static_cast<u32>(std::clamp(std::max(side * 0.9, leaves / 225), 4.0, 240.0));
+      // Where buckets are plentiful, lighter ones make an overflow rare.
+      if (side < 150) { tuning.uneven_load = 60; }
       return;
     }
   }
 
   // From the quickest to the largest.
-  [[nodiscard]] std::array<SortBlock, 3> finishing_blocks(u32 bytes) const {
+  [[nodiscard]] std::array<SortBlock, 3> finishing_blocks(u32 bytes, bool is_large) const {
     const SortBlock largest = sorting_block(is_roomy_ ? 1024 : 512, 1, 31, bytes);
     if (!is_roomy_) { return {sorting_block(256, 1, 21, bytes), largest, largest}; }
-    if (bytes == 4) { return {sorting_block(384, 4, 21, bytes), sorting_block(512, 2, 31, bytes), largest}; }
-    if (bytes == 8) { return {sorting_block(384, 3, 21, bytes), sorting_block(512, 2, 23, bytes), largest}; }
+    if (bytes == 4) { return {is_large ? sorting_block(256, 4, 31, bytes) : sorting_block(256, 5, 23, bytes), sorting_block(512, 2, 31, bytes), largest}; }
+    if (bytes == 8) { return {sorting_block(256, 3, 31, bytes), sorting_block(512, 2, 23, bytes), largest}; }
     return {sorting_block(384, 2, 21, bytes), largest, largest};
   }
 

@@ -85,17 +85,21 @@ Value<u32> BucketMap::choose(const Sample& sample, const Wanted& wanted) const {
   const Line straight{extremes.lowest, extremes.highest, spare_bits, slope};
 
   if_ (thread_index() < numbers()) { *splitter(thread_index()) = ~zero_of(code_); }
-  const Value uses_line = is_even(sample, straight, convert<f32>(slope) * top);
+  const Verdict verdict = judge(sample, straight, convert<f32>(slope) * top);
+  const Value uses_line = verdict.is_even && !verdict.is_coarse;
   set_line({straight.lowest, straight.highest, spare_bits, select(uses_line, slope, 0U)});
   Var buckets = straight(extremes.highest) + 1;
-  if_ (!uses_line) { buckets = choose_splitters(sample, min(max(wanted.uneven, 2U), numbers() - 2)); }
+  if_ (!uses_line) {
+    // Codes that each fill much of a bucket would overflow any bucket that got two.
+    const Value quantiles = select(verdict.is_coarse, 2U, 1U) * max(wanted.uneven, 2U);
+    buckets = choose_splitters(sample, min(quantiles, numbers() - 2));
+  }
   sync_block();
   return buckets;
 }
 
-// No bucket, and no few neighbours, may have far too many samples; nor may many have somewhat too many. Buckets must
-// also hold more than a few different codes, or some would get one more than others.
-Value<bool> BucketMap::is_even(const Sample& sample, const Line& line, const Value<f32>& buckets) const {
+// No bucket, and no few neighbours, may have far too many samples; nor may many have somewhat too many.
+BucketMap::Verdict BucketMap::judge(const Sample& sample, const Line& line, const Value<f32>& buckets) const {
   constexpr u32 neighbours = 8;
   const SharedScope scope;
   const Shared<u32> counts = shared<u32>(numbers() + neighbours);
@@ -117,8 +121,7 @@ Value<bool> BucketMap::is_even(const Sample& sample, const Line& line, const Val
     const AnyValue code = sample.codes()[index];
     repeats += convert<u32>(sample.codes()[examples[line(code)]] == code);
   }
-  constexpr u32 fewest_codes = 6;
-  const Value is_coarse = block::reduce(repeats, ops::plus) > convert<u32>(buckets) + sample.size() / fewest_codes;
+  
 
   const Value mean = fast::divide(convert<f32>(sample.size()), buckets);
   Var score = 0U;
@@ -127,11 +130,15 @@ Value<bool> BucketMap::is_even(const Sample& sample, const Line& line, const Val
     for (u32 offset = 0; offset < neighbours; ++offset) { nearby = nearby + counts[thread_index() + offset]; }
     const Value own = squared_excess(counts[thread_index()], mean);
     const Value is_outlier = max(own - 8.0F, squared_excess(nearby, mean * f32{neighbours})) > 18.0F;
-    score = select(is_outlier, 1U << 20, convert<u32>(own * 16.0F));
+    score = select(is_outlier, 511U, convert<u32>(2.0F * own + 0.5F));
   }
-  // By chance alone the sum is about half the buckets, with a variance a little above their number.
-  const Value surplus = convert<f32>(block::reduce(score, ops::plus)) * 0x1p-4F - 0.55F * buckets;
-  return !is_coarse && (surplus < 0.0F || surplus * surplus < 20.0F * buckets);
+  constexpr u32 score_bits = 17;
+  const Value sums = block::reduce(repeats << score_bits | score, ops::plus);
+  // By chance alone the squares add up to about half the buckets, with a variance a little above their number.
+  const Value surplus = 0.5F * convert<f32>(sums % (1U << score_bits)) - 0.55F * buckets;
+  constexpr u32 fewest_codes = 6;
+  return {surplus < 0.0F || surplus * surplus < 20.0F * buckets,
+          sums >> score_bits > convert<u32>(buckets) + sample.size() / fewest_codes};
 }
 
 // Thread `t` looks after quantile `t`. It cuts on the nearer side of its code's stretch of the sample, or on both if

@@ -57,7 +57,12 @@ class BucketMap {
   // The highest code of a bucket.
   [[nodiscard]] AnyPointer splitter(const Value<u32>& bucket) const;
   [[nodiscard]] Items search(const Items& codes) const;
-  [[nodiscard]] Value<bool> is_even(const Sample& sample, const Line& line, const Value<f32>& buckets) const;
+  struct Verdict {
+    Value<bool> is_even;
+    // Buckets would hold only a few different codes.
+    Value<bool> is_coarse;
+  };
+  [[nodiscard]] Verdict judge(const Sample& sample, const Line& line, const Value<f32>& buckets) const;
   [[nodiscard]] Value<u32> choose_splitters(const Sample& sample, const Value<u32>& quantiles) const;
 
   Scalar code_;

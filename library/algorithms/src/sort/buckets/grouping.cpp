@@ -64,29 +64,10 @@ void TileGrouper::group(const BucketMap& map, const Input& input, const Value<u3
 
 // Absent items are placed too, after all others, which needs no branch and fills up the last piece.
 void TileGrouper::group_with(const DigitCounters& counters, const PackedBytes& buckets, const Input& input) const {
-  constexpr u32 in_flight = 4;
-  const u32 rows = input.rows.count;
-  for (u32 row = 0; row < rows; ++row) { counters.count(buckets[row]); }
+  for (u32 row = 0; row < input.rows.count; ++row) { counters.count(buckets[row]); }
   counters.scan();
-
-  const PackedBytes same_buckets = buckets.again();
-  Items packed_places;
-  for (u32 first = 0; first < rows; first += in_flight) {
-    Items places;
-    for (u32 row = first; row < std::min(first + in_flight, rows); ++row) {
-      places.emplace_back(counters.place(same_buckets[row]));
-    }
-    for (u32 index = 0; index < places.size(); ++index) { staged_.keys()[places[index]] = input.keys[first + index]; }
-    for (std::size_t index = 0; index < places.size(); index += 2) {
-      packed_places.emplace_back(byte_permute(places[index], places[std::min(index + 1, places.size() - 1)], 0x5410));
-    }
-  }
-  if (staged_.has_values()) {
-    const Items values = input.read_values();
-    for (u32 row = 0; row < rows; ++row) {
-      staged_.values()[byte_permute(packed_places[row / 2], 0U, row % 2 == 0 ? 0x4410 : 0x4432)] = values[row];
-    }
-  }
+  const Places places = place_keys(counters, buckets, input.keys, staged_.keys());
+  if (staged_.has_values()) { places.put(input.read_values(), staged_.values()); }
   if (current_target() >= sm_90) { fence_bulk_copies(); }
   sync_block();
 }

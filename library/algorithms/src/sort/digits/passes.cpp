@@ -93,9 +93,12 @@ class LookBack {
 };
 
 // Tiles come from a ticket because blocks may start in any order.
-Value<u32> take_tile(const Global<u64>& ticket) {
+Value<u32> take_tile(const Global<u64>& ticket, const std::function<void()>& meanwhile) {
   const Shared<u32> taken = shared<u32>(1);
-  if_ (thread_index() == 0) { *taken = convert<u32>(atomic_add(ticket, 1)); }
+  Var tile = u64{0};
+  if_ (thread_index() == 0) { tile = atomic_add(ticket, 1); }
+  meanwhile();
+  if_ (thread_index() == 0) { *taken = convert<u32>(tile); }
   sync_block();
   return *taken;
 }
@@ -110,23 +113,23 @@ void move_by_digit(const KeyOrder& order, const Source& source, const Records& o
   const Global<u64> own_state = state + first_pass_word + pass * words_per_pass(digit_bits);
   const Value length = state[length_word];
   const Value<u64> own_total = select(thread_index() < digits, own_state[1 + thread_index()], 0U);
-  const Value tile = take_tile(own_state);
+  const Shared<u64> digit_starts = shared<u64>(digits);
+  const Value tile = take_tile(own_state, [&] {
+    const Value start = block::exclusive_scan(own_total, ops::plus);
+    if_ (thread_index() < digits) { digit_starts[thread_index()] = start; }
+  });
   const Value first = tile * u64{tile_size};
   if_ (first >= length) { exit_(); }
 
   const Value count = convert<u32>(min(length - first, tile_size));
-  const Rows held = Rows::of_warps(rows, count);
-  Columns<Items> items;
-  for (std::size_t column = 0; column < out.size(); ++column) {
-    items.push_back(held.read(source[column], first, out[column].element()));
-  }
-  const Shared<u64> digit_starts = shared<u64>(digits);
-  const Value start = block::exclusive_scan(own_total, ops::plus);
-  if_ (thread_index() < digits) { digit_starts[thread_index()] = start; }
+  if (source.has_values()) { prefetch_tile(source.values(), first, count); }
+  const auto read = [&](const Rows& held, std::size_t column) {
+    return held.read(source[column].with(Cache::streaming), first, out[column].element());
+  };
 
   const LookBack look_back{look_back_words, tile, pass, digits};
   DigitScatter{out, rows, digit_bits, position}.move(
-      items, count, [&](const AnyValue& key) { return convert<u32>(order.encode(key)); },
+      read, count, [&](const AnyValue& key) { return convert<u32>(order.encode(key)); },
       {[&](const Value<u32>& run) { look_back.announce(run); },
        [&](const Value<u32>& run) -> AnyValue {
          const Value before = look_back.count_before(run);

@@ -39,49 +39,51 @@ Value<u32> start_of_own_digit(const AnyPointer& keys, const Value<u32>& count, c
 DigitScatter::DigitScatter(const Records& out, u32 rows, u32 digit_bits, Scalar position) : out_(out),
       rows_(rows),
       digits_(1U << digit_bits),
-      staged_(out.map(
-          [&](const AnyPointer& column) { return shared(column.element(), block::tile_size({.rows = rows})); })),
+      staged_(shared<u8>(block::tile_size({.rows = rows}) * std::max(out.keys().element().size(), out.values().element().size()))),
       counters_(shared<u32>(block::DigitCounters::words_for({digits_})), {digits_}),
       offsets_(shared(position, digits_)) {}
 
-void DigitScatter::move(const Columns<Items>& items, const Value<u32>& count, const DigitOf& digit_of,
-                        const Claim& claim) const {
+void DigitScatter::move(const Read& read, const Value<u32>& count, const DigitOf& digit_of, const Claim& claim) const {
   const Rows rows = Rows::of_warps(rows_, count);
+  const Items keys = read(rows, 0);
   counters_.clear();
   sync_block();
   // Absent items come last in the tile, so with the highest digit they also end up last.
-  Items words;
-  for (u32 first = 0; first < rows_; first += PackedBytes::per_word) {
-    Items bytes;
-    for (u32 row = first; row < std::min(first + PackedBytes::per_word, rows_); ++row) { bytes.emplace_back(digit_of(items.keys()[row])); }
-    words.emplace_back(PackedBytes::pack(bytes, rows, first, digits_ - 1));
-  }
-  const PackedBytes digits{words};
+  const PackedBytes digits = PackedBytes::of(rows, digits_ - 1, [&](u32 row) { return digit_of(keys[row]); });
   for (u32 row = 0; row < rows_; ++row) { counters_.count(digits[row]); }
   counters_.scan();
 
   const Value own = thread_index();
   const auto own_count = [&] { return counters_.end_of(own) - counters_.begin_of(own); };
   if_ (own < digits_) { claim.announce(own_count()); }
-  const PackedBytes same_digits = digits.again();
-  for (u32 row = 0; row < rows_; ++row) {
-    const Value place = counters_.place(same_digits[row]);
-    for (std::size_t column = 0; column < items.size(); ++column) { staged_[column][place] = items[column][row]; }
-  }
+  const AnyPointer staged_keys = staged_.as(out_.keys().element());
+  const Places places = place_keys(counters_, digits, keys, staged_keys);
+  const Items values = out_.has_values() ? read(rows.again(), 1) : Items{};
   if_ (own < digits_) {
     const Value position = claim.position(own_count());
     offsets_[own] = convert(position, offsets_.element()) - counters_.begin_of(own);
   }
   sync_block();
 
-  const Rows places = Rows::of_block(rows_, count);
+  const Rows outgoing = Rows::of_block(rows_, count);
+  const auto write = [&](const AnyPointer& to, const Rows& which, u32 row, const Value<u32>& digit, const AnyValue& item) {
+    const Value position = offsets_[digit] + which.position(row);
+    if_ (which.has(row)) { to[position] = item; }
+  };
+  const PackedBytes outgoing_digits = PackedBytes::of(outgoing, 0, [&](u32 row) {
+    const AnyValue key = staged_keys[outgoing.position(row)];
+    const Value digit = digit_of(key);
+    write(out_.keys(), outgoing, row, digit, key);
+    return digit;
+  });
+  if (!out_.has_values()) { return; }
+  const AnyPointer staged_values = staged_.as(out_.values().element());
+  sync_block();
+  places.put(values, staged_values);
+  sync_block();
+  const Rows again = outgoing.again();
   for (u32 row = 0; row < rows_; ++row) {
-    const Value place = places.position(row);
-    const Columns<AnyValue> record = staged_.map([&](const AnyPointer& column) { return AnyValue{column[place]}; });
-    const Value position = offsets_[digit_of(record.keys())] + place;
-    if_ (places.has(row)) {
-      for (std::size_t column = 0; column < record.size(); ++column) { out_[column][position] = record[column]; }
-    }
+    write(out_.values(), again, row, outgoing_digits[row], staged_values[again.position(row)]);
   }
 }
 
@@ -113,10 +115,8 @@ void sort_in_global_memory(const KeyOrder& order, const Records& records, const 
     const SharedScope scope;
     const DigitScatter scatter{to, rows, digit_bits, Scalar::u32};
     for (const Value first : range(0U, count, tile_size, {.unroll = false})) {
-      const Value in_tile = min(count - first, tile_size);
-      const Rows held = Rows::of_warps(rows, in_tile);
-      scatter.move(from.map([&](const AnyPointer& column) { return held.read(column + first); }), in_tile, digit_of,
-                   claim);
+      const auto read = [&](const Rows& held, std::size_t column) { return held.read(from[column] + first); };
+      scatter.move(read, min(count - first, tile_size), digit_of, claim);
       sync_block();
     }
   }

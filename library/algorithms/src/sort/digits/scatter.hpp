@@ -22,14 +22,16 @@ class DigitScatter {
   // Takes its memory with `shared`. Positions in the output are `u32` or `u64`.
   DigitScatter(const Records& out, u32 rows, u32 digit_bits, Scalar position);
 
-  // `items` are the tile's first `count` records, read with `Rows::of_warps`. Calls need a barrier between them.
-  void move(const Columns<Items>& items, const Value<u32>& count, const DigitOf& digit_of, const Claim& claim) const;
+  // Moves a tile of `count` records. `read` gives the given rows of a column. Calls need a barrier between them.
+  using Read = std::function<Items(const Rows& rows, std::size_t column)>;
+  void move(const Read& read, const Value<u32>& count, const DigitOf& digit_of, const Claim& claim) const;
 
  private:
   Records out_;
   u32 rows_;
   u32 digits_;
-  Records staged_;
+  // The keys and then the values pass through the same memory, since a larger tile writes longer runs.
+  AnyPointer staged_;
   block::DigitCounters counters_;
   // What turns a place in the tile into a position in the output, for each digit.
   AnyPointer offsets_;

@@ -24,7 +24,7 @@ void survey(const KeyOrder& order, const Source& source, const Ledger& ledger, V
   } else {
     const Sample sample{order.code_type(), items, samples};
     sample.draw(order, source.keys(), count, seed);
-    map.choose(sample, {buckets, buckets});
+    map.choose(sample, {buckets, buckets + buckets / 4});
   }
   map.store(ledger.first_map(bucket_bits));
 }
@@ -109,33 +109,34 @@ void group_again(const KeyOrder& order, const GroupedTiles& all_first_tiles, con
   grouper.group(map, {rows, rows.read(grouper.staged().keys()), read_values}, tile.number, BulkStage::read);
 }
 
-// One leaf a block, with no loop and no last resort, which would cost registers. The list is taken from its end,
-// because uneven buckets are listed last and their leaves may be slow.
+// Usually one leaf a block, with no last resort, which would cost registers. The list is taken from its end, because
+// uneven buckets are listed last and their leaves may be slow.
 void finish_leaves(const KeyOrder& order, const GroupedTiles& tiles, const Records& out, const Ledger& ledger,
                    u32 items, u32 copies) {
   LeafFinisher finisher{order, tiles, out, items, copies == 0};
   allow_next_kernel();
   wait_for_previous_kernel();
   const Value leaves = *ledger.tally(Tally::leaves);
-  if_ (block_index() >= leaves) { exit_(); }
-  const Value index = leaves - 1 - block_index();
-  const Value is_done = finisher.finish(Leaf::load(ledger.leaves, index, order.code_type()));
-  if_ (!is_done && thread_index() == 0) {
-    ledger.deferred_leaves[atomic_add(ledger.tally(Tally::deferred_leaves), 1U)] = index;
+  for (const Value turn : range(block_index(Axis::x), leaves, grid_size(Axis::x), {.unroll = false})) {
+    const Value index = leaves - 1 - turn;
+    const Value is_done = finisher.finish(Leaf::load(ledger.leaves, index, order.code_type()));
+    if_ (!is_done && thread_index() == 0) {
+      ledger.deferred_leaves[atomic_add(ledger.tally(Tally::deferred_leaves), 1U)] = index;
+    }
+    sync_block();
   }
 }
 
-// Takes the leaves that `finish_leaves` deferred or did not reach. What even these blocks cannot hold is only copied.
+// Takes the leaves that `finish_leaves` deferred. What even these blocks cannot hold is only copied.
 void finish_large_leaves(const KeyOrder& order, const GroupedTiles& tiles, const Records& out,
-                         const Ledger& ledger, Value<u32> reached, u32 items) {
+                         const Ledger& ledger, u32 items) {
   allow_next_kernel();
   wait_for_previous_kernel();
   const Value deferred = *ledger.tally(Tally::deferred_leaves);
-  const Value pending = deferred + (max(*ledger.tally(Tally::leaves), reached) - reached);
-  if_ (block_index() >= pending) { exit_(); }
+  
   LeafFinisher finisher{order, tiles, out, items, order.has_shared_codes()};
-  for (const Value turn : range(block_index(), pending, grid_size(), {.unroll = false})) {
-    const Value<u32> index = select(turn < deferred, ledger.deferred_leaves[turn], turn - deferred);
+  for (const Value turn : range(block_index(), deferred, grid_size(), {.unroll = false})) {
+    const Value index = ledger.deferred_leaves[turn];
     const Leaf leaf = Leaf::load(ledger.leaves, index, order.code_type());
     if_ (!finisher.finish(leaf)) {
       const Extent extent = finisher.copy_unsorted(leaf);
@@ -256,8 +257,7 @@ bool plan_two_levels(Plan& plan, const SortJob& job) {
 
   const u32 seed = next_sample_seed();
   const u32 copies = outputs.has_values() || !job.order.is_by_whole_keys() ? 0 : tuning.counter_copies;
-  const u64 likely_leaves = most_pieces * format.piece / planning.uneven_load * 9 / 8 + 2 * numbers;
-  const auto reached = static_cast<u32>(std::min(likely_leaves, sizes.leaves));
+  const u64 likely_leaves = most_pieces * format.piece / planning.uneven_load + 2 * numbers;
   plan.launch("sort_survey", {.block = tuning.sample.threads}, survey, job.order, inputs, scratch.ledger,
               tuning.fan_out, tuning.fan_out * tuning.samples_per_bucket, seed, tuning.sample.items, format.bucket_bits)
       .blocks(1);
@@ -272,9 +272,9 @@ bool plan_two_levels(Plan& plan, const SortJob& job) {
       .blocks(second_tiles);
   plan.launch("sort_finish", kernel_options(tuning.finish), finish_leaves, job.order, scratch.second, outputs,
               scratch.ledger, tuning.finish.items, copies)
-      .blocks(reached);
+      .blocks(likely_leaves);
   plan.launch("sort_finish_large", kernel_options(tuning.large_finish), finish_large_leaves, job.order, scratch.second,
-              outputs, scratch.ledger, reached, tuning.large_finish.items)
+              outputs, scratch.ledger, tuning.large_finish.items)
       .blocks(plan.device().multiprocessors);
   plan.launch("sort_extents", {.block = tuning.sample.threads}, sort_unsorted_extents, job.order, outputs, scratch.spare, scratch.ledger)
       .blocks(u64{2} * plan.device().multiprocessors);
