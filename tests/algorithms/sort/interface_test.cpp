@@ -1,4 +1,5 @@
-#include <ptxx/algorithms.hpp>
+#include <ptxx/algorithms/base/argument.hpp>
+#include <ptxx/algorithms/reduce/reduce.hpp>
 
 #include "sort_case.hpp"
 

@@ -21,7 +21,8 @@ TEST_CASE("the usual tuning fits the shared memory of smaller GPUs") {
     const Device device = Device::simulator({.target = target, .multiprocessors = 100, .memory = u64{1} << 40});
     for (const auto& [key, value_bytes] : {std::pair{Scalar::u32, 0U}, {Scalar::u64, 16U}}) {
       for (const u64 count : {4'000U, 200'000U, 100'000'000U, 800'000'000U}) {
-        INFO(target.name() << ", " << count << " keys of " << name_of(key) << " with " << value_bytes << "-byte values");
+        INFO(target.name() << ", " << count << " keys of " << name_of(key) << " with " << value_bytes
+                           << "-byte values");
         CHECK_NOTHROW(prepare_sort(device, key, value_bytes, count));
       }
     }
@@ -33,12 +34,14 @@ TEST_CASE("a tuning that cannot work is refused") {
   SECTION("too few threads") {
     tuning.bucket_bits = 8;
     const WithTuning chosen{tuning};
-    CHECK_THROWS_MATCHES(prepare_sort(test_device(), Scalar::u32, 0, 5000), Error, is_error(ErrorKind::configuration, "SortTuning"));
+    CHECK_THROWS_MATCHES(prepare_sort(test_device(), Scalar::u32, 0, 5000), Error,
+                         is_error(ErrorKind::configuration, "SortTuning"));
   }
   SECTION("too much shared memory") {
     tuning.finish = {1024, 31};
     const WithTuning chosen{tuning};
-    CHECK_THROWS_MATCHES(prepare_sort(test_device(), Scalar::u64, 0, 5000), Error, is_error(ErrorKind::configuration, "shared"));
+    CHECK_THROWS_MATCHES(prepare_sort(test_device(), Scalar::u64, 0, 5000), Error,
+                         is_error(ErrorKind::configuration, "shared"));
   }
 }
 

@@ -48,7 +48,38 @@ void add_other_sorts() {
   }
 }
 
+// The other ways to call a sort, against the same peer.
+void add_interface_rows(u64 count) {
+  for (const bool double_buffered : {false, true}) {
+    add_row(row_name<u32, void>({count}, double_buffered ? "double buffer" : "in place"), [=](Trial& trial) {
+      const Span<u32> keys = trial.input<u32>(count);
+      const Outputs<u32> out = trial.outputs<u32>(count);
+      const Span<u32> alternate = trial.allocate<u32>(count);
+      trial.compare({.bytes = 2 * keys.size_bytes(),
+                     .ptxx =
+                         [=](Stream& stream) {
+                           double_buffered ? radix_sort(stream, DoubleBuffer<u32>{out.ours, alternate})
+                                           : radix_sort(stream, out.ours);
+                         },
+                     .peer = peers::radix_sort(keys, out.theirs),
+                     .reset = [=](Stream& stream) { stream.copy(keys, out.ours); },
+                     .scratch_share = sort_scratch_share});
+    });
+  }
+  add_row(row_name<u32, void>({count}, "argsort"), [=](Trial& trial) {
+    const Span<u32> keys = trial.input<u32>(count);
+    const Span<u32> positions = trial.input<u32>(count, {Distribution::counting});
+    const Outputs<u32> indices = trial.outputs<u32>(count);
+    // The peer's sorted keys are scratch too.
+    trial.compare({.bytes = 2 * keys.size_bytes(),
+                   .ptxx = [=](Stream& stream) { argsort(stream, keys, indices.ours); },
+                   .peer = peers::radix_sort_pairs(keys, positions, trial.allocate<u32>(count), indices.theirs),
+                   .scratch_share = sort_scratch_share + 0.5});
+  });
+}
+
 const Rows sort_rows{[] {
+  for (const u64 count : {1U << 16, 1U << 24, 1U << 28}) { add_interface_rows(count); }
   add_sorts<u32>({3.5, 2.2, 2.1, 2.25});
   add_sorts<u64>({4, 3, 3, 3});
   add_sorts<u32, u32>({3, 1.8, 0, 1.65});

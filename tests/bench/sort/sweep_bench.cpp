@@ -68,9 +68,12 @@ void add_sort_sweep(const SortRow& row, const Changes& changes) {
 const Rows sort_sweeps{[] {
   constexpr u64 large = 1 << 28;
   add_sort_sweep<u32>({1 << 16}, {.finish = {{256, 13}}, .fan_out = {48, 64, 128}, .samples_per_bucket = {7}});
-  add_sort_sweep<u32>({1 << 24}, {.group = {{512, 32, 2}}, .finish = {{256, 31, 4}, {256, 17, 5}}, .uneven_load = {69}});
-  add_sort_sweep<u32, u32>({1 << 24}, {.group = {{256, 16, 4}, {512, 16, 2}, {256, 24, 3}}, .finish = {{256, 21, 4}, {384, 19, 3}}});
-  add_sort_sweep<u64>({1 << 24}, {.group = {{256, 16, 4}, {512, 16, 2}}, .finish = {{256, 21, 3}}, .counter_copies = {8}});
+  add_sort_sweep<u32>({1 << 24},
+                      {.group = {{512, 32, 2}}, .finish = {{256, 31, 4}, {256, 17, 5}}, .uneven_load = {69}});
+  add_sort_sweep<u32, u32>(
+      {1 << 24}, {.group = {{256, 16, 4}, {512, 16, 2}, {256, 24, 3}}, .finish = {{256, 21, 4}, {384, 19, 3}}});
+  add_sort_sweep<u64>({1 << 24},
+                      {.group = {{256, 16, 4}, {512, 16, 2}}, .finish = {{256, 21, 3}}, .counter_copies = {8}});
   add_sort_sweep<u64>({large}, {.group = {{512, 16, 2}, {384, 28, 2}}, .counter_copies = {8}});
   add_sort_sweep<u64, u32>({.count = large, .bits = {0, 16}}, {.scatter = {{512, 16, 2}, {256, 32, 2}}});
   add_sort_sweep<u16, u32>({large}, {.scatter = {{512, 20, 2}, {256, 32, 3}}});

@@ -112,6 +112,36 @@ TEST_CASE("a stable TileSort sorts any number of keys of any spread") {
   }
 }
 
+TEST_CASE("a TileSort that is not stable sorts keys, and refuses floats whose order would show") {
+  constexpr u32 threads = 64;
+  for (const u32 items : {9U, 31U}) {
+    const auto sort =
+        kernel("tile_sort", {.block = threads}, [&](Global<u32> keys, Value<u32> count, Global<u32> sorted) {
+          const block::TileSort sorter{KeyOrder{Scalar::f32}, {.items = items, .stable = false}};
+          for (const Value slot : range(thread_index(), count, threads)) sorter.slots()[slot] = keys[slot];
+          if_ (sorter.sort(block::TileSort::leading(count))) {
+            for (const Value place : range(thread_index(), count, threads)) keys[place] = sorter.key_at(place);
+            *sorted = 1;
+          }
+        });
+    const Stream stream{test_device()};
+    for (const Spread spread : all_spreads) {
+      INFO(items << " items, spread " << static_cast<int>(spread));
+      KeyBits keys = make_keys(Scalar::f32, spread, threads * items - 7, items);
+      const auto shows = [](u64 key) { return key == 0x80000000 || std::isnan(number_of(Scalar::f32, key)); };
+      if (spread != Spread::extremes) std::erase_if(keys, shows);
+      const std::vector<u8> bytes = packed_keys(Scalar::f32, keys);
+      const Buffer<u8> data = stream.upload(bytes);
+      const Buffer<u32> sorted = stream.zeros<u32>(1);
+      stream.launch(sort, {.grid = 1}, Span<u32>{AnySpan{data}}, keys.size(), sorted);
+      CHECK(stream.download_value(sorted) == (spread == Spread::extremes ? 0 : 1));
+      const std::vector<u8> expected =
+          spread == Spread::extremes ? bytes : reordered(bytes, 4, stable_order(Scalar::f32, keys, {}));
+      CHECK(first_difference(stream.download(data), expected, 4) == -1);
+    }
+  }
+}
+
 TEST_CASE("misused block sorts are refused while tracing") {
   const auto traced = [](auto body) { return trace_ptx("refused", {.block = 48}, sm_90, body); };
   CHECK_THROWS_MATCHES(traced([] { block::radix_sort(thread_index(), {.end_bit = 40}); }), Error,

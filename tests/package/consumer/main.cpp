@@ -13,7 +13,7 @@ int main() {
   stream.launch(scramble, {.grid = 1, .block = 5}, keys);
   if (stream.download(keys) != std::vector<u32>{0, 3, 1, 4, 2}) return 1;
 
-  inclusive_scan(stream, keys, keys);
-  if (stream.download(keys) != std::vector<u32>{0, 3, 4, 8, 10}) return 1;
+  radix_sort(stream, keys);
+  if (stream.download(keys) != std::vector<u32>{0, 1, 2, 3, 4}) return 1;
   std::puts("the kernel and the primitive are right");
 }

@@ -40,7 +40,8 @@ void check_tuning(const Plan& plan, const SortTuning& tuning) {
   constexpr u32 most_bits = 8;
   constexpr u32 most_items = 32;
   const auto suits = [](const SortBlock& block, u32 bits) {
-    return bits <= most_bits && block.threads % warp_size == 0 && block.threads >= 1U << bits && block.items != 0 && block.items <= most_items;
+    return bits <= most_bits && block.threads % warp_size == 0 && block.threads >= 1U << bits && block.items != 0 &&
+           block.items <= most_items;
   };
   bool is_usable = tuning.digit_bits != 0 && suits(tuning.scatter, tuning.digit_bits);
   if (tuning.strategy == SortStrategy::one_launch || tuning.strategy == SortStrategy::two_levels) {
@@ -50,7 +51,9 @@ void check_tuning(const Plan& plan, const SortTuning& tuning) {
                 suits(tuning.group, tuning.bucket_bits) &&
                 suits(tuning.finish, tuning.strategy == SortStrategy::one_launch ? tuning.bucket_bits : 0);
   }
-  if (!is_usable) { plan.fail(ErrorKind::configuration, "a member of the SortTuning is outside the range that its comment gives"); }
+  if (!is_usable) {
+    plan.fail(ErrorKind::configuration, "a member of the SortTuning is outside the range that its comment gives");
+  }
 }
 
 View Carver::take(Layout element, u64 count) {

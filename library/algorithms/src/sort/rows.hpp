@@ -43,7 +43,9 @@ class PackedBytes {
 
   explicit PackedBytes(Items words) : words_(std::move(words)) {}
 
-  [[nodiscard]] Value<u32> operator[](u32 row) const { return byte_permute(words_[row / per_word], 0U, 0x4440 + row % per_word); }
+  [[nodiscard]] Value<u32> operator[](u32 row) const {
+    return byte_permute(words_[row / per_word], 0U, 0x4440 + row % per_word);
+  }
   // The same, for a later use, which must not keep what the first one computed from them.
   [[nodiscard]] PackedBytes again() const;
 
@@ -60,7 +62,8 @@ struct Places {
 };
 
 // Stores the keys in the tile, grouped by their digits, which have been counted and scanned.
-Places place_keys(const block::DigitCounters& counters, const PackedBytes& digits, const Items& keys, const AnyPointer& tile);
+Places place_keys(const block::DigitCounters& counters, const PackedBytes& digits, const Items& keys,
+                  const AnyPointer& tile);
 
 // `write(i, read(i))` for each `i` up to `count`, shared among the block's threads with several reads in flight.
 void move_each(const Value<u32>& count, const std::function<AnyValue(const Value<u32>&)>& read,

@@ -51,7 +51,8 @@ class SortTuner {
       blocks = device_.shared_bytes_per_multiprocessor > 64 * 1024 ? 2 : 1;
     }
     constexpr u32 other_registers = 24;
-    const u32 registers = std::min(device_.registers_per_multiprocessor / (threads * blocks), 128U) / 8 * 8 - other_registers;
+    const u32 registers =
+        std::min(device_.registers_per_multiprocessor / (threads * blocks), 128U) / 8 * 8 - other_registers;
     const u32 key_quarters = (shape_.key_bytes + 3) / 4 * 4 + 1;
     const u32 value_quarters = shape_.value_bytes != 0 ? (shape_.value_bytes + 3) / 4 * 4 + 3 : 0;
     const u32 held = 4 * registers / std::max(key_quarters, value_quarters);
@@ -71,7 +72,9 @@ class SortTuner {
 
   [[nodiscard]] SortBlock grouping_block() const {
     const bool is_light = !is_stable_ && record_bytes_ == 4;
-    if (keys_per_multiprocessor() < 1 << 16) { return moving_block(512, is_light ? 3 : 2, record_bytes_, is_light ? 12 : 16); }
+    if (keys_per_multiprocessor() < 1 << 16) {
+      return moving_block(512, is_light ? 3 : 2, record_bytes_, is_light ? 12 : 16);
+    }
     if (is_light && keys_per_multiprocessor() < 1 << 18) { return moving_block(256, 4, record_bytes_, 32); }
     return moving_block(is_light ? 512 : 384, 2, record_bytes_, 32);
   }
@@ -147,7 +150,10 @@ class SortTuner {
   [[nodiscard]] std::array<SortBlock, 3> finishing_blocks(u32 bytes, bool is_large) const {
     const SortBlock largest = sorting_block(is_roomy_ ? 1024 : 512, 1, 31, bytes);
     if (!is_roomy_) { return {sorting_block(256, 1, 21, bytes), largest, largest}; }
-    if (bytes == 4) { return {is_large ? sorting_block(256, 4, 31, bytes) : sorting_block(256, 5, 23, bytes), sorting_block(512, 2, 31, bytes), largest}; }
+    if (bytes == 4) {
+      return {is_large ? sorting_block(256, 4, 31, bytes) : sorting_block(256, 5, 23, bytes),
+              sorting_block(512, 2, 31, bytes), largest};
+    }
     if (bytes == 8) { return {sorting_block(256, 3, 31, bytes), sorting_block(512, 2, 23, bytes), largest}; }
     return {sorting_block(384, 2, 21, bytes), largest, largest};
   }

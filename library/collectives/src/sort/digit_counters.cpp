@@ -84,7 +84,8 @@ DigitCounters::DigitCounters(const Shared<u32>& memory, Shape shape)
       stride_(counters_per_digit(shape)),
       memory_(memory),
       own_(memory + (shape.copies != 0 ? Value<u32>{thread_index() % shape.copies} : Value<u32>{warp_index()})),
-      counters_(memory, shape.digits * stride_), minus_one_(shape.copies == 0 ? disguised(~0U) : Value<u32>{~0U}) {}
+      counters_(memory, shape.digits * stride_),
+      minus_one_(shape.copies == 0 ? disguised(~0U) : Value<u32>{~0U}) {}
 
 void DigitCounters::count(const Value<u32>& digit) const { atomic_add(own_ + digit * stride_, 1U); }
 

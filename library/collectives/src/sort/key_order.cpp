@@ -25,7 +25,8 @@ AnyValue KeyOrder::encode(const AnyValue& key) const {
   const AnyValue sign = code_of(sign_bit());
   AnyValue code = is_signed(key_) ? AnyValue{bits ^ sign} : bits;
   if (is_float(key_) && is_faithful_) {
-    const AnyValue extended = convert(bit_cast(key, integer_of_size(size_of(key_), true)), integer_of_size(size_of(code_type()), true));
+    const AnyValue extended =
+        convert(bit_cast(key, integer_of_size(size_of(key_), true)), integer_of_size(size_of(code_type()), true));
     code = bits ^ ((convert(extended >> (8 * size_of(code_type()) - 1), code_type()) & code_of(all_ones())) | sign);
   } else if (is_float(key_)) {
     // The strict comparison sends -0.0 the way of +0.0.

@@ -71,7 +71,9 @@ Value<bool> place_codes(const WordSort& steps, const WordSort::Held& held, bool 
   Var lowest = held.lowest;
   Var highest = held.highest;
   Var is_crowded = false;
-  const auto current = [&] { return WordSort::Held{held.words, guesses.read(), lowest, highest, held.end, held.count}; };
+  const auto current = [&] {
+    return WordSort::Held{held.words, guesses.read(), lowest, highest, held.end, held.count};
+  };
   if_ (sync_block_any(steps.is_lumpy(fullest)) && !steps.is_dense(held)) {
     const WordSort::Evened evened = steps.even_out(held);
     guesses.assign(evened.guesses);
@@ -100,7 +102,7 @@ TileSort::TileSort(const KeyOrder& order, Shape shape)
     : order_(order),
       items_(checked_items(shape.items)),
       capacity_(declared_block_size("block::TileSort") * items_),
- spares_registers_(items_ > 17),
+      spares_registers_(items_ > 17),
       slot_bits_(shape.stable || order.code_type() == Scalar::u64 ? std::bit_width(capacity_) : 0),
       words_(shared<u32>(WordSort::words_for(items_))),
       // Codes are in registers by the time that words are written, so they can share the memory.
@@ -153,7 +155,8 @@ Value<bool> TileSort::sort_codes(const Occupancy& occupancy) const {
   lowest = extremes.lowest;
   const AnyValue highest = extremes.highest - 1U;
 
-  const Value<bool> is_faithful = order_.has_shared_codes() ? Value<bool>{!sync_block_any(loses_bits)} : Value<bool>{true};
+  const Value<bool> is_faithful =
+      order_.has_shared_codes() ? Value<bool>{!sync_block_any(loses_bits)} : Value<bool>{true};
   if_ (is_faithful) {
     const WordSort steps{words_, counters_, items_};
     const WordSort::Held held{words, words, lowest, highest, occupancy.end, occupancy.count};

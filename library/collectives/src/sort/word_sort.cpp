@@ -44,7 +44,7 @@ class BinMap {
   [[nodiscard]] Value<u32> fraction(const Value<u32>& guess) const { return (guess * scale_ + offset_) * slope_; }
   [[nodiscard]] Value<bool> is_dense() const { return is_dense_; }
 
- // Makes ptxas compute the bins again, rather than hold them in registers.
+  // Makes ptxas compute the bins again, rather than hold them in registers.
   void disguise() { offset_ = disguised(offset_); }
 
  private:
@@ -67,7 +67,8 @@ void WordSort::clear_bins() const {
   if_ (thread_index() < warp_size) { counters_[Counters::words_for(bin_count(items_)) + thread_index()] = 0; }
 }
 
-void WordSort::add_to_bins(const Held& held, const BinMap& map, const std::function<void(const Items&, const Items&)>& use) const {
+void WordSort::add_to_bins(const Held& held, const BinMap& map,
+                           const std::function<void(const Items&, const Items&)>& use) const {
   const Value spare_bin = Counters::words_for(bin_count(items_)) + lane_index();
   for (u32 first = 0; first < items_; first += rows_together) {
     if_ (first * threads_ < held.end) {
@@ -85,7 +86,8 @@ void WordSort::add_to_bins(const Held& held, const BinMap& map, const std::funct
 }
 
 Value<u32> WordSort::count_bins(const Held& held) const {
-  add_to_bins(held, {held.lowest, held.highest, bin_count(items_)}, [](const Items& /*words*/, const Items& /*counts*/) {});
+  add_to_bins(held, {held.lowest, held.highest, bin_count(items_)},
+              [](const Items& /*words*/, const Items& /*counts*/) {});
   sync_block();
   const Counters::Scanned scanned = bins().scan();
   const Value end = held.count + 2 * items_;

@@ -121,7 +121,6 @@ BucketMap::Verdict BucketMap::judge(const Sample& sample, const Line& line, cons
     const AnyValue code = sample.codes()[index];
     repeats += convert<u32>(sample.codes()[examples[line(code)]] == code);
   }
-  
 
   const Value mean = fast::divide(convert<f32>(sample.size()), buckets);
   Var score = 0U;

@@ -12,8 +12,6 @@ u32 grouping_words(const KeyOrder& order, u32 numbers, u32 copies) {
   return order.has_shared_codes() ? std::max(usual, DigitCounters::words_for({numbers})) : usual;
 }
 
-
-
 }  // namespace
 
 TileGrouper::TileGrouper(const KeyOrder& order, const GroupedTiles& tiles, u32 rows, u32 copies)
@@ -33,7 +31,6 @@ void TileGrouper::prepare() const { block::Counters{counters_, counter_words_}.c
 
 void TileGrouper::group(const BucketMap& map, const Input& input, const Value<u32>& tile, BulkStage stage,
                         const std::function<void(const Run&)>& note_run) const {
-  
   const Value own = min(thread_index(), map.numbers() - 1);
   Var begin = 0U;
   Var end = 0U;

@@ -16,8 +16,6 @@ constexpr u32 first_pass_word = 1;
 
 constexpr u32 words_per_pass(u32 digit_bits) { return 1 + (1U << digit_bits); }
 
-
-
 void count_digits(const KeyOrder& order, const Source& source, Global<u64> state, u32 passes, u32 digit_bits,
                   u32 copies) {
   allow_next_kernel();
@@ -49,10 +47,7 @@ void count_digits(const KeyOrder& order, const Source& source, Global<u64> state
 class LookBack {
  public:
   LookBack(const Global<u64>& words, const Value<u32>& tile, const Value<u32>& pass, u32 digits)
-      : column_(words + thread_index()),
-        tile_(tile),
-        digits_(digits),
-        alone_(2 * pass + 2) {}
+      : column_(words + thread_index()), tile_(tile), digits_(digits), alone_(2 * pass + 2) {}
 
   void announce(const Value<u32>& count) const { publish(alone_, count); }
 

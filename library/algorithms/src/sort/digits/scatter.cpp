@@ -36,10 +36,12 @@ Value<u32> start_of_own_digit(const AnyPointer& keys, const Value<u32>& count, c
 
 }  // namespace
 
-DigitScatter::DigitScatter(const Records& out, u32 rows, u32 digit_bits, Scalar position) : out_(out),
+DigitScatter::DigitScatter(const Records& out, u32 rows, u32 digit_bits, Scalar position)
+    : out_(out),
       rows_(rows),
       digits_(1U << digit_bits),
-      staged_(shared<u8>(block::tile_size({.rows = rows}) * std::max(out.keys().element().size(), out.values().element().size()))),
+      staged_(shared<u8>(block::tile_size({.rows = rows}) *
+                         std::max(out.keys().element().size(), out.values().element().size()))),
       counters_(shared<u32>(block::DigitCounters::words_for({digits_})), {digits_}),
       offsets_(shared(position, digits_)) {}
 
@@ -66,7 +68,8 @@ void DigitScatter::move(const Read& read, const Value<u32>& count, const DigitOf
   sync_block();
 
   const Rows outgoing = Rows::of_block(rows_, count);
-  const auto write = [&](const AnyPointer& to, const Rows& which, u32 row, const Value<u32>& digit, const AnyValue& item) {
+  const auto write = [&](const AnyPointer& to, const Rows& which, u32 row, const Value<u32>& digit,
+                         const AnyValue& item) {
     const Value position = offsets_[digit] + which.position(row);
     if_ (which.has(row)) { to[position] = item; }
   };

@@ -128,12 +128,12 @@ void finish_leaves(const KeyOrder& order, const GroupedTiles& tiles, const Recor
 }
 
 // Takes the leaves that `finish_leaves` deferred. What even these blocks cannot hold is only copied.
-void finish_large_leaves(const KeyOrder& order, const GroupedTiles& tiles, const Records& out,
-                         const Ledger& ledger, u32 items) {
+void finish_large_leaves(const KeyOrder& order, const GroupedTiles& tiles, const Records& out, const Ledger& ledger,
+                         u32 items) {
   allow_next_kernel();
   wait_for_previous_kernel();
   const Value deferred = *ledger.tally(Tally::deferred_leaves);
-  
+
   LeafFinisher finisher{order, tiles, out, items, order.has_shared_codes()};
   for (const Value turn : range(block_index(), deferred, grid_size(), {.unroll = false})) {
     const Value index = ledger.deferred_leaves[turn];
@@ -147,7 +147,7 @@ void finish_large_leaves(const KeyOrder& order, const GroupedTiles& tiles, const
     }
     sync_block();
   }
-  }
+}
 
 // Nobody needs the second level's tiles by now, so their memory is spare.
 void sort_unsorted_extents(const KeyOrder& order, const Records& out, const Records& spare, const Ledger& ledger) {
@@ -276,7 +276,8 @@ bool plan_two_levels(Plan& plan, const SortJob& job) {
   plan.launch("sort_finish_large", kernel_options(tuning.large_finish), finish_large_leaves, job.order, scratch.second,
               outputs, scratch.ledger, tuning.large_finish.items)
       .blocks(plan.device().multiprocessors);
-  plan.launch("sort_extents", {.block = tuning.sample.threads}, sort_unsorted_extents, job.order, outputs, scratch.spare, scratch.ledger)
+  plan.launch("sort_extents", {.block = tuning.sample.threads}, sort_unsorted_extents, job.order, outputs,
+              scratch.spare, scratch.ledger)
       .blocks(u64{2} * plan.device().multiprocessors);
   return true;
 }

@@ -64,7 +64,7 @@ class KeyOrder {
   [[nodiscard]] AnyValue widened(const AnyValue& key) const;
   [[nodiscard]] AnyValue directed(const AnyValue& code) const;
   [[nodiscard]] Value<bool> is_nan(const AnyValue& bits) const;
-  
+
   [[nodiscard]] u64 all_ones() const { return ~u64{0} >> (64 - 8 * size_of(key_)); }
   [[nodiscard]] u64 sign_bit() const { return all_ones() / 2 + 1; }
 
