@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ptxx/dsl/kernel.hpp>
+#include <ptxx/dsl/types/hasher.hpp>
 #include <ptxx/emit/error.hpp>
 
 #include "builder/arena.hpp"
@@ -245,6 +246,8 @@ class Builder {
   [[noreturn, gnu::noinline]] void refuse_size(std::size_t limit, std::string_view things) const;
   [[nodiscard, gnu::noinline]] const Leaf& checked_leaf(Handle value, u32 index);
   u32 add_step(const Mnemonic& mnemonic, std::size_t slot_count, u32 result_slots, Effect effect);
+  // `trace_identity` gives its kernel no name.
+  [[nodiscard]] bool is_only_hashed() const { return function.name.empty(); }
   void stamp();
   [[nodiscard]] u32 file_number(const char* file);
 
@@ -260,6 +263,8 @@ class Builder {
   u32 placement_ = Step::in_place;
   bool harmless_ = false;
   u32 constructs_ = 0;
+  Hasher hasher_;
+  u32 hashed_parameters_ = 0;
 
   Location line_;
   u32 attributions_ = 0;

@@ -1,5 +1,4 @@
 // A kernel's entry and end: its parameters, its special registers, and the module or the hash that a trace becomes.
-#include <ptxx/dsl/types/hasher.hpp>
 #include <ptxx/emit/text.hpp>
 
 #include <fmt/format.h>
@@ -54,6 +53,11 @@ std::vector<emit::Directive> directives_for(const KernelOptions& options) {
 }  // namespace
 
 u32 Builder::add_parameter(Layout layout) {
+  // A primitive hashes its lambda on every call, and names would be a tenth of that time.
+  if (is_only_hashed()) {
+    hasher_.add(layout.size() | u64{layout.alignment()} << 32);
+    return hashed_parameters_++;
+  }
   emit::Variable parameter{.name = "$param_" + std::to_string(function.parameters.size()), .space = emit::Space::param};
   if (layout.is_scalar() && !is_half(layout.scalar())) {
     parameter.type = memory_type(layout.scalar());
@@ -125,12 +129,11 @@ FinishedCode Builder::finish() && {
 KernelIdentity Builder::hash() && {
   note(line_);
   arena.declare(*this);
-  Hasher hasher;
+  Hasher hasher = hasher_;
   hash_code(hasher, code);
   for (const std::string& name : function.names) { hasher.add_text(name); }
   for (const emit::ErrorMessage& error : function.needs.errors) { hasher.add_text(error.text); }
   if (!module.functions.empty()) { hasher.add_text(emit::print(module)); }
-  hash_variables(hasher, function.parameters);
   hash_variables(hasher, function.variables);
   hash_variables(hasher, module.variables);
   hasher.add(function.needs.dynamic_shared_bytes | u64{function.needs.cooperative} << 32 |

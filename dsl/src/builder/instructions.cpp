@@ -11,7 +11,7 @@ namespace ptxx::detail {
 inline u32 Builder::add_step(const Mnemonic& mnemonic, std::size_t slot_count, u32 result_slots, Effect effect) {
   const u32 at = position();
   if (at >= max_instructions) [[unlikely]] { refuse_size(max_instructions, "instructions"); }
-  if (placement_ != Step::in_place) { code.displaced.push_back(at); }
+  if (placement_ != Step::in_place && !is_only_hashed()) { code.displaced.push_back(at); }
   *code.steps.extend() = {.mnemonic = mnemonic,
                           .first_slot = static_cast<u32>(code.slots.size() - slot_count),
                           .slot_count = static_cast<u16>(slot_count),

@@ -90,6 +90,7 @@ void check_pointer(const Address& address, Space space, Layout element, bool wri
 Address advance(const Address& address, Handle elements, bool backwards) {
   Builder& builder = Builder::current();
   if (is_float(scalar_in(elements))) { builder.refuse("an index must be an integer; write convert<T>(x)"); }
+  if (builder.constant_bits(elements) == 0) { return address; }
   const Scalar scalar = scalar_in(address.value);
   const u64 stride = backwards ? 0 - u64{address.element.size()} : address.element.size();
   const Split start = split_offset(address.value);

@@ -108,6 +108,17 @@ TEST_CASE("names and options that no device could take are refused at once") {
   refuses("k", {.max_registers = 256}, "from 16 to 255");
 }
 
+TEST_CASE("a fault names the line of C++, inside a device function too") {
+  const u32 line = __LINE__;
+  const auto put = device_function("put", [](Global<i32> p) { p[1] = 1; });
+  const Stream stream{Device::simulator()};
+  const auto run = [&] {
+    stream.launch(kernel("stray", {.block = 1}, [&](Global<i32> p) { put(p); }), {.grid = 1}, stream.zeros<i32>(1));
+    stream.synchronize();
+  };
+  CHECK_THROWS_MATCHES(run(), Error, is_error(ErrorKind::fault, fmt::format("errors_test.cpp:{}", line + 1)));
+}
+
 // Every construct, each inside the last, with a place to fail between any two.
 void everything(Global<i32> p, int fail_at) {
   int place = 0;

@@ -111,6 +111,10 @@ TEST_CASE("chained pure expressions stay as long as they are written") {
   CHECK(occurrences(ptx, "mul.rn.f32") == 20);
 }
 
+TEST_CASE("a compound assignment computes its address once") {
+  CHECK(occurrences(ptx_of([] { pointer_parameter(Scalar::f32)[thread_index()] *= 2.0F; }), "mad.wide") == 1);
+}
+
 TEST_CASE("the text is readable, and the same from every compiler and thread") {
   const auto body = [](Global<const f32> in, Value<u32> n, Global<f32> total) {
     Var sum = 0.0F;
@@ -161,6 +165,7 @@ TEST_CASE("identities differ exactly where the code does") {
       }
     };
     add([](Value<u32> x, u32 number) { return x * 3 + number; });
+    add([](Value<u32> x, u32 number) { return Items{x, parameter(Scalar::u32)}[number - 1]; });
     add([](Value<u32> x, u32 number) { return Value{constant({number, 0U})[x]}; });
     add([&](Value<u32> x, u32 number) { return step(number)(x); });
     add([](Value<u32> x, u32 number) { return inline_ptx<u32>(number == 1 ? "foo %0, %1;" : "baz %0, %1;", x); });

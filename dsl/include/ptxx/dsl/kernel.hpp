@@ -190,12 +190,14 @@ auto parameters_of(const Function& function) -> decltype(parameters_in(as_functi
 /// A kernel from a lambda or function over `Value`s and `Global` pointers. It keeps a copy of the lambda.
 template <class Function>
 auto kernel(std::string_view name, const KernelOptions& options, Function body, Location where = Location::current()) {
-  static_assert(
-      requires { detail::parameters_of(body); },
-      "ptxx: a kernel's parameters need their types spelled out; write Value<T> or Global<T>, not auto");
-  using Parameters = decltype(detail::parameters_of(body));
-  return Kernel<typename Parameters::Signature>{
-      name, options, [body = std::move(body), where]() mutable { Parameters::trace(body, where); }, where};
+  if constexpr (requires { detail::parameters_of(body); }) {
+    using Parameters = decltype(detail::parameters_of(body));
+    return Kernel<typename Parameters::Signature>{
+        name, options, [body = std::move(body), where]() mutable { Parameters::trace(body, where); }, where};
+  } else {
+    static_assert(sizeof(Function) == 0,
+                  "ptxx: a kernel's parameters need their types spelled out; write Value<T> or Global<T>, not auto");
+  }
 }
 
 template <class Function>

@@ -148,7 +148,6 @@ auto make_range(Begin&& begin, End&& end, Step&& step, LoopOptions options, Loca
 
 }  // namespace detail
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations
 #define PTXX_RANGE(begin_kind, begin_type, end_kind, end_type, step_kind, step_type)                                 \
   template <begin_kind Begin, end_kind End, step_kind Step = int>                                                    \
   auto range(begin_type begin, end_type end, step_type step = 1, LoopOptions options = {},                           \
@@ -159,7 +158,6 @@ auto make_range(Begin&& begin, End&& end, Step&& step, LoopOptions options, Loca
 #define PTXX_RANGES(begin_kind, begin_type, end_kind, end_type)            \
   PTXX_RANGE(begin_kind, begin_type, end_kind, end_type, ScalarType, Step) \
   PTXX_RANGE(begin_kind, begin_type, end_kind, end_type, DeviceOperand, Step&&)
-// NOLINTEND(bugprone-macro-parentheses)
 
 /// `range(begin, end [, step [, options]])`: the integers from `begin` up to `end`, or down to it if the step is
 /// negative, without `end`. The index has the bounds' common type and never wraps. A step of zero on the device gives

@@ -69,7 +69,7 @@ class [[nodiscard]] Reference : public DeviceObject {
   [[nodiscard]] InMemory<IndexNode> held() const { return node_; }
   [[nodiscard]] InMemory<Handle> place() const {
     static_assert(!std::is_const_v<T> && Where != Space::constant, "ptxx: this memory is read-only; drop the const");
-    return {node_.base, node_.index.evaluate(), node_.where};
+    return {node_.address(), evaluate(0), node_.where};
   }
 
   void operator=(Stored<value_type> right) && { place().write(right.value, right.where); }

@@ -199,7 +199,6 @@ Choice(Condition, IfTrue, IfFalse, Location) -> Choice<Condition, IfTrue, IfFals
 
 }  // namespace detail
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations
 #define PTXX_SELECT(first_kind, first_type, second_kind, second_type)                                             \
   template <first_kind A, second_kind B>                                                                          \
   auto select(detail::MarkedCondition condition, first_type if_true, second_type if_false,                        \
@@ -215,7 +214,6 @@ Choice(Condition, IfTrue, IfFalse, Location) -> Choice<Condition, IfTrue, IfFals
     return detail::make_choice<false>(node, node.position(), std::forward<A>(if_true), std::forward<B>(if_false), \
                                       mark);                                                                      \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 
 /// `select(condition, if_true, if_false)` is `condition ? if_true : if_false`. Only the chosen side reads memory. A
 /// side that calls a function which reads or writes memory must be wrapped in `[&] { return ...; }`.
