@@ -25,7 +25,8 @@ template <class P>
 struct Passed<const P&> : Passed<P> {};
 
 template <class P>
-struct Passed<P&> {
+struct Passed<P&> : Passed<P> {
+  using Argument = P;
   static_assert(sizeof(P) == 0, "ptxx: a device function cannot assign its caller's Var; return the new value");
 };
 
@@ -91,7 +92,7 @@ class DeviceFunction<Result(Ps...)> {
   static std::unique_ptr<detail::Body> erased(Function body) {
     auto trace = [body = std::move(body)] {
       // Braces evaluate their arguments in order, which a call does not.
-      const std::tuple<typename detail::Passed<Ps>::Argument...> arguments{detail::Passed<Ps>::receive()...};
+      std::tuple<typename detail::Passed<Ps>::Argument...> arguments{detail::Passed<Ps>::receive()...};
       if constexpr (std::is_void_v<Result>) {
         std::apply(body, arguments);
       } else {

@@ -125,7 +125,11 @@ inline std::string module_ptx(std::initializer_list<AnyKernel> kernels, Target t
 template <class Signature>
 struct Kernel : AnyKernel {
   using signature = Signature;
-  using AnyKernel::AnyKernel;
+
+  // nvcc's front end crashes if this is inherited.
+  template <std::invocable Function>
+  Kernel(std::string_view name, const KernelOptions& options, Function body, Location where = Location::current())
+      : AnyKernel(name, options, std::move(body), where) {}
 };
 
 namespace detail {
@@ -185,12 +189,15 @@ Parameters<Result, std::remove_cvref_t<Ps>...> parameters_in(Result (*)(Ps...));
 template <class Function>
 auto parameters_of(const Function& function) -> decltype(parameters_in(as_function(function)));
 
+template <class Function>
+concept HasSpelledParameters = requires(const Function& function) { as_function(function); };
+
 }  // namespace detail
 
 /// A kernel from a lambda or function over `Value`s and `Global` pointers. It keeps a copy of the lambda.
 template <class Function>
 auto kernel(std::string_view name, const KernelOptions& options, Function body, Location where = Location::current()) {
-  if constexpr (requires { detail::parameters_of(body); }) {
+  if constexpr (detail::HasSpelledParameters<Function>) {
     using Parameters = decltype(detail::parameters_of(body));
     return Kernel<typename Parameters::Signature>{
         name, options, [body = std::move(body), where]() mutable { Parameters::trace(body, where); }, where};

@@ -30,9 +30,11 @@ auto get(X&& aggregate) {
   using T = ValueType<X>;
   if constexpr (std::same_as<T, Dynamic>) {
     return std::forward<X>(aggregate)[Index];
+  } else if constexpr (Index < detail::Members<T>::count) {
+    return std::forward<X>(aggregate).template part<detail::MemberType<T, Index>>(detail::Members<T>::offset(Index));
   } else {
     static_assert(Index < detail::Members<T>::count, "ptxx: this type has no member with that number");
-    return std::forward<X>(aggregate).template part<detail::MemberType<T, Index>>(detail::Members<T>::offset(Index));
+    return AnyValue{};
   }
 }
 

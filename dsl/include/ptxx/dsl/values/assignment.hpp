@@ -55,21 +55,18 @@ constexpr bool check_not_const() {
   return true;
 }
 
-// Where an assignment goes: it has `evaluate()` and `write(value, where)`, with any index already evaluated.
-template <DeviceOperand Target>
-auto place_of(Target&& target) {
-  static_assert(form_of<Target> != Form::value, "ptxx: a Value cannot be assigned; declare it as Var");
-  if constexpr (form_of<Target> != Form::value) { static_assert(check_not_const<Target>()); }
-  static_assert(check_not_named<Target>());
-  return target.place();
-}
-
-// Returns the value from before.
+// Returns the value from before. A target's `place()` has `evaluate()` and `write(value, where)`, with any index
+// already evaluated.
 template <class Target>
 Value<ValueType<Target>> update_place(Operation operation, Target&& target, Handle value, Location where) {
-  const auto place = place_of(std::forward<Target>(target));
-  const Handle before = place.evaluate();
-  place.write(updated(operation, before, value, where), where);
+  static_assert(form_of<Target> != Form::value, "ptxx: a Value cannot be assigned; declare it as Var");
+  Handle before;
+  if constexpr (form_of<Target> != Form::value) {
+    static_assert(check_not_const<Target>() && check_not_named<Target>());
+    const auto place = target.place();
+    before = place.evaluate();
+    place.write(updated(operation, before, value, where), where);
+  }
   return {Adopt{}, before};
 }
 
