@@ -49,7 +49,8 @@ class Pruner {
 
 Sequence reachable_steps(Code& code, std::size_t names) {
   const auto count = static_cast<u32>(code.steps.size());
-  std::ranges::stable_sort(code.displaced, {}, [&](u32 position) { return code.steps[position].placement; });
+  std::ranges::sort(code.displaced, {},
+                    [&](u32 position) { return std::pair{code.steps[position].placement, position}; });
   Pruner pruner{code, names};
   auto next = code.displaced.begin();
   for (u32 position = 0; position < count; ++position) {

@@ -90,6 +90,7 @@ Handle load_words(Layout layout, u32 alignment, const Qualifiers& qualifiers, co
   }
   if (plan.words_are_leaves) { return Builder::part(first, layout, 0); }
   std::vector<Handle> words;
+  words.reserve(plan.word_count);
   for (u32 index = 0; index < plan.word_count; ++index) { words.push_back(Builder::part(first, plan.word, index)); }
   return from_words(layout, words, size_of(plan.word));
 }

@@ -73,6 +73,7 @@ class [[nodiscard]] Reference : public DeviceObject {
   }
 
   void operator=(Stored<value_type> right) && { place().write(right.value, right.where); }
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): it traces a store, which may be refused
   void operator=(Reference&& other) && { std::move(*this) = Stored<value_type>{std::move(other), node_.where}; }
   void operator=(const Reference& /*named*/) && { static_assert(check_not_named<Reference&>()); }
   template <class X>

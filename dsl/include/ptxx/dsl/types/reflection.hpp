@@ -79,7 +79,7 @@ using Normal = typename Normalise<Member>::type;
 template <class T>
 const T& specimen() {
   alignas(T) static std::array<std::byte, sizeof(T)> bytes{};
-  return *static_cast<const T*>(static_cast<const void*>(bytes.data()));
+  return *reinterpret_cast<const T*>(bytes.data());
 }
 
 // A bit-field arrives as a copy, so its offset is outside the struct.

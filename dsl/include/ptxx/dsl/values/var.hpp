@@ -71,6 +71,7 @@ class [[nodiscard]] VarPart : public VarBase<T> {
   VarPart(const VarPart&) = delete;
 
   void operator=(Stored<T> right) && { this->place().write(right.value, right.where); }
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): it traces a store, which may be refused
   void operator=(VarPart&& other) && { this->place().write(other.held().evaluate(), {}); }
   void operator=(const VarPart& /*named*/) && { static_assert(check_not_named<VarPart&>()); }
 };
