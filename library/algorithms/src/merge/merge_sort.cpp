@@ -126,6 +126,7 @@ void merge_runs(const Source& in, const Source& from, const Source& to, const De
   const Value<u64> begin = pass.run(tile, way).begin + before;
   const Value size = convert<u32>(through - before);
   std::vector<SortedRun> parts;
+  parts.reserve(ways);
   for (u32 lane = 0; lane < ways; ++lane) { parts.push_back({from, shuffle(begin, lane), shuffle(size, lane)}); }
   merger.merge(parts, tile_of(to, tile, pass.length, pass.tile_size));
 }

@@ -112,6 +112,7 @@ void MergeTile::sort_in_thread(const Value<u32>& first, const Value<u32>& count)
     for (u32 low = 1; low + 1 < items_; low += 2) { order_neighbours(low); }
   }
   std::vector<Items> sorted;
+  sorted.reserve(held.size());
   for (const std::deque<AnyVar>& column : held) { sorted.emplace_back(column.begin(), column.end()); }
   put(sorted, first, count);
 }
