@@ -1,5 +1,5 @@
+#include <ptxx/algorithms/merge/bounds.hpp>
 #include <ptxx/algorithms/merge/merge.hpp>
-#include <ptxx/algorithms/merge/search.hpp>
 
 #include "records.hpp"
 
@@ -65,7 +65,7 @@ TEST_CASE("lower_bound and upper_bound are the standard library's") {
   const Stream stream{test_device()};
   const std::vector<u32> queries = random_vector<u32>(700, 9);
   const Buffer<u32> sought = stream.upload(queries);
-  for (const SearchTuning& tuning : {SearchTuning{}, SearchTuning{64, 3, 37}}) {
+  for (const BoundsTuning& tuning : {BoundsTuning{}, BoundsTuning{64, 3, 37}}) {
     const WithTuning chosen{tuning};
     for (const std::size_t n : {0U, 1U, 2U, 36U, 37U, 38U, 74U, 1000U}) {
       CAPTURE(tuning.samples, n);

@@ -1,7 +1,7 @@
 // Merges, merge sorts, searches and top-k beside CUB's and Thrust's.
+#include <ptxx/algorithms/merge/bounds.hpp>
 #include <ptxx/algorithms/merge/merge.hpp>
 #include <ptxx/algorithms/merge/merge_sort.hpp>
-#include <ptxx/algorithms/merge/search.hpp>
 #include <ptxx/algorithms/top_k/top_k.hpp>
 
 #include <algorithm>
@@ -115,7 +115,7 @@ void add(const std::string& call, MakeComparison make, const OrderRow& row) {
 std::string described(const MergeTuning& t) {
   return fmt::format("{}x{}/{}, {} ways", t.threads, t.items, t.blocks_per_multiprocessor, t.ways);
 }
-std::string described(const SearchTuning& t) { return fmt::format("{}x{}, {} samples", t.threads, t.items, t.samples); }
+std::string described(const BoundsTuning& t) { return fmt::format("{}x{}, {} samples", t.threads, t.items, t.samples); }
 std::string described(const TopKTuning& t) {
   return fmt::format("{}x{}x{}/{}, {} parts, prefetch {}", t.threads, t.run, t.rows, t.blocks_per_multiprocessor,
                      t.parts, t.prefetch_tiles);
@@ -186,7 +186,7 @@ const Rows order_sweeps{[] {
                       {256, 11, 8, 2}, {256, 17, 5, 0}, {512, 15, 3, 2}};
   for (const u64 count : {u64{1} << 24, largest_count}) { sweep("merge/u32", merge_halves<false>, {count}, halves); }
   sweep("lower_bound/u32", search_keys<false>, {1 << 24, uniform, 0, 1 << 24},
-        std::vector<SearchTuning>{{256, 1, 0}, {256, 2, 0}, {1024, 1, 10'750}, {1024, 4, 10'750}, {1024, 2, 3001}});
+        std::vector<BoundsTuning>{{256, 1, 0}, {256, 2, 0}, {1024, 1, 10'750}, {1024, 4, 10'750}, {1024, 2, 3001}});
   sweep("top_k/u32", top_keys<u32>, {largest_count, uniform, 0, 128},
         std::vector<TopKTuning>{
             {512, 4, 4, 2, 2048, 0, 0}, {512, 4, 4, 2, 2048, 0, 2}, {256, 4, 4, 4}, {512, 4, 2, 3}, {1024, 4, 4, 1}});

@@ -7,9 +7,9 @@
 #include <ptxx/algorithms/codecs/codecs.hpp>
 #include <ptxx/algorithms/elementwise/elementwise.hpp>
 #include <ptxx/algorithms/histogram/histogram.hpp>
+#include <ptxx/algorithms/merge/bounds.hpp>
 #include <ptxx/algorithms/merge/merge.hpp>
 #include <ptxx/algorithms/merge/merge_sort.hpp>
-#include <ptxx/algorithms/merge/search.hpp>
 #include <ptxx/algorithms/reduce/reduce.hpp>
 #include <ptxx/algorithms/runs/by_key.hpp>
 #include <ptxx/algorithms/runs/copy_batched.hpp>

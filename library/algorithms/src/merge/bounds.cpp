@@ -1,4 +1,4 @@
-#include <ptxx/algorithms/merge/search.hpp>
+#include <ptxx/algorithms/merge/bounds.hpp>
 
 #include <algorithm>
 #include <deque>
@@ -68,8 +68,8 @@ class SampledKeys {
   AnyPointer samples_;
 };
 
-void search_kernel(const DeviceView& sorted, const DeviceView& queries, const DeviceView& out,
-                   const DeviceOperator& less, Side side, Layout position, SearchTuning tuning) {
+void bounds_kernel(const DeviceView& sorted, const DeviceView& queries, const DeviceView& out,
+                   const DeviceOperator& less, Side side, Layout position, BoundsTuning tuning) {
   const AnyValue length = convert(sorted.size(), position);
   std::optional<SampledKeys> samples;
   if (tuning.samples != 0) { samples.emplace(sorted, length, tuning.samples); }
@@ -92,13 +92,13 @@ void search_kernel(const DeviceView& sorted, const DeviceView& queries, const De
 }
 
 // Samples pay once each is used often. Their number is no power of two, or the first probes would share one bank.
-SearchTuning search_tuning(const DeviceProperties& device, const View& sorted, u64 queries) {
+BoundsTuning bounds_tuning(const DeviceProperties& device, const View& sorted, u64 queries) {
   constexpr u32 sample_bytes = 43'000;
   constexpr u32 widest_sample = 32;
   constexpr u64 many_queries = 32'768;
   const bool samples_pay = queries >= many_queries * device.multiprocessors && sorted.element.size() <= widest_sample;
-  return WithTuning<SearchTuning>::or_else(samples_pay ? SearchTuning{1024, 2, sample_bytes / sorted.element.size()}
-                                                       : SearchTuning{});
+  return WithTuning<BoundsTuning>::or_else(samples_pay ? BoundsTuning{1024, 2, sample_bytes / sorted.element.size()}
+                                                       : BoundsTuning{});
 }
 
 }  // namespace
@@ -110,10 +110,10 @@ void find_bounds(OnStream stream, Side side, const View& sorted, const View& que
   plan.require_usable({sorted, queries}, {out}, {less});
   plan.require_positions(out, sorted.size);
 
-  const SearchTuning tuning = search_tuning(plan.device(), sorted, queries.size);
+  const BoundsTuning tuning = bounds_tuning(plan.device(), sorted, queries.size);
   const Layout position = sorted.size < ~u32{0} ? Scalar::u32 : Scalar::u64;
   const u64 tiles = tiles_covering(queries.size, tuning.threads * tuning.items);
-  Step& step = plan.launch("search", {.block = tuning.threads}, search_kernel, sorted, queries, out, less, side,
+  Step& step = plan.launch("bounds", {.block = tuning.threads}, bounds_kernel, sorted, queries, out, less, side,
                            position, tuning);
   if (tuning.samples != 0) {
     step.resident_blocks(tiles);

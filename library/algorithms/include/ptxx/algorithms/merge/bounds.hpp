@@ -6,7 +6,7 @@
 namespace ptxx {
 
 /// The shape of the searches' kernel. See `WithTuning`.
-struct SearchTuning {
+struct BoundsTuning {
   u32 threads = 256;
   /// The queries that each thread follows at once.
   u32 items = 1;
@@ -23,8 +23,8 @@ void find_bounds(OnStream stream, Side side, const View& sorted, const View& que
                  const Operator& less);
 
 template <class Sorted, class Queries, class Out, class Less>
-void search(OnStream stream, Side side, const Sorted& sorted, const Queries& queries, const Out& out,
-            const Less& less) {
+void find_bounds_of(OnStream stream, Side side, const Sorted& sorted, const Queries& queries, const Out& out,
+                    const Less& less) {
   static_assert(check_same_elements<Sorted, Queries>());
   static_assert(std::integral<RangeValue<Out>> && !std::same_as<RangeValue<Out>, bool>,
                 "ptxx: a search writes its positions as integers");
@@ -36,13 +36,13 @@ void search(OnStream stream, Side side, const Sorted& sorted, const Queries& que
 /// `out[i]` is the first position in `sorted` whose key is not before `queries[i]`, or the length.
 template <InputRange Sorted, InputRange Queries, OutputRange Out, class Less = Ascending>
 void lower_bound(OnStream stream, const Sorted& sorted, const Queries& queries, const Out& out, const Less& less = {}) {
-  algorithms::search(stream, algorithms::Side::lower, sorted, queries, out, less);
+  algorithms::find_bounds_of(stream, algorithms::Side::lower, sorted, queries, out, less);
 }
 
 /// `out[i]` is the first position in `sorted` whose key is after `queries[i]`, or the length.
 template <InputRange Sorted, InputRange Queries, OutputRange Out, class Less = Ascending>
 void upper_bound(OnStream stream, const Sorted& sorted, const Queries& queries, const Out& out, const Less& less = {}) {
-  algorithms::search(stream, algorithms::Side::upper, sorted, queries, out, less);
+  algorithms::find_bounds_of(stream, algorithms::Side::upper, sorted, queries, out, less);
 }
 
 }  // namespace ptxx
