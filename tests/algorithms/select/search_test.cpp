@@ -5,7 +5,7 @@
 namespace ptxx::selection {
 namespace {
 
-constexpr SearchTuning many_rounds{.threads = 32, .rows = 2, .blocks_per_multiprocessor = 1};
+constexpr FindTuning many_rounds{.threads = 32, .rows = 2, .blocks_per_multiprocessor = 1};
 
 template <class T>
 void check_searches(const Stream& stream, std::size_t n) {
@@ -22,7 +22,7 @@ void check_searches(const Stream& stream, std::size_t n) {
 
 TEST_CASE("searches agree with the standard library") {
   const Stream stream{test_device()};
-  const WithTuning tuning{GENERATE(values({SearchTuning{}, many_rounds}))};
+  const WithTuning tuning{GENERATE(values({FindTuning{}, many_rounds}))};
   for (const std::size_t n : sizes) {
     check_searches<i8>(stream, n);
     check_searches<f64>(stream, n);

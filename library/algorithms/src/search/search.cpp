@@ -131,8 +131,8 @@ struct SearchShape {
 };
 
 SearchShape search_shape(const Plan& plan, const View& in, Layout finding) {
-  constexpr SearchTuning usual;
-  const SearchTuning tuning = WithTuning<SearchTuning>::or_else(
+  constexpr FindTuning usual;
+  const FindTuning tuning = WithTuning<FindTuning>::or_else(
       {.blocks_per_multiprocessor = plan.device().threads_per_multiprocessor / usual.threads});
   const u32 widest = in.widest_in_memory();
   const Tile tile{run_length(widest), widest > max_access_bytes ? 1 : tuning.rows};

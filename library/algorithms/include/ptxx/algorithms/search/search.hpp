@@ -6,7 +6,7 @@
 namespace ptxx {
 
 /// The shape of a search's kernel. See `WithTuning`.
-struct SearchTuning {
+struct FindTuning {
   u32 threads = 256;
   /// The runs of up to 16 bytes that each thread loads at once.
   u32 rows = 4;
