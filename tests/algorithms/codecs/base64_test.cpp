@@ -90,6 +90,16 @@ TEST_CASE("decoding skips line breaks wherever they are") {
   check_decodes(stream, in_lines(characters("\nZm9vYg=="), 1, long_break), as_bytes("foob"));
 }
 
+TEST_CASE("a text of megabytes decodes in the usual tiles") {
+  const Stream stream{test_device()};
+  const u64 size = u64{stream.device().properties().multiprocessors} * 60'000 + 1;
+  const std::vector<u8> values = random_vector<u8>(size, 1);
+  const std::vector<char> text = host_base64(values);
+  check_decodes(stream, text, values);
+  check_decodes(stream, in_lines(text, 76, "\r\n"), values);
+  CHECK_THROWS_MATCHES(decode_text(stream, std::string(size, '=')), Error, is_error(ErrorKind::data).at(0));
+}
+
 TEST_CASE("text that encoding cannot produce is a data error that names its cause") {
   const Stream stream{test_device()};
   struct Case {

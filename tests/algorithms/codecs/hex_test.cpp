@@ -71,6 +71,12 @@ TEST_CASE("hex takes lazy views") {
   const Buffer<u64> three = stream.upload(std::vector<u64>{3});
   hex_encode(stream, first(mapped(counting<i32>(4), [](Value<i32> x) { return convert<i8>(-x); }), three), text);
   CHECK(stream.download(text) == characters("00fffe.."));
+  hex_encode(stream,
+             mapped(stream.upload(characters("aG\xe1"
+                                             "7")),
+                    [](Value<char> c) { return hex_value(c) != not_a_digit; }),
+             text);
+  CHECK(stream.download(text) == characters("01000001"));
   hex_decode(stream, first(text, three), stream.allocate<u8>(4));
   CHECK_THROWS_MATCHES(stream.check(), Error, is_error(ErrorKind::data, "odd length").at(2));
 }

@@ -1,7 +1,9 @@
+#include <ptxx/algorithms/segmented/reduce.hpp>
 #include <ptxx/algorithms/segmented/scan.hpp>
 
 #include <catch2/generators/catch_generators.hpp>
 
+#include <bit>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -79,6 +81,41 @@ TEST_CASE("segmented sums wrap at every width") {
   check_scanned_type<u16>(stream);
   check_scanned_type<u32>(stream);
   check_scanned_type<u64>(stream);
+}
+
+TEST_CASE("zipped sequences scan and reduce together") {
+  const Stream stream{test_device()};
+  using Wide = std::array<u64, 5>;
+  using Pair = std::tuple<u16, Wide>;
+  const auto sum_and_keep_first = [](Value<Pair> a, Value<Pair> b) {
+    return make<Pair>(get<0>(a) + get<0>(b), get<1>(a));
+  };
+  const HostSegments segments = HostSegments::of_lengths("", {700, 0, 3, 1500}, 2, 2).scattered();
+  const UploadedSegments uploaded{stream, segments};
+  const std::vector<u16> numbers = random_vector<u16>(segments.data_size, 1);
+  const std::vector<Wide> labels = random_bits_vector<Wide>(segments.data_size, 2);
+  const Margined sums{stream, numbers};
+  const Margined firsts{stream, labels};
+  const auto both = zip(sums.span(), firsts.span());
+
+  const Margined<u16> totals{stream, segments.count()};
+  const Margined<Wide> initials{stream, segments.count()};
+  segmented_reduce(stream, both, uploaded, zip(totals.span(), initials.span()), sum_and_keep_first, Pair{9, {4}});
+  CHECK(totals.download() == fold_segments(numbers, segments, u16{9}, std::plus{}));
+  CHECK(initials.download() == std::vector(segments.count(), Wide{4}));
+
+  segmented_inclusive_scan(stream, both, uploaded, both, sum_and_keep_first);
+  CHECK(sums.download() == scan_segments(numbers, segments, std::plus<u16>{}));
+  CHECK(firsts.download() == scan_segments(labels, segments, [](const Wide& a, const Wide& /*b*/) { return a; }));
+}
+
+TEST_CASE("a segmented scan of halves accumulates in f32, and leaves a gap's bits alone") {
+  const Stream stream{test_device()};
+  std::vector<f16> halves(4101, f16{1.0F});
+  halves.back() = std::bit_cast<f16>(u16{0xfd01});
+  const Buffer<f16> data = stream.upload(halves);
+  segmented_inclusive_scan(stream, data, Segments{stream.upload(std::vector{0, 4100})}, data);
+  CHECK(first_difference(stream.download(data.subspan(4099)), {f16{4100.0F}, halves.back()}) == -1);
 }
 
 TEST_CASE("a segmented float scan has the same bits at every offset and under every seed") {

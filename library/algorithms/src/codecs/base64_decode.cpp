@@ -218,7 +218,8 @@ Base64DecodeTuning usual_decode_tuning(const DeviceProperties& device, u64 chara
     const u64 tiles = u64{wave.wave_tiles_per_multiprocessor} * device.multiprocessors;
     if (characters <= tiles * wave.threads * wave.rows * text_run) { return wave; }
   }
-  return {};
+  const bool holds_largest_tile = device.shared_bytes_per_block >= largest_tile + largest_tile / 4;
+  return holds_largest_tile ? Base64DecodeTuning{512, 8, 1, 1} : Base64DecodeTuning{};
 }
 
 Base64DecodeTuning decode_tuning(const Plan& plan, u64 characters) {

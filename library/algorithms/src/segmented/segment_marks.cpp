@@ -38,6 +38,7 @@ void mark_segments_kernel(const DeviceView& data, const DeviceSegments& given, c
     return position / mark_bits + position / tile_size * flip_words;
   };
   std::vector<DeviceSegments::Bounds> rows;
+  rows.reserve(marking_tile.rows);
   for (u32 row = 0; row < marking_tile.rows; ++row) {
     rows.push_back(segments.bounds(min(segment_in(row), count - 1)));
   }
