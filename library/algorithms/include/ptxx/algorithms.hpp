@@ -10,6 +10,7 @@
 #include <ptxx/algorithms/merge/bounds.hpp>
 #include <ptxx/algorithms/merge/merge.hpp>
 #include <ptxx/algorithms/merge/merge_sort.hpp>
+#include <ptxx/algorithms/permute/permute.hpp>
 #include <ptxx/algorithms/reduce/reduce.hpp>
 #include <ptxx/algorithms/runs/by_key.hpp>
 #include <ptxx/algorithms/runs/copy_batched.hpp>
