@@ -39,8 +39,9 @@ TEST_CASE("random programs do on the device what they do in C++") {
   for (u64 seed = first; seed < first + count; ++seed) {
     // Older targets lack instructions, and so take other paths. Every device runs their text too.
     const Target target = std::min(std::array{sm_75, sm_80, sm_90}.at(seed % 3), newest_target());
-    CAPTURE(seed);
-    CHECK(fault_in(random_program(seed), target) == "");
+    const std::string fault = fault_in(random_program(seed), target);
+    CAPTURE(seed, fault);
+    CHECK(fault.empty());
   }
 }
 

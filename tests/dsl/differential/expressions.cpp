@@ -41,6 +41,7 @@ Expression operation(Op op, std::vector<Expression> operands) {
     reconcile(operands[0], operands[1], is_between(op, Op::divide, Op::remainder) || op == Op::mul_hi);
   }
   std::vector<Number> zeros;
+  zeros.reserve(operands.size());
   for (const Expression& operand : operands) { zeros.push_back({operand.type}); }
   return {Kind::operation, applied(op, zeros).type, 0, op, std::move(operands)};
 }

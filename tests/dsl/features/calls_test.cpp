@@ -85,19 +85,20 @@ TEST_CASE("the kernels of one module share its variables with each other and the
 }
 
 TEST_CASE("inline PTX takes and gives typed registers") {
-  CHECK(after<u32>({0xf0f0, 0xff00, 0, 0, 0}, [](Global<u32> p) {
-          p[2] = inline_ptx<u32>("lop3.b32 %0, %1, %2, %3, 0x96;", p[0], p[1], 1);
-          const auto [low, odd] = inline_ptx<std::pair<i16, bool>>(
-              "{ .reg .b16 t; mov.b32 {%0, t}, %2; setp.eq.b16 %1, t, %3; }", p[0], u16{0});
-          p[3] = convert<u32>(low + odd);
-          // The same label twice.
-          for (int copy = 0; copy < 2; ++copy) {
-            inline_ptx(
-                ".reg .pred more; .reg .u32 n; mov.u32 n, %1; again: red.global.add.u32 [%0], n;"
-                "sub.u32 n, n, 1; setp.ne.u32 more, n, 0; @more bra again;",
-                p + 4, 3);
-          }
-        }) == std::vector<u32>{0xf0f0, 0xff00, 0x0ff1, 0xfffff0f1, 12});
+  const auto words = after<u32>({0xf0f0, 0xff00, 0, 0, 0}, [](Global<u32> p) {
+    p[2] = inline_ptx<u32>("lop3.b32 %0, %1, %2, %3, 0x96;", p[0], p[1], 1);
+    const auto [low, odd] =
+        inline_ptx<std::pair<i16, bool>>("{ .reg .b16 t; mov.b32 {%0, t}, %2; setp.eq.b16 %1, t, %3; }", p[0], u16{0});
+    p[3] = convert<u32>(low + odd);
+    // The same label twice.
+    for (int copy = 0; copy < 2; ++copy) {
+      inline_ptx(
+          ".reg .pred more; .reg .u32 n; mov.u32 n, %1; again: red.global.add.u32 [%0], n;"
+          "sub.u32 n, n, 1; setp.ne.u32 more, n, 0; @more bra again;",
+          p + 4, 3);
+    }
+  });
+  CHECK(words == std::vector<u32>{0xf0f0, 0xff00, 0x0ff1, 0xfffff0f1, 12});
 }
 
 TEST_CASE("inline PTX may use instructions that ptxx does not know") {
@@ -121,7 +122,7 @@ std::string printed_by(const Body& body) {
   dup2(original, STDOUT_FILENO);
   close(original);
   std::string text(256, '\0');
-  std::rewind(file);
+  REQUIRE(std::fseek(file, 0, SEEK_SET) == 0);
   text.resize(std::fread(text.data(), 1, text.size(), file));
   std::ignore = std::fclose(file);
   return text;

@@ -30,6 +30,7 @@ TEST_CASE("sync_grid holds on several streams at once and under graph replay") {
   }
 
   std::vector<u32> expected;
+  expected.reserve(start.size());
   for (const u32 index : start) { expected.push_back(start[(index + 2 * rounds * 64) % start.size()] + 2 * rounds); }
   CHECK(streams[0].download(numbers[0]) == expected);
   CHECK(streams[1].download(numbers[1]) == expected);

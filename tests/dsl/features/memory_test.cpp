@@ -136,6 +136,7 @@ TEST_CASE("indices are linear over three dimensions, and 64 bits wide where C++'
   const Buffer<u64> out = test_stream().zeros<u64>(288);
   test_stream().launch(number, {.grid = {3, 2, 2}, .block = {4, 3, 2}}, out);
   std::vector<u64> expected;
+  expected.reserve(288);
   for (u64 index = 0; index < 288; ++index) { expected.push_back(index / 24 * pitch + index % 24); }
   CHECK(test_stream().download(out) == expected);
 }

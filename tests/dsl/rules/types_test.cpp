@@ -50,37 +50,38 @@ TEST_CASE("a lambda need not capture a constexpr local") {
 }
 
 TEST_CASE("assignments happen in C++'s order, and copying a Var makes a new one") {
-  CHECK(after<i32>({1, 2, 0, 0, 0}, [](Global<i32> p) {
-          Var i = 2;
-          Var copy = i;
-          p[i++] = 7;
-          const Value before = p[0];
-          p[0] = p[1];
-          p[1] = before;
-          copy = copy * 10 + i;
-          p[i] = copy;
-          p[p[0] + 2] += (i += 5) * 2;
-        }) == std::vector{2, 1, 7, 23, 16});
+  const auto found = after<i32>({1, 2, 0, 0, 0}, [](Global<i32> p) {
+    Var i = 2;
+    Var copy = i;
+    p[i++] = 7;
+    const Value before = p[0];
+    p[0] = p[1];
+    p[1] = before;
+    copy = copy * 10 + i;
+    p[i] = copy;
+    p[p[0] + 2] += (i += 5) * 2;
+  });
+  CHECK(found == std::vector{2, 1, 7, 23, 16});
 }
 
 TEST_CASE("the remaining integer functions") {
-  CHECK(after<u64>({0x80ff7f01, 0x12345678, 0, 0, 0, 0, 0, 0, 0, 0, 0},
-                   [](Global<u64> p) {
-                     const Value a = convert<u32>(p[0]);
-                     const Value b = convert<u32>(p[1]);
-                     Var out = p + 2;
-                     *out++ = funnel_shift_left(a, b, 40);
-                     *out++ = funnel_shift_right(a, b, 8);
-                     *out++ = bit_field_extract(b, 4, 12);
-                     *out++ = bit_field_extract(convert<i32>(a), 20, 4);
-                     *out++ = bit_field_insert(p[1], a, 28, 12);
-                     *out++ = mul_wide(a, b);
-                     *out++ = dot_bytes(convert<i32>(a), b, 1000);
-                     *out++ = byte_permute(a, b, 0xb450);
-                     *out++ = clamp(convert<i32>(a), -5, 5);
-                   }) == std::vector<u64>{0x80ff7f01, 0x12345678, 0x34567880, 0x7880ff7f, 0x567, ~u64{0}, 0xf012345678,
-                                          u64{0x80ff7f01} * 0x12345678, 1000 + 0x78 + 127 * 0x56 - 0x34 - 128 * 0x12,
-                                          0xff785601, ~u64{4}});
+  const auto found = after<u64>({0x80ff7f01, 0x12345678, 0, 0, 0, 0, 0, 0, 0, 0, 0}, [](Global<u64> p) {
+    const Value a = convert<u32>(p[0]);
+    const Value b = convert<u32>(p[1]);
+    Var out = p + 2;
+    *out++ = funnel_shift_left(a, b, 40);
+    *out++ = funnel_shift_right(a, b, 8);
+    *out++ = bit_field_extract(b, 4, 12);
+    *out++ = bit_field_extract(convert<i32>(a), 20, 4);
+    *out++ = bit_field_insert(p[1], a, 28, 12);
+    *out++ = mul_wide(a, b);
+    *out++ = dot_bytes(convert<i32>(a), b, 1000);
+    *out++ = byte_permute(a, b, 0xb450);
+    *out++ = clamp(convert<i32>(a), -5, 5);
+  });
+  CHECK(found == std::vector<u64>{0x80ff7f01, 0x12345678, 0x34567880, 0x7880ff7f, 0x567, ~u64{0}, 0xf012345678,
+                                  u64{0x80ff7f01} * 0x12345678, 1000 + 0x78 + 127 * 0x56 - 0x34 - 128 * 0x12,
+                                  0xff785601, ~u64{4}});
 }
 
 TEST_CASE("loops that end at their type's limit end") {

@@ -89,7 +89,7 @@ using UpdateResult = std::conditional_t<form_of<Target> == Form::variable, Targe
   Value<ValueType<Target>> function(Target&& target, int) {                               \
     return update_place(Operation::which, std::forward<Target>(target), evaluate(1), {}); \
   }
-
+// NOLINTBEGIN(bugprone-use-after-move): forwarding only tells a named target from a temporary
 PTXX_UPDATE(operator+=, add)
 PTXX_UPDATE(operator-=, subtract)
 PTXX_UPDATE(operator*=, multiply)
@@ -102,7 +102,7 @@ PTXX_UPDATE(operator<<=, shift_left)
 PTXX_UPDATE(operator>>=, shift_right)
 PTXX_STEP(operator++, add)
 PTXX_STEP(operator--, subtract)
-
+// NOLINTEND(bugprone-use-after-move)
 #undef PTXX_UPDATE
 #undef PTXX_STEP
 
