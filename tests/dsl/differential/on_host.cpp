@@ -24,7 +24,8 @@ class Thread {
   bool holds(const Expression& condition) { return value_of(evaluate(condition)) != 0; }
 
   Number& element(Scalar type, const Expression& index) {
-    return cells_.at(static_cast<std::size_t>(first_cell(type) + array_length / 2 + value_of(evaluate(index))));
+    const u32 middle = first_cell(type) + array_length / 2;
+    return cells_.at(static_cast<std::size_t>(middle + value_of(evaluate(index))));
   }
 
   Number update(u64 name, Op op, Number right) {
@@ -59,6 +60,7 @@ class Thread {
       default: break;
     }
     std::vector<Number> numbers;
+    numbers.reserve(operands.size());
     for (const Expression& operand : operands) { numbers.push_back(evaluate(operand)); }
     return applied(expression.op, numbers);
   }
