@@ -68,6 +68,7 @@ void DeviceIndices::exit_if_local(u32 page_bits, const Global<u32>& grouped) con
   constexpr u32 hash_bits = 17;
   constexpr u32 golden_ratio = 0x9e3779b1;
   const u32 threads = declared_block_size("a sample of indices");
+  allow_next_kernel();
   Items pages;
   for (u32 stretch = 0; stretch < stretches; ++stretch) {
     const Value<u64> position = size / (2 * stretches) * (2 * stretch + 1) + thread_index();
@@ -99,6 +100,7 @@ u32 probe_page_bits(const PartitionTuning& tuning, u64 cached_elements) {
 void on_own_tile(const std::optional<Global<u32>>& grouped, const Value<u64>& length, Tile tile,
                  const std::function<void(const Value<u64>&, const Value<u32>&)>& visit) {
   if (grouped) {
+    wait_for_previous_kernel();
     if_ (**grouped != 0) { exit_(); }
   }
   const Value<u64> first = block_index(Axis::x) * u64{block::tile_size(tile)};
