@@ -32,7 +32,7 @@ inline constexpr std::array<std::size_t, 13> sizes{0, 1, 2, 33, 127, 256, 257, 5
 
 /// Enough for the tuning and the strategy that the device chooses for large inputs.
 inline std::size_t large_size(const Stream& stream) {
-  return std::size_t{stream.device().properties().multiprocessors} * 35'000 + 7;
+  return std::size_t{stream.device().properties().multiprocessors} * 66'000 + 7;
 }
 
 inline constexpr auto is_odd = [](auto x) { return (x & 1U) != 0; };

@@ -72,6 +72,15 @@ TEST_CASE("sums by key, with the device's own tuning") {
   CHECK(holds(data, runs.exclusive));
 }
 
+TEST_CASE("tiles fit a device with little shared memory") {
+  const Stream stream{Device::simulator({.target = sm_75, .multiprocessors = 1})};
+  const u64 n = large_size(stream);
+  const Buffer<u32> keys = stream.allocate<u32>(n);
+  const Buffer<u32> lengths = stream.allocate<u32>(n);
+  CHECK(run_length_encode(stream, counting<u32>(n), keys, lengths) == n);
+  CHECK(stream.download(lengths) == Words(n, 1));
+}
+
 TEST_CASE("structs serve as keys and as accumulators") {
   const Stream stream{test_device()};
   const Order a{1, 2, 3, 0.5F};

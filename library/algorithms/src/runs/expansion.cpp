@@ -7,13 +7,22 @@
 namespace ptxx::algorithms {
 namespace {
 
-// How many ranges from `first` on are sure to include the slot's. Each lane looks twice as far as the one before.
+// How many ranges from `first` on are sure to include the slot's. The lanes look at nearby ends, which later steps need
+// anyway. Only if that fails does each look twice as far as the one before.
 Value<u64> ranges_to_search(const Global<u64>& ends, const Value<u64>& ranges, const Value<u64>& first,
                             const Value<u64>& slot) {
+  constexpr u32 near_stride = 4;
   const Value<u64> left = ranges - first;
-  const Value<u64> reach = select(lane_index() == warp_size - 1, left, min(u64{1} << lane_index(), left));
-  const Value<u64> end = ends[first + reach - 1];
-  const Value covering = ballot(end > slot);
+  const auto covering_lanes = [&](const Value<u64>& reach) {
+    const Value<u64> end = ends[first + reach - 1];
+    return ballot(end > slot);
+  };
+  Var<u64> reach = min(lane_index() * near_stride + 1, left);
+  Var<u32> covering = covering_lanes(reach);
+  if_ (covering == 0) {
+    reach = select(lane_index() == warp_size - 1, left, min(u64{1} << lane_index(), left));
+    covering = covering_lanes(reach);
+  }
   return shuffle(reach, convert<u32>(countr_zero(covering)));
 }
 

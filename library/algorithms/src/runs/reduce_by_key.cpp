@@ -112,7 +112,7 @@ void run_length_encode(OnStream stream, const View& in, const View& out_values, 
   plan.require_same_length(out_values, "output values", out_lengths, "output lengths");
   plan.require_one_element(count, "count");
   plan.require_usable({in}, {out_values, out_lengths, count});
-  const MarkedShape shape = marked_shape(plan, {in}, in.element.size() + sizeof(u32), for_runs);
+  const MarkedShape shape = marked_shape(plan, {in}, in.element.size() + counter_for(in.size).size(), for_runs);
   launch_marked(plan, "run_length_encode", shape, run_total(shape.counter, shape.counter), reduce_runs_kernel, {in},
                 std::nullopt, out_values, out_lengths, count, ops::plus, shape.counter);
   plan.run();

@@ -7,8 +7,8 @@
 
 namespace ptxx::algorithms {
 
-// The tuning for large inputs.
-inline constexpr SelectTuning for_runs{.threads = 256, .blocks_per_multiprocessor = 3};
+// The tuning for large inputs. Totals of two words pass along the chain soonest in blocks of few warps.
+inline constexpr SelectTuning for_runs{.threads = 128, .thread_bytes = 256, .blocks_per_multiprocessor = 3};
 
 // What a tile can know alone. Every value reaches back to the head of its run, or else to the start of the tile.
 struct RunScan {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 
 #include "segmented/headed_tile.hpp"
 
@@ -16,17 +15,20 @@ SelectTuning select_tuning(const DeviceProperties& device, u64 size, u32 item_by
   constexpr SelectTuning small{.threads = 256, .thread_bytes = 32, .blocks_per_multiprocessor = 4};
   const u64 small_tile = u64{small.threads} * std::max(small.thread_bytes / item_bytes, 1U);
   if (size <= small_tile * device.multiprocessors) { return small; }
-  // Marks limit a thread's items, so narrow ones need more threads to make a tile worth its place in the chain.
-  if (item_bytes * mark_bits < large.thread_bytes) {
-    large.threads = small.threads;
-    large.blocks_per_multiprocessor = small.blocks_per_multiprocessor;
-  }
+  // Marks limit a thread's items, so narrow ones leave room for another block.
+  if (item_bytes * mark_bits < large.thread_bytes) { ++large.blocks_per_multiprocessor; }
   return large;
 }
 
-// One wide element may need all of a thread's registers, and a tile of them all of a block's shared memory.
+// Two tiles must fit in shared memory, beside what loads and scans take. One wide element may need all of a thread's
+// registers.
 SelectTuning fitted(SelectTuning tuning, const DeviceProperties& device, u32 item_bytes) {
   constexpr u32 wide_tile_bytes = 16 << 10;
+  // A chain needs two blocks running at once, even on a device with one multiprocessor.
+  const u32 block_bytes =
+      std::min(device.shared_bytes_per_block, device.shared_bytes_per_multiprocessor * device.multiprocessors / 2);
+  const u32 most_tile_bytes = (block_bytes - wide_tile_bytes) / 2;
+  tuning.thread_bytes = std::min(tuning.thread_bytes, most_tile_bytes / tuning.threads);
   if (item_bytes > tuning.thread_bytes) {
     tuning.blocks_per_multiprocessor = 1;
     tuning.threads = std::clamp(wide_tile_bytes / item_bytes / warp_size * warp_size, warp_size, tuning.threads);
@@ -49,8 +51,7 @@ MarkedShape marked_shape(const Plan& plan, std::initializer_list<std::reference_
              item_bytes);
   const u32 items = std::clamp(tuning.thread_bytes / item_bytes, 1U, mark_bits);
   const u32 run = std::clamp(run_length(widest) * tuning.run_bytes / max_access_bytes, 1U, std::bit_floor(items));
-  const bool wide = tuning.wide_counts || size > std::numeric_limits<u32>::max();
-  return {size, tuning, {run, items / run}, wide ? Scalar::u64 : Scalar::u32};
+  return {size, tuning, {run, items / run}, tuning.wide_counts ? Scalar::u64 : counter_for(size)};
 }
 
 bool share_memory(const View& a, const View& b) {
