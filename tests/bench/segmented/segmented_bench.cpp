@@ -107,12 +107,9 @@ void sweep_sums(Trial& trial, SegmentShape shape, u32 n) {
   std::vector<Variant> variants;
   for (const auto [threads, blocks, rows] :
        {std::array{64U, 16U, 2U}, {128U, 6U, 2U}, {128U, 8U, 2U}, {256U, 4U, 2U}, {128U, 6U, 4U}}) {
-    for (const u32 early : {0U, 1U, 2U}) {
-      for (const u32 ahead : {0U, 1U}) {
-        variants.push_back(
-            tuned(fmt::format("{} threads x{}, {} rows, {} early, {} ahead", threads, blocks, rows, early, ahead),
-                  SegmentedReduceTuning{threads, 32, rows, blocks, 2, early, ahead}, comparison.ptxx));
-      }
+    for (const u32 ends : {1U, 2U, 4U}) {
+      variants.push_back(tuned(fmt::format("{} threads x{}, {} rows, {} ends", threads, blocks, rows, ends),
+                               SegmentedReduceTuning{threads, 32, rows, blocks, ends}, comparison.ptxx));
     }
   }
   trial.sweep(variants, comparison);

@@ -15,21 +15,7 @@ namespace {
 struct WalkShape {
   Tile tile;
   u32 ends;
-  u32 early_tiles;
-  u32 prefetch_tiles;
 };
-
-// Asks L2 for the elements from `first`, where the input is plain memory and the target can.
-void prefetch_elements(const DeviceView& in, const Value<u64>& first, u32 count) {
-  const std::optional<AnyPointer> memory = in.pointer();
-  if (!memory || count == 0 || current_target() < sm_90) { return; }
-  const AnyPointer from = (*memory + first).as<u8>();
-  const Value<u32> skipped = -convert<u32>(from.bits()) % bulk_alignment;
-  const Value<u32> bytes = convert<u32>(min(in.size() - min(first, in.size()), count)) * in.element().size();
-  if_ (thread_index() == 0 && bytes >= skipped + bulk_alignment) {
-    bulk_prefetch(from + skipped, (bytes - skipped) / bulk_alignment * bulk_alignment);
-  }
-}
 
 // Walks one block's stretch, a tile at a time. Which element meets which depends on positions alone.
 class SegmentWalk {
@@ -74,12 +60,6 @@ class SegmentWalk {
     return select(left <= tile_size_, convert<u32>(left), to_boundary);
   }
 
-  void prefetch_ahead() const {
-    if (lineup_.is_gathered() || shape_.prefetch_tiles == 0 || current_target() < sm_90 || !in_.pointer()) { return; }
-    const Value<u64> index = first_ + shape_.prefetch_tiles * tile_size_;
-    if_ (index < stretch_.end) { prefetch_elements(in_, index, tile_size_); }
-  }
-
   // Inside a long segment, threads need not meet until it ends, since the operator commutes.
   void reduce_tiles_without_ends() {
     const Value<u64> limit = min(next_end_, stretch_.end + 1);
@@ -89,7 +69,6 @@ class SegmentWalk {
       const Tile tile = lineup_.is_gathered() ? Tile{.rows = shape_.tile.items()} : shape_.tile;
       AnyVar own = op_.nothing(accumulator_).value;
       while_ (first_ + tile_size_ < limit) {
-        prefetch_ahead();
         const AnyValue next = op_.fold(convert_all(in_.load(first_ + shift, tile, tile_size_), accumulator_));
         own = op_(own, next);
         first_ += tile_size_;
@@ -103,7 +82,6 @@ class SegmentWalk {
   void reduce_tile_with_ends() {
     const Value first = first_;
     const Value count = tile_count();
-    prefetch_ahead();
     Items items = lineup_.is_gathered() ? Items{} : in_.load(first, shape_.tile, count);
     const Value ended = mark_heads(count);
     if (lineup_.is_gathered()) {
@@ -209,13 +187,7 @@ void segmented_reduce_kernel(const DeviceView& in, const DeviceSegments& segment
   if_ (lineup.count() == 0) { exit_(); }
   const Combine op = function.combine();
   const Layout accumulator = accumulator_for(out.element());
-  const u32 tile_size = block::tile_size(shape.tile);
-  // Unless the segments are very uneven, some block's stretch starts about here.
-  if (!lineup.is_gathered()) {
-    prefetch_elements(in, in.size() / grid_size(Axis::x) * block_index(Axis::x) / tile_size * tile_size,
-                      shape.early_tiles * tile_size);
-  }
-  const Stretch stretch = lineup.take_stretch(workspace, tile_size);
+  const Stretch stretch = lineup.take_stretch(workspace, block::tile_size(shape.tile));
   SegmentWalk walk{in, lineup, out, op, initial ? *initial : op.identity(accumulator), stretch, shape};
   walk.reduce_stretch();
   walk.finish_shared_segments(workspace.mailboxes(accumulator));
@@ -267,7 +239,7 @@ void segmented_reduce(OnStream stream, const View& in, const Segments& segments,
   const std::optional<Span<u64>> totals = line_up(plan, in, views);
   plan.launch("segmented_reduce", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
               segmented_reduce_kernel, in, views, totals, out, op, initial, workspace_for(plan, accumulator, blocks),
-              WalkShape{tile, tuning.ends, tuning.early_tiles, tuning.prefetch_tiles})
+              WalkShape{tile, tuning.ends})
       .blocks(blocks);
   plan.run();
 }

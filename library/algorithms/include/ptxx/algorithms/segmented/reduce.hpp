@@ -16,9 +16,6 @@ struct SegmentedReduceTuning {
   u32 blocks_per_multiprocessor = 8;
   /// The segments' ends that a thread reads at once.
   u32 ends = 2;
-  /// The tiles that a block asks L2 for while it searches for its stretch.
-  u32 early_tiles = 1;
-  u32 prefetch_tiles = 0;
 };
 
 namespace algorithms {
