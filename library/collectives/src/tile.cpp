@@ -1,5 +1,6 @@
 #include <ptxx/collectives/tile.hpp>
 
+#include <algorithm>
 #include <deque>
 
 #include "unaligned_rows.hpp"
@@ -25,6 +26,12 @@ Layout packed_run(Layout element, u32 run) {
   return packs ? Layout::array(Scalar::u32, array.size() / sizeof(u32)) : array;
 }
 
+Items members_of(const AnyValue& array) {
+  Items members;
+  for (std::size_t index = 0; index < array.layout().members().size(); ++index) { members.push_back(array[index]); }
+  return members;
+}
+
 // A thread's runs while control flow decides where they come from.
 class RunRegisters {
  public:
@@ -46,10 +53,7 @@ class RunRegisters {
 
   [[nodiscard]] Items items() const {
     Items all;
-    for (const AnyVar& run : runs_) {
-      const AnyValue elements = bit_cast(run, array_);
-      for (std::size_t index = 0; index < array_.members().size(); ++index) { all.push_back(elements[index]); }
-    }
+    for (const AnyVar& run : runs_) { std::ranges::copy(members_of(bit_cast(run, array_)), std::back_inserter(all)); }
     return all;
   }
 
@@ -59,11 +63,35 @@ class RunRegisters {
   std::deque<AnyVar> runs_;
 };
 
-Items run_in_row(const Items& items, Tile tile, u32 row) {
-  if (items.size() != tile.items()) { throw_trace_error("a store needs as many items as the tile gives each thread"); }
-  const std::span run = std::span{items}.subspan(std::size_t{row} * tile.run, tile.run);
-  return {run.begin(), run.end()};
-}
+// The runs that a thread is to store. Packing them before any branch keeps narrow items from each holding a register.
+class PackedRuns {
+ public:
+  PackedRuns(Layout element, Tile tile, const Items& items)
+      : array_(Layout::array(element, tile.run)), packed_(packed_run(element, tile.run)) {
+    if (items.size() != tile.items()) {
+      throw_trace_error("a store needs as many items as the tile gives each thread");
+    }
+    for (u32 row = 0; row < tile.rows; ++row) {
+      const std::span run = std::span{items}.subspan(std::size_t{row} * tile.run, tile.run);
+      runs_.emplace_back(bit_cast(aggregate_of(array_, run), packed_));
+    }
+  }
+
+  const AnyValue& operator[](u32 row) const { return runs_[row]; }
+  [[nodiscard]] Items unpack(const AnyValue& run) const { return members_of(bit_cast(run, array_)); }
+  void store(u32 row, const AnyPointer& to) const {
+    ptxx::store(to.as(packed_.members().front().layout), members_of(runs_[row]));
+  }
+
+  void store_all(const AnyPointer& first, Tile tile) const {
+    for (u32 row = 0; row < tile.rows; ++row) { store(row, run_in_tile(first, tile, row)); }
+  }
+
+ private:
+  Layout array_;
+  Layout packed_;
+  Items runs_;
+};
 
 // The run in which a tile ends, padded with the last element, also serves for every run after it.
 void load_short_tile(const AnyPointer& first, Tile tile, const Value<u32>& count, RunRegisters& runs) {
@@ -85,32 +113,23 @@ void load_short_tile(const AnyPointer& first, Tile tile, const Value<u32>& count
 }
 
 // One thread has the run in which the tile ends, and stores that one element at a time.
-void store_short_tile(const AnyPointer& first, Tile tile, const Value<u32>& count, const Items& items) {
-  const Layout array = Layout::array(first.element(), tile.run);
-  const Layout packed = packed_run(first.element(), tile.run);
+void store_short_tile(const AnyPointer& first, Tile tile, const Value<u32>& count, const PackedRuns& runs) {
   const Value whole_runs_end = count / tile.run * tile.run;
-  AnyValue last_run = zero_of(packed);
+  AnyValue last_run = runs[0];
   AnyValue has_last_run = false;
   for (u32 row = 0; row < tile.rows; ++row) {
-    const Items run = run_in_row(items, tile, row);
     const Value position = block::position_in_tile(tile, row * tile.run);
-    if_ (position < whole_runs_end) { ptxx::store(first + position, run); }
-    last_run = select(position == whole_runs_end, bit_cast(aggregate_of(array, run), packed), last_run);
+    if_ (position < whole_runs_end) { runs.store(row, first + position); }
+    last_run = select(position == whole_runs_end, runs[row], last_run);
     has_last_run = has_last_run || position == whole_runs_end;
   }
   if (tile.run == 1) { return; }
   if_ (has_last_run) {
-    const AnyValue elements = bit_cast(last_run, array);
+    const Items elements = runs.unpack(last_run);
     const AnyPointer to = first + whole_runs_end;
     for (u32 index = 0; index + 1 < tile.run; ++index) {
       if_ (index < count % tile.run) { to[index] = elements[index]; }
     }
-  }
-}
-
-void store_whole_tile(const AnyPointer& first, Tile tile, const Items& items) {
-  for (u32 row = 0; row < tile.rows; ++row) {
-    ptxx::store(run_in_tile(first, tile, row), run_in_row(items, tile, row));
   }
 }
 
@@ -161,10 +180,11 @@ Items load_aligned(const AnyPointer& first, Tile tile, const Value<u32>& count, 
 
 void store_aligned(const AnyPointer& first, Tile tile, const Value<u32>& count, const Items& items, Location where) {
   const AtLine at{where};
+  const PackedRuns runs{first.element(), tile, items};
   if_ (count >= tile_size(tile)) {
-    store_whole_tile(first, tile, items);
+    runs.store_all(first, tile);
   } else {
-    store_short_tile(first, tile, count, items);
+    store_short_tile(first, tile, count, runs);
   }
 }
 
@@ -183,11 +203,12 @@ Items load(const AnyPointer& first, Tile tile, const Value<u32>& count, Location
 
 void store(const AnyPointer& first, Tile tile, const Value<u32>& count, const Items& items, Location where) {
   const AtLine at{where};
+  const PackedRuns runs{first.element(), tile, items};
   if_ (moves_in_runs(first, tile, count)) {
-    store_whole_tile(first, tile, items);
+    runs.store_all(first, tile);
   } else {
     const UnalignedRows rows{first, tile, count};
-    for (u32 row = 0; row < tile.rows; ++row) { rows.store(row, run_in_row(items, tile, row)); }
+    for (u32 row = 0; row < tile.rows; ++row) { rows.store(row, runs.unpack(runs[row])); }
   }
 }
 

@@ -84,6 +84,15 @@ u64 Plan::capacity(Step& step) const {
 
 void Plan::load_kernels() {
   const auto lacks_kernel = [](const Step& step) { return step.blocks_ != 0 && !step.kernel_; };
+  // One kernel has nothing to compile beside, and small calls notice the two lists below.
+  if (std::ranges::count_if(steps_, lacks_kernel) <= 1) {
+    for (Step& step : steps_) {
+      if (lacks_kernel(step)) {
+        step.kernel_ = stream_.device().load({step.bound_.text.identity(), step.name_, step.ptx_});
+      }
+    }
+    return;
+  }
   std::vector<KernelRequest> requests;
   for (Step& step : steps_) {
     if (lacks_kernel(step)) { requests.push_back({step.bound_.text.identity(), step.name_, step.ptx_}); }

@@ -96,14 +96,16 @@ void reduce_kernel(const TiledView& in, const DeviceView& out, const DeviceOpera
   }
 }
 
-// A short input is all latency, and gets short code. A long one needs many loads in flight.
-ReduceTuning reduce_tuning(const DeviceProperties& device, const View& in, u32 run) {
-  constexpr ReduceTuning small;
+// A short input is all latency, and gets short code. A long one needs many loads in flight: from many rows, or, where
+// each tile ends in a barrier, from many blocks.
+ReduceTuning reduce_tuning(const DeviceProperties& device, const View& in, u32 run, bool commutes) {
   constexpr u32 most_bytes_a_thread = 128;
   constexpr u32 most_items_a_thread = 64;
-  const bool is_small = in.size <= u64{device.multiprocessors} * small.threads * small.rows * run;
-  const u32 rows = std::min(most_items_a_thread / run, most_bytes_a_thread / (run * in.element.size()));
-  return WithTuning<ReduceTuning>::or_else({.rows = std::clamp(rows, 1U, is_small ? small.rows : 8)});
+  const u32 most_rows =
+      std::max(std::min(most_items_a_thread / run, most_bytes_a_thread / (run * in.element.size())), 1U);
+  const u64 one_row_each = u64{device.multiprocessors} * ReduceTuning{}.threads * run;
+  const u32 rows = std::min(in.size <= one_row_each ? 1U : (in.size <= 4 * one_row_each ? 2U : 8U), most_rows);
+  return WithTuning<ReduceTuning>::or_else(commutes ? ReduceTuning{.rows = rows} : ReduceTuning{256, rows, 5});
 }
 
 }  // namespace
@@ -114,7 +116,7 @@ void reduce(OnStream stream, const View& in, const View& out, const Operator& op
   plan.require_usable({in}, {out}, {op});
 
   const u32 run = run_length(in.widest_in_memory());
-  const ReduceTuning tuning = reduce_tuning(plan.device(), in, run);
+  const ReduceTuning tuning = reduce_tuning(plan.device(), in, run, is_monoid(op.builtin()));
   constexpr u32 longest_ordered_run = 16;
   const Tile tile =
       is_monoid(op.builtin()) ? Tile{run, tuning.rows} : Tile{.run = std::min(run * tuning.rows, longest_ordered_run)};

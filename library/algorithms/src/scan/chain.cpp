@@ -115,13 +115,14 @@ void run_pipeline(const DeviceWorkspace& workspace, const Value<u32>& tiles, con
   Var<u32> next_tile = share_ticket(request_ticket()) - 1;
   while_ (true) {
     const Value more = next_tile < tiles;
-    const Items finishing = kept.read();
+    // It stays packed until it is needed, to spare registers.
+    const PackedVar finishing = kept;
     if_ (more) { kept.assign(summarise(next_tile)); }
     const Partial before = before_tile(steps, tile, [&] { return running.await(tile - 1); });
     // A ticket taken before that wait would hold up every later tile.
     Var<u32> ticket = 0;
     if_ (more) { ticket = request_ticket(); }
-    steps.finish(tile, finishing, before);
+    steps.finish(tile, finishing.read(), before);
     if_ (!more) { break_(); }
     tile = next_tile;
     next_tile = share_ticket(ticket) - 1;

@@ -70,7 +70,7 @@ void scan_kernel(const TiledView& in, const TiledView& out, const DeviceOperator
 }
 
 // Short inputs are all latency, and get short code in one wave of blocks. The pipeline holds two tiles a block in
-// registers, and spilling any costs more than occupancy gains; its tiles must be large, since one block sees them all.
+// registers. A prefix takes about 4 us to come back, so they must hold 64 KB a multiprocessor, without spilling.
 ScanTuning scan_tuning(const DeviceProperties& device, u64 size, u32 run, u32 element_bytes) {
   constexpr u32 pipeline_threads_per_multiprocessor = 512;
   const u32 run_bytes = run * element_bytes;
@@ -81,10 +81,8 @@ ScanTuning scan_tuning(const DeviceProperties& device, u64 size, u32 run, u32 el
     const u64 tiles = u64{wave.wave_tiles_per_multiprocessor} * device.multiprocessors;
     if (size <= tiles * wave.threads * wave.rows * run) { return WithTuning<ScanTuning>::or_else(wave); }
   }
-  const bool fewer_rows = element_bytes != sizeof(u32);
-  const u32 threads = fewer_rows ? 256 : 128;
-  return WithTuning<ScanTuning>::or_else(
-      {threads, rows_up_to(fewer_rows ? 4 : 8), pipeline_threads_per_multiprocessor / threads, 0});
+  const u32 threads = element_bytes == sizeof(u32) ? 128 : pipeline_threads_per_multiprocessor;
+  return WithTuning<ScanTuning>::or_else({threads, rows_up_to(8), pipeline_threads_per_multiprocessor / threads, 0});
 }
 
 void scan(Plan& plan, ScanKind kind, const View& in, const View& out, const Operator& op,
