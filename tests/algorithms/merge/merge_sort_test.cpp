@@ -41,6 +41,35 @@ TEST_CASE("merge_sort is stable under the usual tunings") {
   }
 }
 
+TEST_CASE("merge_sort_pairs writes zips, and fits the oldest architecture") {
+  for (const Device& device : {test_device(), Device::simulator({.target = sm_75, .multiprocessors = 1})}) {
+    const Stream stream{device};
+    const std::size_t n = std::size_t{12'345} * device.properties().multiprocessors;
+    const std::vector<u32> keys = random_vector<u32>(n, 7);
+    const Buffer<u32> in = stream.upload(keys);
+    const Buffer<u32> out = stream.allocate<u32>(n);
+    const Buffer<u32> copies = stream.allocate<u32>(n);
+    const Buffer<u32> origins = stream.allocate<u32>(n);
+    merge_sort_pairs(stream, in, zip(in, counting<u32>(n)), out, zip(copies, origins), by_high_byte);
+    const auto by_key = [&](u32 a, u32 b) { return by_high_byte(keys[a], keys[b]); };
+    CHECK(first_difference(stream.download(origins), stably_sorted(numbers_below(n), by_key)) == -1);
+    CHECK(first_difference(stream.download(copies), stream.download(out)) == -1);
+  }
+}
+
+TEST_CASE("merge_sort_pairs moves values as large as the manual promises") {
+  using Large = std::array<u64, 122>;
+  const Stream stream{Device::simulator({.target = sm_75})};
+  const std::vector<u32> keys = random_vector<u32>(150, 8);
+  const std::vector<Large> values = random_bits_vector<Large>(keys.size(), 9);
+  const Buffer<Large> moved = stream.upload(values);
+  merge_sort_pairs(stream, stream.upload(keys), moved, by_high_byte);
+  std::vector<Large> expected;
+  const auto by_key = [&](u32 a, u32 b) { return by_high_byte(keys[a], keys[b]); };
+  for (const u32 index : stably_sorted(numbers_below(keys.size()), by_key)) expected.push_back(values[index]);
+  CHECK(first_difference(stream.download(moved), expected) == -1);
+}
+
 struct Person {
   f64 height;
   u8 group;

@@ -21,7 +21,8 @@ struct Ranges {
 };
 
 // With no ranges, it checks `top_k`.
-void check_top(Scalar type, const KeyBits& keys, u32 k, bool smallest, const std::optional<Ranges>& given = {}) {
+void check_top(Scalar type, const KeyBits& keys, u32 k, bool smallest, const std::optional<Ranges>& given = {},
+               const Device& device = test_device()) {
   CAPTURE(name_of(type), keys.size(), k, smallest);
   const Ranges ranges = given.value_or(Ranges{{0}, {static_cast<u32>(keys.size())}});
   std::vector<u32> expected;
@@ -31,7 +32,7 @@ void check_top(Scalar type, const KeyBits& keys, u32 k, bool smallest, const std
     for (u32 place = 0; place < k; ++place) expected.push_back(ranges.begins[segment] + order[place]);
   }
 
-  const Stream stream{test_device()};
+  const Stream stream{device};
   const u32 size = size_of(type);
   const std::vector<u8> bytes = packed_keys(type, keys);
   const Margined in{stream, bytes, keys.size() % 2 * size};
@@ -92,6 +93,57 @@ TEST_CASE("segmented_top_k takes ranges in any order, and any k") {
     for (const u32 k : {20U, 70U}) check_top(Scalar::i32, keys, k, false, ranges);
   }
   check_top(Scalar::i32, keys, 3, true, ranges);
+}
+
+TEST_CASE("long segments are shared among blocks, even where they overlap") {
+  const KeyBits keys = make_keys(Scalar::i32, Spread::zipf, 12'000, 10);
+  const Ranges skewed{{0, 80, 9000, 9100}, {80, 9000, 9100, 12'000}};
+  const Ranges overlapping{{0, 1, 2, 3, 4, 5}, std::vector<u32>(6, 12'000)};
+  const WithTuning chosen{TopKTuning{.threads = 32, .run = 1, .rows = 2, .most_keys = 32}};
+  for (const Ranges& ranges : {skewed, overlapping}) {
+    for (const u32 k : {5U, 70U}) check_top(Scalar::i32, keys, k, false, ranges);
+  }
+}
+
+TEST_CASE("segmented_top_k takes uniform rows, and one long segment among short ones") {
+  const Stream stream{test_device()};
+  constexpr u32 n = 120'000;
+  const auto check_last_two = [&](const Segments& segments, const std::vector<u32>& ends) {
+    const Buffer<u32> out = stream.allocate<u32>(2 * ends.size());
+    const Buffer<u32> indices = stream.allocate<u32>(out.size());
+    segmented_top_k(stream, counting<u32>(n), segments, out, indices);
+    std::vector<u32> expected;
+    for (const u32 end : ends) expected.insert(expected.end(), {end - 1, end - 2});
+    CHECK(first_difference(stream.download(indices), expected) == -1);
+  };
+  check_last_two(Segments::uniform(70'000), {70'000, n});
+  std::vector<u32> offsets{0};
+  while (offsets.size() < 500) offsets.push_back(offsets.back() + 7);
+  offsets.push_back(n);
+  check_last_two(stream.upload(offsets), {offsets.begin() + 1, offsets.end()});
+}
+
+TEST_CASE("top_k fits the oldest architecture") {
+  const Device old = Device::simulator({.target = sm_75, .multiprocessors = 1});
+  for (const u32 k : {100U, 2048U}) {
+    const KeyBits keys = make_keys(Scalar::f64, Spread::extremes, 9000, k);
+    check_top(Scalar::f64, keys, k, true, {}, old);
+    check_top(Scalar::f64, keys, k, true, Ranges{{0, 3000}, {3000, 9000}}, old);
+  }
+}
+
+TEST_CASE("top_k numbers keys past 2^32") {
+  if (test_device().is_simulator()) SKIP("needs a GPU");
+  const Stream stream{test_device()};
+  constexpr u64 n = (u64{1} << 32) + 5;
+  for (const u64 k : {7U, 3000U}) {
+    const Buffer<u32> out = stream.allocate<u32>(k);
+    const Buffer<u64> indices = stream.allocate<u64>(k);
+    top_k(stream, counting<u32>(n), out, indices, {.smallest = true});
+    const std::vector<u64> found = stream.download(indices);
+    CHECK(std::vector(found.begin(), found.begin() + 3) == std::vector<u64>{0, n - 5, 1});
+    CHECK(found.back() == (k == 7 ? 3 : k - 6));
+  }
 }
 
 TEST_CASE("a segment of too few keys is a data error") {

@@ -173,11 +173,11 @@ const Rows order_rows{[] {
 const Rows order_sweeps{[] {
   using enum Distribution;
   using Merges = std::vector<MergeTuning>;
-  const Merges large{{512, 17, 2, 4}, {512, 17, 3, 8}, {512, 17, 2, 16}, {256, 33, 3, 8}, {256, 33, 4, 8},
+  const Merges large{{512, 17, 2, 4}, {512, 17, 3, 8}, {512, 17, 2, 16}, {256, 33, 3, 8}, {512, 17, 2, 8},
                      {256, 25, 4, 8}, {256, 17, 5, 4}, {512, 31, 2, 8},  {512, 25, 2, 16}};
   sweep("merge_sort/u32", sort_keys<u32>, {largest_count}, large);
   sweep("merge_sort/u32", sort_keys<u32>, {1 << 24},
-        Merges{{512, 17, 2, 0}, {512, 17, 2, 4}, {256, 17, 5, 4}, {256, 33, 4, 8}, {256, 17, 5, 2}});
+        Merges{{512, 17, 2, 0}, {512, 17, 2, 4}, {256, 17, 5, 4}, {512, 17, 3, 8}, {256, 17, 5, 2}});
   const Merges few{{512, 17, 2, 0}, {256, 17, 2, 0}, {512, 9, 2, 0}, {256, 9, 4, 0}, {256, 5, 1, 0}};
   for (const u64 count : {1U << 16, 1U << 20}) { sweep("merge_sort/u32", sort_keys<u32>, {count}, few); }
   sweep("merge_sort/u32+u32", sort_pairs, {1 << 26},

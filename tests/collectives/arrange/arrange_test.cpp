@@ -77,12 +77,14 @@ TEST_CASE("exchanges and scatters rearrange items") {
     CHECK(after_step(holding, given, [](const Items& x) {
             return block::exchange(block::exchange(x, striped, warp_striped), warp_striped, striped);
           }) == given);
-    CHECK(after_step(holding, given, [&](const Items& x) {
-            Items places;
-            for (u32 item = 0; item < holding.items; ++item)
-              places.emplace_back(holding.size() - 1 - (thread_index() * holding.items + item));
-            return block::scatter(x, places);
-          }) == Numbers(given.rbegin(), given.rend()));
+    const auto reverse = [&](const Items& x) {
+      Items places;
+      for (u32 item = 0; item < holding.items; ++item) {
+        places.emplace_back(holding.size() - 1 - (thread_index() * holding.items + item));
+      }
+      return block::scatter(x, places);
+    };
+    CHECK(after_step(holding, given, reverse) == Numbers(given.rbegin(), given.rend()));
   }
 }
 

@@ -111,6 +111,7 @@ void find_bounds(OnStream stream, Side side, const View& sorted, const View& que
   plan.require_positions(out, sorted.size);
 
   const BoundsTuning tuning = bounds_tuning(plan.device(), sorted, queries.size);
+  if (tuning.threads * tuning.items == 0) { plan.fail(ErrorKind::configuration, "a BoundsTuning needs threads and items"); }
   const Layout position = sorted.size < ~u32{0} ? Scalar::u32 : Scalar::u64;
   const u64 tiles = tiles_covering(queries.size, tuning.threads * tuning.items);
   Step& step = plan.launch("bounds", {.block = tuning.threads}, bounds_kernel, sorted, queries, out, less, side,

@@ -43,7 +43,7 @@ struct MergePass {
   }
 };
 
-Destination tile_of(const Source& out, const Value<u64>& tile, const Value<u64>& length, u32 tile_size) {
+OutputTile tile_of(const Source& out, const Value<u64>& tile, const Value<u64>& length, u32 tile_size) {
   return {out, tile * tile_size, convert<u32>(min(length - tile * tile_size, tile_size))};
 }
 
@@ -63,7 +63,7 @@ void sort_tiles(const Source& in, const Source& out, const DeviceOperator& less,
 
 void merge_in_grid(const MergePass& pass, const Merger& merger, const DeviceWorkspace& workspace) {
   for (const Value tile : own_tiles(pass.length, pass.tile_size)) {
-    const Destination to = tile_of(pass.to, tile, pass.length, pass.tile_size);
+    const OutputTile to = tile_of(pass.to, tile, pass.length, pass.tile_size);
     const SortedRun a = pass.run(tile, 0);
     const SortedRun b = pass.run(tile, 1);
     const Merger::Splits splits = merger.find_splits(a, b, pass.rank_of(tile), to.count);

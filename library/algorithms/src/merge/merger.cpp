@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace ptxx::algorithms {
 namespace {
@@ -46,14 +47,25 @@ u32 register_bytes(Layout layout) {
 }
 
 // The shapes for records of four bytes.
-MergeTuning narrow_tuning(const DeviceProperties& device, MergeWork work, u64 words) {
+MergeTuning narrow_tuning(const DeviceProperties& device, MergeWork work, u64 records, u32 words_per_record) {
+  const u64 words = records * words_per_record;
   const u64 per_multiprocessor = words / device.multiprocessors;
   if (work == MergeWork::merge) {
     return per_multiprocessor <= 16384 ? MergeTuning{256, 7, 1, 0} : MergeTuning{256, 17, 4, 2};
   }
   if (words <= 1280) { return {256, 5, 1, 0}; }
   if (per_multiprocessor <= 9216) { return {1024, 9, 1, 0}; }
-  return per_multiprocessor <= 32768 ? MergeTuning{512, 17, 2, 0} : MergeTuning{512, 17, 2, 8};
+  return per_multiprocessor <= 32768 ? MergeTuning{512, 17, 2, 0} : MergeTuning{256, 33, words_per_record == 1 ? 4U : 3U, 8};
+}
+
+MergeTuning checked_tuning(const Plan& plan, const MergeTuning& tuning) {
+  const bool has_ways = tuning.ways > 1 && tuning.ways <= warp_size && std::has_single_bit(tuning.ways);
+  if (tuning.threads % warp_size != 0 || tuning.threads < 2 * warp_size || tuning.items == 0 ||
+      (tuning.ways != 0 && !has_ways)) {
+    plan.fail(ErrorKind::configuration,
+              "a MergeTuning needs two or more whole warps, some items, and 0, 2, 4, 8, 16 or 32 ways");
+  }
+  return tuning;
 }
 
 }  // namespace
@@ -83,7 +95,7 @@ void Merger::fetch(const SortedRun& run, const Value<u32>& slot) const {
   }
 }
 
-void Merger::write(const Destination& to) const {
+void Merger::write(const OutputTile& to) const {
   const u32 threads = declared_block_size("a merge");
   const Value<u64> own = to.begin + thread_index();
   const Value left = convert<i32>(to.count - thread_index());
@@ -105,7 +117,7 @@ void Merger::write(const Destination& to) const {
   sync_block();
 }
 
-void Merger::sort(const Source& in, const Destination& to) const {
+void Merger::sort(const Source& in, const OutputTile& to) const {
   fetch({in, to.begin, to.count}, 0);
   commit_copies();
   wait_for_copies();
@@ -113,7 +125,7 @@ void Merger::sort(const Source& in, const Destination& to) const {
   write(to);
 }
 
-void Merger::merge(const std::vector<SortedRun>& runs, const Destination& to) const {
+void Merger::merge(const std::vector<SortedRun>& runs, const OutputTile& to) const {
   std::vector<Value<u32>> ends;
   for (const SortedRun& run : runs) {
     const Value<u32> slot = ends.empty() ? Value<u32>{0} : ends.back();
@@ -137,7 +149,7 @@ Merger::Splits Merger::find_splits(const SortedRun& a, const SortedRun& b, const
 }
 
 void Merger::merge_between(const SortedRun& a, const SortedRun& b, const Value<u64>& rank, const Splits& splits,
-                           const Destination& to) const {
+                           const OutputTile& to) const {
   const Value<u64> from_a = min(max(splits.through, splits.before) - splits.before, to.count);
   merge({{a.source, a.begin + splits.before, from_a}, {b.source, b.begin + rank - splits.before, to.count - from_a}},
         to);
@@ -151,7 +163,7 @@ MergeTuning merge_tuning(const Plan& plan, MergeWork work, const Columns<View>& 
     words += tiles_covering(register_bytes(column.element), sizeof(u32));
   }
   const DeviceProperties& device = plan.device();
-  MergeTuning tuning = narrow_tuning(device, work, out.keys().size * words);
+  MergeTuning tuning = narrow_tuning(device, work, out.keys().size, words);
   // Pairs of words leave room for a few more records than their size alone would.
   tuning.items = std::min(tuning.items, (tuning.items * 5 / 4 / words) | 1U);
   constexpr u32 few_words = 8;
@@ -169,7 +181,7 @@ MergeTuning merge_tuning(const Plan& plan, MergeWork work, const Columns<View>& 
                                            "their indices instead, and gather by those",
                                            bytes));
   }
-  return WithTuning<MergeTuning>::or_else(tuning);
+  return checked_tuning(plan, WithTuning<MergeTuning>::or_else(tuning));
 }
 
 }  // namespace ptxx::algorithms

@@ -18,7 +18,7 @@ constexpr u32 merge_tile_size(const MergeTuning& tuning) {
 }
 
 // Consecutive places in an output.
-struct Destination {
+struct OutputTile {
   const Source& out;
   Value<u64> begin;
   Value<u32> count;
@@ -30,11 +30,11 @@ class Merger {
   // The comparator must outlive this.
   Merger(const Source& like, const DeviceOperator& less, const MergeTuning& tuning);
 
-  // Sorts the records that `in` has at the destination's places.
-  void sort(const Source& in, const Destination& to) const;
+  // Sorts the records that `in` has at the output tile's places.
+  void sort(const Source& in, const OutputTile& to) const;
 
-  // Merges these runs, whose number is a power of two and whose sizes add up to the destination's.
-  void merge(const std::vector<SortedRun>& runs, const Destination& to) const;
+  // Merges these runs, whose number is a power of two and whose sizes add up to the output tile's.
+  void merge(const std::vector<SortedRun>& runs, const OutputTile& to) const;
 
   // The shares of `a` in the records before a tile of a merger, and in those up to its end.
   struct Splits {
@@ -49,11 +49,11 @@ class Merger {
   // Writes the records of the merger of two whole runs from `rank` on. It stays within the runs even if the splits do
   // not fit.
   void merge_between(const SortedRun& a, const SortedRun& b, const Value<u64>& rank, const Splits& splits,
-                     const Destination& to) const;
+                     const OutputTile& to) const;
 
  private:
   void fetch(const SortedRun& run, const Value<u32>& slot) const;
-  void write(const Destination& to) const;
+  void write(const OutputTile& to) const;
 
   Comparator less_;
   u32 items_;

@@ -20,9 +20,11 @@ struct TopKJob {
 
   [[nodiscard]] Layout entry() const { return entry_layout(order.key, keys.size); }
   [[nodiscard]] u64 sequences() const { return segments ? segments->count : 1; }
+  [[nodiscard]] u64 mean_length() const { return keys.size / sequences(); }
 };
 
-TopKTuning top_k_tuning(const DeviceProperties& device, const TopKJob& job);
+// For sequences of this length.
+TopKTuning top_k_tuning(const Plan& plan, const TopKJob& job, u64 length);
 
 // Reads the keys once for each `tuning.most_keys` that are wanted.
 void plan_shortlists(Plan& plan, const TopKJob& job, const TopKTuning& tuning);

@@ -23,7 +23,7 @@ HostOrder best_first(const View& keys, TopKOptions options) {
 }
 
 void run_top_k(Plan& plan, const TopKJob& job) {
-  const TopKTuning tuning = top_k_tuning(plan.device(), job);
+  const TopKTuning tuning = top_k_tuning(plan, job, job.mean_length());
   if (job.segments || job.k <= tuning.most_keys) {
     plan_shortlists(plan, job, tuning);
   } else {
