@@ -35,8 +35,8 @@ TEST_CASE("merge_sort is stable in every strategy") {
 TEST_CASE("merge_sort is stable under the usual tunings") {
   const Stream stream{test_device()};
   const std::size_t per_multiprocessor = test_device().properties().multiprocessors;
-  for (const std::size_t n :
-       {std::size_t{1000}, 5001 * per_multiprocessor, 10'007 * per_multiprocessor, 33'333 * per_multiprocessor}) {
+  for (const std::size_t n : {std::size_t{1000}, 3001 * per_multiprocessor, 20'001 * per_multiprocessor,
+                              10'007 * per_multiprocessor, 33'333 * per_multiprocessor}) {
     check_sort_of(stream, random_vector<u32>(n, n));
   }
 }

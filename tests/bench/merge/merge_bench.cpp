@@ -117,8 +117,7 @@ std::string described(const MergeTuning& t) {
 }
 std::string described(const BoundsTuning& t) { return fmt::format("{}x{}, {} samples", t.threads, t.items, t.samples); }
 std::string described(const TopKTuning& t) {
-  return fmt::format("{}x{}x{}/{}, {} parts, prefetch {}", t.threads, t.run, t.rows, t.blocks_per_multiprocessor,
-                     t.parts, t.prefetch_tiles);
+  return fmt::format("{}x{}x{}/{}, {} parts", t.threads, t.run, t.rows, t.blocks_per_multiprocessor, t.parts);
 }
 
 template <class Tuning>
@@ -188,8 +187,7 @@ const Rows order_sweeps{[] {
   sweep("lower_bound/u32", search_keys<false>, {1 << 24, uniform, 0, 1 << 24},
         std::vector<BoundsTuning>{{256, 1, 0}, {256, 2, 0}, {1024, 1, 10'750}, {1024, 4, 10'750}, {1024, 2, 3001}});
   sweep("top_k/u32", top_keys<u32>, {largest_count, uniform, 0, 128},
-        std::vector<TopKTuning>{
-            {512, 4, 4, 2, 2048, 0, 0}, {512, 4, 4, 2, 2048, 0, 2}, {256, 4, 4, 4}, {512, 4, 2, 3}, {1024, 4, 4, 1}});
+        std::vector<TopKTuning>{{1024, 4, 2, 1}, {256, 4, 4, 4}, {512, 4, 2, 3}, {1024, 4, 4, 1}});
   for (const u64 count : {1U << 16, 1U << 20}) {
     sweep("top_k/u32", top_keys<u32>, {count, uniform, 0, 128},
           std::vector<TopKTuning>{{256, 4, 4, 4}, {512, 4, 2, 3}, {1024, 4, 1, 1}, {1024, 4, 2, 1}, {512, 4, 4, 2}});

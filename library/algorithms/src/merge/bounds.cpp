@@ -95,9 +95,9 @@ void bounds_kernel(const DeviceView& sorted, const DeviceView& queries, const De
 BoundsTuning bounds_tuning(const DeviceProperties& device, const View& sorted, u64 queries) {
   constexpr u32 sample_bytes = 43'000;
   constexpr u32 widest_sample = 32;
-  constexpr u64 many_queries = 32'768;
+  constexpr u64 many_queries = 6'000;
   const bool samples_pay = queries >= many_queries * device.multiprocessors && sorted.element.size() <= widest_sample;
-  return WithTuning<BoundsTuning>::or_else(samples_pay ? BoundsTuning{1024, 2, sample_bytes / sorted.element.size()}
+  return WithTuning<BoundsTuning>::or_else(samples_pay ? BoundsTuning{1024, 1, sample_bytes / sorted.element.size()}
                                                        : BoundsTuning{});
 }
 
@@ -111,7 +111,9 @@ void find_bounds(OnStream stream, Side side, const View& sorted, const View& que
   plan.require_positions(out, sorted.size);
 
   const BoundsTuning tuning = bounds_tuning(plan.device(), sorted, queries.size);
-  if (tuning.threads * tuning.items == 0) { plan.fail(ErrorKind::configuration, "a BoundsTuning needs threads and items"); }
+  if (tuning.threads * tuning.items == 0) {
+    plan.fail(ErrorKind::configuration, "a BoundsTuning needs threads and items");
+  }
   const Layout position = sorted.size < ~u32{0} ? Scalar::u32 : Scalar::u64;
   const u64 tiles = tiles_covering(queries.size, tuning.threads * tuning.items);
   Step& step = plan.launch("bounds", {.block = tuning.threads}, bounds_kernel, sorted, queries, out, less, side,

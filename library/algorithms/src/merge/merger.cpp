@@ -46,16 +46,20 @@ u32 register_bytes(Layout layout) {
   return std::max(layout.size(), static_cast<u32>(layout.leaves().size() * sizeof(u32)));
 }
 
-// The shapes for records of four bytes.
-MergeTuning narrow_tuning(const DeviceProperties& device, MergeWork work, u64 records, u32 words_per_record) {
-  const u64 words = records * words_per_record;
-  const u64 per_multiprocessor = words / device.multiprocessors;
+// Small inputs get small tiles, to spread over the device. Large ones get many records a thread, since each thread pays
+// for one search, however many it then merges.
+MergeTuning usual_shape(const DeviceProperties& device, MergeWork work, u64 records, u32 words) {
+  const u64 per_multiprocessor = records * words / device.multiprocessors;
+  const auto items = [&](u32 registers) { return registers / words | 1U; };
   if (work == MergeWork::merge) {
-    return per_multiprocessor <= 16384 ? MergeTuning{256, 7, 1, 0} : MergeTuning{256, 17, 4, 2};
+    return per_multiprocessor <= 16384 ? MergeTuning{256, items(words == 1 ? 7 : 8), 1, 0}
+                                       : MergeTuning{256, items(33), 4, 2};
   }
-  if (words <= 1280) { return {256, 5, 1, 0}; }
-  if (per_multiprocessor <= 9216) { return {1024, 9, 1, 0}; }
-  return per_multiprocessor <= 32768 ? MergeTuning{512, 17, 2, 0} : MergeTuning{256, 33, words_per_record == 1 ? 4U : 3U, 8};
+  if (records <= 1280) { return {256, std::min(items(16), 5U), 1, 0}; }
+  if (per_multiprocessor <= 4608) { return {256, items(9), 2, 0}; }
+  if (per_multiprocessor <= 17408) { return {512, items(17), 2, 0}; }
+  if (per_multiprocessor <= 25344) { return {256, items(33), 3, 0}; }
+  return {256, items(33), words == 1 ? 4U : 3U, 8};
 }
 
 MergeTuning checked_tuning(const Plan& plan, const MergeTuning& tuning) {
@@ -163,9 +167,7 @@ MergeTuning merge_tuning(const Plan& plan, MergeWork work, const Columns<View>& 
     words += tiles_covering(register_bytes(column.element), sizeof(u32));
   }
   const DeviceProperties& device = plan.device();
-  MergeTuning tuning = narrow_tuning(device, work, out.keys().size, words);
-  // Pairs of words leave room for a few more records than their size alone would.
-  tuning.items = std::min(tuning.items, (tuning.items * 5 / 4 / words) | 1U);
+  MergeTuning tuning = usual_shape(device, work, out.keys().size, words);
   constexpr u32 few_words = 8;
   if (words > few_words) { tuning = {128, 1, 1, std::min(tuning.ways, 4U)}; }
   tuning.blocks_per_multiprocessor =

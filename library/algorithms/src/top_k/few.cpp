@@ -30,7 +30,8 @@ struct Round {
   TopKTuning tuning;
 
   [[nodiscard]] Heat heat(Shortlist& list, const Value<u64>& sequence) const {
-    const DeviceSegments::Bounds bounds = segments ? segments->bounds(sequence) : DeviceSegments::Bounds{0, keys.size()};
+    const DeviceSegments::Bounds bounds =
+        segments ? segments->bounds(sequence) : DeviceSegments::Bounds{0, keys.size()};
     return {keys, order, tuning, list, bounds.begin, bounds.end};
   }
 
@@ -75,8 +76,8 @@ Value<bool> list_parts(const DeviceView& list, const Value<u64>& sequence, const
 
 void top_k_of_wholes(const DeviceView& keys, const std::optional<DeviceSegments>& segments, const Source& out,
                      const KeyOrder& order, Value<u64> k, const std::optional<Value<u64>>& found, Value<u32> wanted,
-                     Layout entry, Shortlist::Shape shape, TopKTuning tuning, const std::optional<DeviceView>& long_parts,
-                     Value<u64> part_length) {
+                     Layout entry, Shortlist::Shape shape, TopKTuning tuning,
+                     const std::optional<DeviceView>& long_parts, Value<u64> part_length) {
   const Round round{keys, cut_to(segments, keys), out, order, k, found, wanted, tuning};
   Shortlist list{entry, shape, wanted};
   const Value<u64> sequences = segments ? round.segments->count() : Value<u64>{1};
@@ -96,13 +97,15 @@ void top_k_of_wholes(const DeviceView& keys, const std::optional<DeviceSegments>
 // Without a list, each sequence has `equal_parts`. A sequence's parts have consecutive blocks.
 void top_k_of_parts(const DeviceView& keys, const std::optional<DeviceSegments>& segments, const Source& out,
                     const KeyOrder& order, Value<u64> k, const std::optional<Value<u64>>& found, Value<u32> wanted,
-                    Layout entry, Shortlist::Shape shape, TopKTuning tuning, const std::optional<DeviceView>& long_parts,
-                    Value<u32> equal_parts, const AnyPointer& finalists, const DeviceWorkspace& workspace) {
+                    Layout entry, Shortlist::Shape shape, TopKTuning tuning,
+                    const std::optional<DeviceView>& long_parts, Value<u32> equal_parts, const AnyPointer& finalists,
+                    const DeviceWorkspace& workspace) {
   const Round round{keys, cut_to(segments, keys), out, order, k, found, wanted, tuning};
   Shortlist list{entry, shape, wanted};
   const Value block = block_index(Axis::x);
-  const Value<SequencePart> own = long_parts ? Value<SequencePart>{long_parts->read(block + u64{1})}
-                                             : Value<SequencePart>{block / equal_parts, block % equal_parts, equal_parts};
+  const Value<SequencePart> own = long_parts
+                                      ? Value<SequencePart>{long_parts->read(block + u64{1})}
+                                      : Value<SequencePart>{block / equal_parts, block % equal_parts, equal_parts};
   const Value sequence = own[&SequencePart::sequence];
   const Value part = own[&SequencePart::part];
   const Value parts = own[&SequencePart::parts];
@@ -159,11 +162,11 @@ Division divide(const DeviceProperties& device, const TopKJob& job, const TopKTu
 
 TopKTuning top_k_tuning(const Plan& plan, const TopKJob& job, u64 length) {
   const DeviceProperties& device = plan.device();
-  const bool fills_device = job.keys.size >= u64{device.multiprocessors} * 8192;
+  const bool fills_device = job.keys.size >= u64{device.multiprocessors} * 4096;
   TopKTuning tuning;
   if (job.segments && length <= 4096) { tuning.threads = length <= 256 ? 32 : 128; }
   // Segments begin anywhere, so their keys are loaded singly.
-  const u32 items = (tuning.threads < 512 ? 8 : fills_device ? 16 : 4) * 8 / job.entry().size();
+  const u32 items = (tuning.threads == 512 && fills_device ? 16 : 8) * 8 / job.entry().size();
   tuning.run = job.segments ? 1 : std::min(run_length(job.keys.widest_in_memory()), items);
   tuning.rows = items / tuning.run;
 
@@ -178,7 +181,8 @@ TopKTuning top_k_tuning(const Plan& plan, const TopKJob& job, u64 length) {
   tuning.blocks_per_multiprocessor = static_cast<u32>(std::clamp<u64>(
       device.shared_bytes_per_multiprocessor / (bytes() + 1024), 1, std::min(1024 / tuning.threads, 16U)));
   tuning = WithTuning<TopKTuning>::or_else(tuning);
-  if (!std::has_single_bit(tuning.threads) || tuning.threads < warp_size || tuning.run * tuning.rows * tuning.most_keys == 0) {
+  if (!std::has_single_bit(tuning.threads) || tuning.threads < warp_size ||
+      tuning.run * tuning.rows * tuning.most_keys == 0) {
     plan.fail(ErrorKind::configuration, "a TopKTuning needs a power of two of threads, at least 32, and some keys");
   }
   return tuning;
@@ -205,10 +209,12 @@ void plan_shortlists(Plan& plan, const TopKJob& job, const TopKTuning& tuning) {
     };
     if (list) { plan.clear(list->memory); }
     if (division.equal_parts <= 1) {
-      launch(top_k_of_wholes, tuning, division.part_length).blocks(std::min<u64>(job.sequences(), plan.device().max_grid.x));
+      launch(top_k_of_wholes, tuning, division.part_length)
+          .blocks(std::min<u64>(job.sequences(), plan.device().max_grid.x));
     }
     if (division.blocks != 0) {
-      launch(top_k_of_parts, is_listed ? for_long : tuning, division.equal_parts, finalists, workspace).blocks(division.blocks);
+      launch(top_k_of_parts, is_listed ? for_long : tuning, division.equal_parts, finalists, workspace)
+          .blocks(division.blocks);
     }
   }
 }

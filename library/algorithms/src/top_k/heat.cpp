@@ -2,26 +2,13 @@
 
 namespace ptxx::algorithms {
 
-void Heat::prefetch_tile(const Value<u64>& first, u32 tile_size) const {
-  const std::optional<AnyPointer> memory = keys.pointer();
-  if (!memory || tuning.prefetch_tiles == 0) { return; }
-  constexpr u32 line_bytes = 128;
-  const u32 per_line = line_bytes / keys.element().size();
-  for (u32 offset = 0; offset < tile_size; offset += per_line * tuning.threads) {
-    const Value own = thread_index() * per_line + offset;
-    if_ (own < tile_size && first + own < end) { prefetch(*memory + (first + own)); }
-  }
-}
-
 void Heat::collect_part(const Value<u32>& part, const Value<u32>& parts, const std::optional<AnyValue>& floor) const {
   const Tile tile{tuning.run, tuning.rows};
   const u32 size = block::tile_size(tile);
   const Value all_tiles = convert<u32>((end - begin + (size - 1)) / size);
-  const auto start_of = [&](const Value<u32>& own) { return Value<u64>{begin + (own * parts + part) * u64{size}}; };
-  list.collect((all_tiles + (parts - 1 - part)) / parts, begin, end, [&](const Shortlist::TileAfter& tile_after) {
-    const Value first = start_of(tile_after(0));
+  list.collect((all_tiles + (parts - 1 - part)) / parts, begin, end, [&](const Value<u32>& own_tile) {
+    const Value<u64> first = begin + (own_tile * parts + part) * u64{size};
     const Value count = count_in_tile(first, end, tile);
-    prefetch_tile(start_of(tile_after(tuning.prefetch_tiles)), size);
     Items entries = keys.load(first, tile, count);
     const AnyValue first_word = convert(first, word_of(entry()));
     for (u32 item = 0; item < entries.size(); ++item) {
@@ -47,8 +34,8 @@ void Heat::collect_finalists(const AnyPointer& finalists, const Value<u32>& coun
   const u32 items = tuning.run * tuning.rows;
   const u32 size = items * tuning.threads;
   const AnyValue nobody = no_entry(entry());
-  list.collect((count + (size - 1)) / size, begin, end, [&](const Shortlist::TileAfter& tile_after) {
-    const Value<u32> first = tile_after(0) * size + thread_index();
+  list.collect((count + (size - 1)) / size, begin, end, [&](const Value<u32>& own_tile) {
+    const Value<u32> first = own_tile * size + thread_index();
     const AnyPointer own = finalists + first;
     Items entries;
     for (u32 offset = 0; offset < size; offset += tuning.threads) {

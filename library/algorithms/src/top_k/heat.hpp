@@ -31,8 +31,6 @@ struct Heat {
   void collect_finalists(const AnyPointer& finalists, const Value<u32>& count) const;
   // Writes the best of the shortlist in order. Places that it cannot fill become zero if `pad` says so.
   void write(const Source& out, const Value<u64>& first_place, const Value<u32>& wanted, bool pad) const;
-  // Asks L2 for a tile's keys.
-  void prefetch_tile(const Value<u64>& first, u32 tile_size) const;
 };
 
 }  // namespace ptxx::algorithms

@@ -88,7 +88,7 @@ void Shortlist::prune(const AnyValue& first_position, const AnyValue& last_posit
 // Tiles are visited in the order of their reversed bits. In their own order, each tile of sorted keys would displace
 // all that came before it.
 void Shortlist::collect(const Value<u32>& tiles, const Value<u64>& begin, const Value<u64>& end,
-                        const std::function<Offer(const TileAfter&)>& load) {
+                        const std::function<Offer(const Value<u32>&)>& load) {
   const Layout entry = pool_.element();
   const Value<u64> last = max(end, 1U) - 1;
   cut_ = make_entry(entry, ~u64{0}, last);
@@ -97,10 +97,10 @@ void Shortlist::collect(const Value<u32>& tiles, const Value<u64>& begin, const 
   const Value<u32> bits = convert<u32>(bit_width(max(tiles, 1U) - 1));
   const Value<u32> steps = 1U << bits;
   for (const Value step : range(0U, steps, 1, {.unroll = false})) {
-    const TileAfter tile_after = [&](u32 later) { return Value<u32>{bit_reverse(step + later) >> (32 - bits)}; };
+    const Value<u32> tile = bit_reverse(step) >> (32 - bits);
     Var<bool> must_prune = step == steps - 1;
-    if_ (tile_after(0) < tiles) {
-      const Value crowded = admit(load(tile_after));
+    if_ (tile < tiles) {
+      const Value crowded = admit(load(tile));
       must_prune = must_prune || crowded;
     }
     if_ (sync_block_any(must_prune)) { prune(begin, last); }

@@ -41,11 +41,9 @@ class Shortlist {
 
   Shortlist(Layout entry, Shape shape, const Value<u32>& wanted);
 
-  // Finds the lowest entries in so many tiles, whose positions are from `begin` up to `end`. `tile_after(n)` gives the
-  // tile that is visited `n` steps later, which may lie past the last.
-  using TileAfter = std::function<Value<u32>(u32 steps)>;
+  // Finds the lowest entries in so many tiles, whose positions are from `begin` up to `end`.
   void collect(const Value<u32>& tiles, const Value<u64>& begin, const Value<u64>& end,
-               const std::function<Offer(const TileAfter& tile_after)>& load);
+               const std::function<Offer(const Value<u32>& tile)>& load);
 
   // What the last `collect` left, in no order until it is sorted.
   [[nodiscard]] const AnyPointer& entries() const { return kept_.column(0); }

@@ -23,8 +23,6 @@ struct TopKTuning {
   u32 most_keys = 2048;
   /// The blocks that share a sequence, or 0 for a number that suits its length.
   u32 parts = 0;
-  /// How many tiles ahead a block asks L2 for its keys, or 0.
-  u32 prefetch_tiles = 1;
 };
 
 namespace algorithms {
