@@ -19,6 +19,7 @@
 #include <ptxx/algorithms/search/search.hpp>
 #include <ptxx/algorithms/segmented/reduce.hpp>
 #include <ptxx/algorithms/segmented/scan.hpp>
+#include <ptxx/algorithms/segmented_sort/segmented_sort.hpp>
 #include <ptxx/algorithms/select/partition.hpp>
 #include <ptxx/algorithms/select/select.hpp>
 #include <ptxx/algorithms/sort/radix_sort.hpp>

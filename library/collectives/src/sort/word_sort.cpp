@@ -1,9 +1,9 @@
 #include "sort/word_sort.hpp"
 
+#include <ptxx/collectives/sort/networks.hpp>
+
 #include <algorithm>
 #include <bit>
-
-#include "sort/networks.hpp"
 
 namespace ptxx::block::sorting {
 namespace {

@@ -5,7 +5,7 @@
 
 namespace ptxx::block::sorting {
 
-// Merges two sorted lists of any lengths.
+/// Merges two sorted lists of any lengths.
 inline Items merged(const Items& a, const Items& b) {  // NOLINT(misc-no-recursion): the depth is logarithmic
   if (a.empty() || b.empty()) { return a.empty() ? b : a; }
   if (a.size() == 1 && b.size() == 1) { return {min(a[0], b[0]), max(a[0], b[0])}; }
@@ -30,6 +30,7 @@ inline Items merged(const Items& a, const Items& b) {  // NOLINT(misc-no-recursi
   return all;
 }
 
+/// The integers in ascending order.
 inline Items sorted(const Items& items) {  // NOLINT(misc-no-recursion): the depth is logarithmic
   if (items.size() < 2) { return items; }
   const auto middle = items.begin() + static_cast<std::ptrdiff_t>(items.size() / 2);

@@ -1,0 +1,31 @@
+// The numbers behind the segmented sorts.
+#pragma once
+
+#include <ptxx/algorithms/sort/tuning.hpp>
+
+#include <array>
+
+namespace ptxx {
+
+/// See `WithTuning`. Start from `segmented_sort_tuning`.
+struct SegmentedSortTuning {
+  /// Where 32 adjacent segments are no longer than this, a thread sorts each. It is 0, 16 or 32.
+  u32 longest_tiny = 16;
+  /// Sorts all the short segments that start in one stretch of the data. It holds at most 4,096 keys.
+  SortBlock packed;
+  /// The longest short segment: a multiple of 32, up to 992 and to half of what `packed` holds.
+  u32 longest_packed = 256;
+  /// Each sorts one segment at a time. They hold more and more keys.
+  std::array<SortBlock, 3> whole{};
+  /// Splits longer segments by their leading digit.
+  SortBlock split;
+  /// From 2 to 8.
+  u32 digit_bits = 8;
+  /// The chunks of long segments that each `split` block should get, if all segments are long.
+  u32 chunks_per_block = 6;
+};
+
+/// The tuning that a segmented sort of this shape gets.
+SegmentedSortTuning segmented_sort_tuning(const DeviceProperties& device, const SortShape& shape);
+
+}  // namespace ptxx

@@ -1,0 +1,130 @@
+// The work that one step of a segmented sort leaves on the device for later ones.
+// Only overlapping segments can fill a list, and what does not fit is then dropped.
+#pragma once
+
+#include <ptxx/algorithms/segmented_sort/tuning.hpp>
+
+#include "sort/job.hpp"
+
+namespace ptxx::algorithms {
+
+inline u32 capacity_of(const SortBlock& block) { return block.threads * block.items; }
+
+// The three arrays that records can be in.
+struct Home {
+  static constexpr u32 input = 0;
+  static constexpr u32 spare = 1;
+  static constexpr u32 output = 2;
+};
+
+// Consecutive records, which belong in the same stretch of the output.
+struct Piece {
+  Value<u64> begin;
+  Value<u64> count;
+  Value<u32> home;
+};
+
+// A piece that no block can hold. Its digit is `(code - base) >> shift`.
+struct LongPiece {
+  Piece piece;
+  Value<u64> base;
+  Value<u32> shift;
+};
+
+inline constexpr std::size_t size_classes = SegmentedSortTuning{}.whole.size();
+
+struct ListMemory {
+  // `WorkLists::counter_words` zeros.
+  Span<u64> counters;
+  std::array<Span<u64>, size_classes> pieces;
+  // The levels take turns at the two halves of each of these.
+  Span<u64> long_pieces;
+  Span<u32> chunk_owners;
+  u32 chunk_size = 0;
+  // The longest piece of each class.
+  std::array<u32, size_classes> limits{};
+};
+
+class WorkLists {
+ public:
+  static constexpr u32 piece_words = 2;
+  static constexpr u32 long_piece_words = 8;
+  // Each level takes at least one bit off the shift.
+  static constexpr u32 most_levels = 64;
+  enum class Counter : u8 { pieces, chunks, counted_chunks, moved_chunks };
+  static constexpr u32 counters_per_level = 4;
+  static constexpr u32 counter_words = 1 + size_classes + most_levels * counters_per_level;
+
+  explicit WorkLists(const ListMemory& memory);
+
+  [[nodiscard]] u32 longest_whole() const { return limits_.back(); }
+  [[nodiscard]] Value<u32> chunk_size() const { return chunk_size_; }
+  // The sum of all segments' lengths.
+  [[nodiscard]] Global<u64> covered() const { return counters_; }
+  [[nodiscard]] Global<u64> counter(const Value<u32>& level, Counter which) const;
+
+  // One thread lists a piece by its length: for one block, or to be split at this level.
+  void add(const LongPiece& piece, const Value<u32>& level) const;
+  // For a piece that a block can hold. One that is sorted already only has to be copied.
+  void add_whole(const Piece& piece, bool is_sorted) const;
+
+  struct WholePiece {
+    Piece piece;
+    Value<bool> is_sorted;
+  };
+  [[nodiscard]] Value<u64> whole_count(std::size_t size_class) const;
+  [[nodiscard]] WholePiece whole_piece(std::size_t size_class, const Value<u64>& index) const;
+
+  // Whether a level has long pieces, and all of them fitted.
+  [[nodiscard]] Value<bool> is_ready(const Value<u32>& level) const;
+  struct Entry {
+    LongPiece listed;
+    Value<u32> first_chunk;
+    // The lowest and the highest `u64` code that has been counted.
+    Global<u64> extremes;
+  };
+  [[nodiscard]] Entry long_piece(const Value<u32>& level, const Value<u32>& index) const;
+  [[nodiscard]] Entry owner_of(const Value<u32>& level, const Value<u32>& chunk) const;
+
+ private:
+  template <class T>
+  struct Array {
+    explicit Array(const Span<T>& memory) : data(Binding<Global<T>>::declare(memory)), size(parameter(Scalar::u64)) {}
+
+    [[nodiscard]] Global<T> half(const Value<u32>& level) const { return data + level % 2 * (size / 2); }
+
+    Global<T> data;
+    Value<u64> size;
+  };
+
+  void add_long(const LongPiece& listed, const Value<u32>& level) const;
+  [[nodiscard]] Value<bool> has_room(const Value<u64>& pieces, const Value<u64>& chunks) const;
+
+  Global<u64> counters_;
+  std::vector<Array<u64>> pieces_;
+  Array<u64> long_pieces_;
+  Array<u32> chunk_owners_;
+  Value<u32> chunk_size_;
+  std::array<u32, size_classes> limits_;
+};
+
+template <>
+struct Binding<WorkLists> {
+  using Host = ListMemory;
+
+  static void bind(Bound& bound, const ListMemory& memory);
+  static WorkLists declare(const ListMemory& memory) { return WorkLists{memory}; }
+};
+
+inline Records records_from(const Records& records, const AnyValue& first) {
+  return records.map([&](const AnyPointer& column) -> AnyPointer { return column + first; });
+}
+
+// The records of a home, from `begin` on.
+Records records_at(const Value<u32>& home, const Value<u64>& begin, const Records& in, const Records& spare,
+                   const Records& out);
+
+// The block asks for the first `count` records to be brought into L2.
+void prefetch_records(const Records& records, const Value<u32>& count);
+
+}  // namespace ptxx::algorithms

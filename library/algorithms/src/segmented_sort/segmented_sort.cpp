@@ -1,0 +1,141 @@
+// Checks a segmented sort, gives it memory, and adds the steps that its segments may need.
+#include <ptxx/algorithms/segmented_sort/segmented_sort.hpp>
+
+#include <algorithm>
+
+#include "segmented_sort/steps.hpp"
+#include "sort/plain_records.hpp"
+
+namespace ptxx::algorithms {
+namespace {
+
+// The same column with an input that is plain memory. A lazy one is written to the output first.
+SortColumn in_memory(Plan& plan, const View& data, SortColumn column) {
+  const View* uncut = &column.in;
+  while (uncut->kind == View::Kind::first) { uncut = &uncut->parts.front(); }
+  const bool is_lazy = uncut->kind != View::Kind::memory;
+  if (is_lazy) { plan_moving(plan, data, {column.in, std::nullopt, column.out}); }
+  column.in = View{is_lazy ? column.out : *uncut};
+  return as_plain_bits(column);
+}
+
+// The most of each kind of work that segments which do not overlap can make.
+struct WorkBounds {
+  std::array<u64, size_classes> pieces{};
+  u64 long_pieces = 0;
+  u64 chunks = 0;
+};
+
+WorkBounds work_bounds(const SegmentedSortJob& job) {
+  const u64 count = job.data.size;
+  const bool is_uniform = job.segments.form == Segments::Form::uniform;
+  const u64 longest = is_uniform ? job.segments.length : count;
+  const u64 limit = job.lists.limits.back();
+  WorkBounds bounds;
+  if (longest > limit && job.segments.count != 0) {
+    bounds.long_pieces = count / (limit + 1);
+    bounds.chunks = count / job.lists.chunk_size + bounds.long_pieces;
+  }
+  // Two neighbouring parts of a long piece overfill a block, unless a long part or an end comes between them.
+  const u64 moves = tiles_covering(job.order.bits.size(), job.tuning.digit_bits);
+  const u64 parts = bounds.long_pieces * (2 * moves + 6);
+  u64 shortest = job.tuning.longest_packed + 1;
+  for (std::size_t size_class = 0; size_class < size_classes; ++size_class) {
+    bounds.pieces.at(size_class) = parts + (longest < shortest ? 0 : std::min(job.segments.count, count / shortest));
+    shortest = job.lists.limits.at(size_class) + 1;
+  }
+  return bounds;
+}
+
+u32 chunk_size_for(const DeviceProperties& device, const SegmentedSortTuning& tuning, u64 count) {
+  const u32 tile = capacity_of(tuning.split);
+  const u64 chunks =
+      u64{device.multiprocessors} * std::max(tuning.split.per_multiprocessor, 1U) * tuning.chunks_per_block;
+  return tile * static_cast<u32>(std::clamp<u64>(tiles_covering(count / chunks, tile), 1, (1U << 30) / tile));
+}
+
+// Gives the job its lists and marks, and returns the rows of digit counts.
+View allocate_lists(Plan& plan, SegmentedSortJob& job, const WorkBounds& bounds) {
+  const u64 count = job.data.size;
+  const SegmentedSortTuning& tuning = job.tuning;
+  const auto take_zeros = [&](Carver& carver) {
+    job.lists.counters = carver.take<u64>(WorkLists::counter_words);
+    job.marks.stretches = carver.take<u8>(tiles_covering(count, stretch_size(tuning)));
+    job.marks.joined = carver.take<u32>((count + capacity_of(tuning.packed) + tuning.longest_packed) / warp_size + 1);
+  };
+  const auto take_lists = [&](Carver& carver) {
+    for (std::size_t size_class = 0; size_class < size_classes; ++size_class) {
+      job.lists.pieces.at(size_class) = carver.take<u64>(bounds.pieces.at(size_class) * WorkLists::piece_words);
+    }
+    job.lists.long_pieces = carver.take<u64>(2 * bounds.long_pieces * WorkLists::long_piece_words);
+    job.lists.chunk_owners = carver.take<u32>(2 * bounds.chunks);
+    return carver.take(index_type(count), bounds.chunks << tuning.digit_bits);
+  };
+  Carver measure;
+  take_zeros(measure);
+  const u64 zeroed_bytes = measure.bytes();
+  take_lists(measure);
+  const View memory = plan.scratch(Scalar::u8, measure.bytes());
+  plan.clear(memory.memory.subspan(0, zeroed_bytes));
+  Carver carver{memory};
+  take_zeros(carver);
+  return take_lists(carver);
+}
+
+void plan_segmented_sort(Plan& plan, const HostOrder& order, const SegmentViews& segments,
+                         const Columns<SortColumn>& given) {
+  const View& data = given.keys().in;
+  const Columns<SortColumn> columns =
+      given.map([&](const SortColumn& column) { return in_memory(plan, data, column); });
+  const SortShape shape = sort_shape(order, columns);
+  const Columns<View> out = columns.map([](const SortColumn& column) { return column.out; });
+  SegmentedSortJob job{order,
+                       WithTuning<SegmentedSortTuning>::or_else(segmented_sort_tuning(plan.device(), shape)),
+                       segments,
+                       data,
+                       columns.map([](const SortColumn& column) { return column.in; }),
+                       out,
+                       out,
+                       std::ranges::all_of(columns, may_be_in_place) ? Home::output : Home::input,
+                       {},
+                       {}};
+  check_tuning(plan, job.tuning);
+  if (segments.form == Segments::Form::uniform && segments.length > job.tuning.longest_tiny) {
+    job.tuning.longest_tiny = 0;
+  }
+  job.lists.chunk_size = chunk_size_for(plan.device(), job.tuning, data.size);
+  std::ranges::transform(job.tuning.whole, job.lists.limits.begin(), capacity_of);
+  const WorkBounds bounds = work_bounds(job);
+  const View digit_counts = allocate_lists(plan, job, bounds);
+  if (bounds.long_pieces != 0) {
+    job.spare = columns.map([&](const SortColumn& column) {
+      return column.alternate ? *column.alternate : plan.scratch(column.out.element, data.size);
+    });
+  }
+
+  plan_classifying(plan, job);
+  plan_packed(plan, job);
+  plan_tiny(plan, job);
+  plan_splitting(plan, job, digit_counts);
+  for (std::size_t size_class = size_classes; size_class-- > 0;) { plan_whole(plan, job, size_class); }
+}
+
+}  // namespace
+
+void segmented_sort(OnStream stream, std::string_view call, const std::vector<SortColumn>& given,
+                    const Segments& segments, const SortOptions& options) {
+  Plan plan{stream, call};
+  Columns<SortColumn> columns(given.begin(), given.end());
+  const HostOrder order = checked_order(call, columns.keys().in, options);
+  check_columns(plan, columns);
+  const SegmentViews views = checked_segments(plan, segments, columns.keys().in.size, {});
+  for (const SortColumn& column : columns) {
+    plan.require_usable({views.begins, views.ends}, {column.out});
+    if (column.alternate) { plan.require_usable({views.begins, views.ends}, {*column.alternate}); }
+  }
+  plan_with_carried_values(
+      plan, columns, [&](const Columns<SortColumn>& carried) { plan_segmented_sort(plan, order, views, carried); });
+  plan.run();
+}
+
+}  // namespace ptxx::algorithms

@@ -1,0 +1,46 @@
+// The segmented sorts' numbers, from the device's shared memory.
+#include <algorithm>
+
+#include "segmented_sort/steps.hpp"
+
+namespace ptxx {
+
+SegmentedSortTuning segmented_sort_tuning(const DeviceProperties& device, const SortShape& shape) {
+  constexpr u32 threads = 512;
+  constexpr u32 counter_bytes = 20 * 1024;
+  const u32 blocks = device.shared_bytes_per_multiprocessor >= 160 * 1024 ? 2 : 1;
+  const u32 room =
+      std::min(device.shared_bytes_per_multiprocessor / blocks, device.shared_bytes_per_block) - counter_bytes;
+  const bool is_stable = shape.value_bytes != 0 || shape.is_float || shape.bits != 8 * shape.key_bytes;
+  const u32 slot_bytes = is_stable || shape.key_bytes == 8 ? 4 + std::max(shape.key_bytes, shape.value_bytes) : 4;
+  const u32 items = (std::min(room / (threads * slot_bytes), 17U) - 1) | 1U;
+  const u32 record_words = (shape.key_bytes + 3) / 4 + (shape.value_bytes + 3) / 4;
+  const u32 split_items = std::min({room / (threads * 4 * record_words) - 1, 24 / record_words, 16U});
+
+  SegmentedSortTuning tuning;
+  tuning.longest_tiny = std::max(shape.key_bytes, shape.value_bytes) <= 4 ? 32 : 16;
+  tuning.packed = {256, record_words > 3 ? 4U : 8U, (record_words > 2 ? 4 : 5) * blocks / 2};
+  tuning.longest_packed = std::min(256U, (2 * items - 1) * warp_size);
+  tuning.whole = {SortBlock{64, items, 8 * blocks}, {256, items, 2 * blocks}, {threads, items, blocks}};
+  tuning.split = {threads, split_items, blocks};
+  return tuning;
+}
+
+void algorithms::check_tuning(const Plan& plan, const SegmentedSortTuning& tuning) {
+  const auto is_sound = [](const SortBlock& block) {
+    return block.threads % warp_size == 0 && capacity_of(block) != 0 && block.items <= 32;
+  };
+  const u32 longest = tuning.longest_packed;
+  const bool packs = is_sound(tuning.packed) && capacity_of(tuning.packed) <= 4096 && longest % warp_size == 0 &&
+                     longest <= 992 && 2 * longest <= capacity_of(tuning.packed);
+  const bool ascends = std::ranges::all_of(tuning.whole, is_sound) && longest < capacity_of(tuning.whole.front()) &&
+                       std::ranges::is_sorted(tuning.whole, {}, capacity_of);
+  const bool splits = is_sound(tuning.split) && tuning.digit_bits >= 2 && tuning.digit_bits <= 8 &&
+                      tuning.split.threads >= 1U << tuning.digit_bits && tuning.chunks_per_block != 0;
+  if (tuning.longest_tiny % 16 != 0 || tuning.longest_tiny > 32 || !packs || !ascends || !splits) {
+    plan.fail(ErrorKind::configuration,
+              "a member of the SegmentedSortTuning is outside the range that its comment gives");
+  }
+}
+
+}  // namespace ptxx

@@ -1,0 +1,98 @@
+// The result of a segmented sort, for every shape, type and spread of keys.
+#include "segmented_case.hpp"
+
+namespace ptxx {
+namespace {
+
+// Lengths on both sides of every limit of a tuning, a long one, and gaps at both ends.
+HostSegments around_limits(const SegmentedSortTuning& tuning, i32 longest) {
+  std::vector<u32> limits{1, tuning.longest_tiny, tuning.longest_packed};
+  for (const SortBlock& block : tuning.whole) limits.push_back(block.threads * block.items);
+  std::vector<i32> lengths = random_vector<i32>(32, 1, 0, 16);
+  for (const i32 length : random_vector<i32>(48, 2, 0, 32)) lengths.push_back(length);
+  lengths.push_back(longest);
+  for (const u32 limit : limits) {
+    for (const i32 step : {-1, 1, 0}) lengths.push_back(static_cast<i32>(limit) + step);
+  }
+  return HostSegments::of_lengths("around the limits", lengths, 5, 3);
+}
+
+TEST_CASE("segments of every shape and form are sorted, and gaps keep their contents") {
+  const WithTuning tuning{tiny_segmented_tuning};
+  const std::array<SegmentedCase, 2> cases{{{}, {.value_bytes = 4, .spread = Spread::pairs, .where = Where::in_place}}};
+  for (const HostSegments& segments : segment_shapes()) {
+    for (const SegmentedCase& test : cases) check_segmented_sort(test, segments);
+  }
+}
+
+TEST_CASE("short segments are sorted wherever they lie in a block's stretch") {
+  const WithTuning tuning{tiny_segmented_tuning};
+  for (const i32 length : {2, 16, 17, 32, 33, 63, 64}) {
+    for (const i32 gap : {0, 1, 127}) {
+      check_segmented_sort({}, HostSegments::of_lengths("equal", std::vector(70, length), gap));
+    }
+  }
+}
+
+TEST_CASE("segmented sorts are stable however the keys are spread") {
+  const WithTuning tuning{tiny_segmented_tuning};
+  const HostSegments segments = around_limits(tiny_segmented_tuning, 2500);
+  for (const Spread spread : all_spreads) {
+    check_segmented_sort({.spread = spread, .where = Where::double_buffer}, segments);
+    check_segmented_sort({.value_bytes = 4, .spread = spread}, segments);
+    check_segmented_sort({.key = Scalar::u64, .value_bytes = 4, .spread = spread, .where = Where::in_place}, segments);
+  }
+}
+
+TEST_CASE("segmented sorts take every key type, in both directions") {
+  const WithTuning tuning{tiny_segmented_tuning};
+  const HostSegments segments = around_limits(tiny_segmented_tuning, 900);
+  bool descending = false;
+  for (const Scalar key : all_key_types) {
+    descending = !descending;
+    for (const Spread spread : {Spread::uniform, Spread::extremes}) {
+      check_segmented_sort({.key = key, .spread = spread, .options = {.descending = descending}}, segments);
+    }
+  }
+}
+
+TEST_CASE("segmented sorts compare only the selected bits") {
+  const WithTuning tuning{tiny_segmented_tuning};
+  const HostSegments segments = around_limits(tiny_segmented_tuning, 900);
+  for (const auto& [begin, end] : {std::pair{0, 0}, {32, 32}, {31, 32}, {3, 9}, {5, 30}}) {
+    check_segmented_sort({.options = {begin, end}}, segments);
+    check_segmented_sort({.key = Scalar::f64, .options = {2 * begin, 2 * end, true}}, segments);
+  }
+}
+
+TEST_CASE("segmented sorts move values of any size") {
+  const WithTuning tuning{tiny_segmented_tuning};
+  const HostSegments segments = around_limits(tiny_segmented_tuning, 900).scattered();
+  for (const u32 bytes : {3U, 16U, 40U}) {
+    for (const Where where : {Where::out_of_place, Where::in_place, Where::double_buffer}) {
+      check_segmented_sort({.value_bytes = bytes, .spread = Spread::few, .where = where}, segments);
+    }
+  }
+}
+
+TEST_CASE("the device's own tuning sorts segments on both sides of its limits") {
+  for (const SegmentedCase& test : {SegmentedCase{}, {Scalar::f64, 16, Spread::zipf}}) {
+    const SortShape shape{0, size_of(test.key), test.value_bytes, 8 * size_of(test.key), is_float(test.key)};
+    check_segmented_sort(test, around_limits(segmented_sort_tuning(test_device().properties(), shape), 30'000));
+  }
+}
+
+TEST_CASE("the usual segmented tuning fits smaller GPUs") {
+  for (const Target target : {sm_75, sm_86}) {
+    const Device device = Device::simulator({.target = target});
+    const Stream owner{device};
+    const Buffer<u64> keys = owner.allocate<u64>(20'000);
+    const Buffer<std::array<u32, 4>> values = owner.allocate<std::array<u32, 4>>(keys.size());
+    const Buffer<u32> offsets = owner.allocate<u32>(100);
+    CHECK_NOTHROW(
+        device.prepare([&](Stream& stream) { segmented_sort_pairs(stream, keys, values, Segments{offsets}); }));
+  }
+}
+
+}  // namespace
+}  // namespace ptxx
