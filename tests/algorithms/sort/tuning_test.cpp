@@ -29,6 +29,26 @@ TEST_CASE("the usual tuning fits the shared memory of smaller GPUs") {
   }
 }
 
+TEST_CASE("the tunings of large sorts are right on short inputs too") {
+  if (test_device().compute_capability() != sm_90) SKIP("these are the tunings of sm_90");
+  DeviceProperties large = test_device().properties();
+  large.multiprocessors = 132;
+  const auto check_as_if = [&](u64 count, const SortCase& test) {
+    const u32 width = 8 * size_of(test.key);
+    const auto bits = static_cast<u32>(test.options.end_bit.value_or(width));
+    SortTuning tuning = sort_tuning(large, {count, size_of(test.key), test.value_bytes, bits, is_float(test.key)});
+    tuning.fan_out = 2;
+    const WithTuning chosen{tuning};
+    check_sort(test);
+  };
+  check_as_if(1 << 24, {Scalar::u32, 0, Spread::zipf, 30'000});
+  check_as_if(1 << 28, {Scalar::u32, 0, Spread::uniform, 30'000});
+  check_as_if(1 << 28, {Scalar::u32, 4, Spread::clusters, 30'000});
+  check_as_if(1 << 28, {Scalar::u64, 4, Spread::pairs, 20'000});
+  check_as_if(1 << 28, {Scalar::u64, 4, Spread::uniform, 20'000, {.end_bit = 16}});
+  check_as_if(1 << 20, {Scalar::f64, 4, Spread::clusters, 20'000});
+}
+
 TEST_CASE("a tuning that cannot work is refused") {
   SortTuning tuning = tiny_tuning(SortStrategy::two_levels);
   SECTION("too few threads") {

@@ -55,8 +55,9 @@ Value<u32> PackedBytes::pack(const Items& bytes, const Rows& rows, u32 first, u3
 }
 
 PackedBytes PackedBytes::again() const {
+  const Value zero = block::disguised(0U);
   Items words;
-  for (const AnyValue& word : words_) { words.emplace_back(block::disguised(word)); }
+  for (const AnyValue& word : words_) { words.emplace_back(word + zero); }
   return PackedBytes{words};
 }
 

@@ -117,7 +117,10 @@ Value<u32> DigitCounters::begin_of(const Value<u32>& digit) const {
   return select(digit == 0, 0U, [&] { return end_of(digit - 1); });
 }
 
-Value<u32> disguised(const Value<u32>& value) { return value + (lanes_below() >> 31); }
+Value<u32> disguised(const Value<u32>& value) {
+  // A vote is never merged with another, so no two disguises are alike.
+  return value + ballot(lanes_below() >> 31 != 0, ~(all_lanes << warp::lane_count()));
+}
 
 Value<u32> striped_position(const Value<u32>& rows, const Value<u32>& row) {
   return warp_index() * warp_size * rows + lane_index() + row * warp::lane_count();

@@ -194,15 +194,15 @@ Value<bool> TileSort::sort_by_prefixes(const Occupancy& occupancy, const Items& 
   const AnyValue range = extremes.highest - extremes.lowest;
   const Value dropped = max(significant_bits(range), prefix_bits) - prefix_bits;
   const auto prefix_of = [&](const AnyValue& offset) { return convert<u32>(offset >> dropped) * (1U << slot_bits_); };
-  const auto with_slots = [&](const auto& prefix_in) {
+  const auto with_slots = [&](const Value<u32>& present, const auto& prefix_in) {
     Items words;
     for (u32 row = 0; row < items_; ++row) {
       const Value word = prefix_in(row) + slot_in_row(row);
-      words.emplace_back(select(has_row(occupancy.present, row), word, absent));
+      words.emplace_back(select(has_row(present, row), word, absent));
     }
     return words;
   };
-  Replaceable words{with_slots([&](u32 row) {
+  Replaceable words{with_slots(disguised(occupancy.present), [&](u32 row) {
     // Wide codes would take too many registers to keep.
     return prefix_of((order_.code_type() == Scalar::u32 ? codes[row] : code_in(slot_in_row(row))) - extremes.lowest);
   })};
@@ -217,14 +217,15 @@ Value<bool> TileSort::sort_by_prefixes(const Occupancy& occupancy, const Items& 
   if_ (sync_block_any(steps.is_lumpy(fullest))) {
     if_ (dropped != 0) {
       // The bits that the slots displaced now count.
-      Items leading;
+      const Value present = disguised(occupancy.present);
+ Items leading;
       for (u32 row = 0; row < items_; ++row) {
         const AnyValue code = code_in(slot_in_row(row));
-        const AnyValue offset = select(has_row(occupancy.present, row), code, extremes.lowest) - extremes.lowest;
+        const AnyValue offset = select(has_row(present, row), code, extremes.lowest) - extremes.lowest;
         leading.emplace_back(convert<u32>(offset << countl_zero(range) >> (8 * range.layout().size() - 32)));
       }
       const WordSort::Evened evened = steps.even_out(held_with(leading));
-      words.assign(with_slots([&](u32 row) { return evened.guesses[row] & ~slot_mask(); }));
+      words.assign(with_slots(disguised(occupancy.present), [&](u32 row) { return evened.guesses[row] & ~slot_mask(); }));
       highest = evened.highest;
       fullest = steps.count_bins(held_with(words.read()));
     }

@@ -68,26 +68,31 @@ void WordSort::clear_bins() const {
 }
 
 void WordSort::add_to_bins(const Held& held, const BinMap& map,
-                           const std::function<void(const Items&, const Items&)>& use) const {
+                           bool stores) const {
   const Value spare_bin = Counters::words_for(bin_count(items_)) + lane_index();
+  // ptxas would keep each word's test from one call to the next, and can run out of predicates that way.
+  const Value no_word = disguised(absent);
+  
   for (u32 first = 0; first < items_; first += rows_together) {
     if_ (first * threads_ < held.end) {
-      Items words;
+      Items present;
       Items counts;
       for (u32 row = first; row < std::min(first + rows_together, items_); ++row) {
-        words.push_back(held.words[row]);
+        present.emplace_back(held.words[row] != no_word);
         const Value bin = map.bin(held.guesses[row]);
         // An atomic under a condition would cost a branch.
-        counts.emplace_back(atomic_add(counters_ + select(words.back() == absent, spare_bin, bin), 1U));
+        counts.emplace_back(atomic_add(counters_ + select(present.back(), bin, spare_bin), 1U));
       }
-      use(words, counts);
+      for (std::size_t index = 0; stores && index < counts.size(); ++index) {
+        if_ (present[index]) { words_[counts[index]] = held.words[first + index]; }
+      }
     }
   }
 }
 
 Value<u32> WordSort::count_bins(const Held& held) const {
   add_to_bins(held, {held.lowest, held.highest, bin_count(items_)},
-              [](const Items& /*words*/, const Items& /*counts*/) {});
+              false);
   sync_block();
   const Counters::Scanned scanned = bins().scan();
   const Value end = held.count + 2 * items_;
@@ -121,11 +126,7 @@ WordSort::Evened WordSort::even_out(const Held& held) const {
 void WordSort::place(const Held& held) const {
   BinMap map{held.lowest, held.highest, bin_count(items_)};
   map.disguise();
-  add_to_bins(held, map, [&](const Items& words, const Items& places) {
-    for (std::size_t row = 0; row < words.size(); ++row) {
-      if_ (words[row] != absent) { words_[places[row]] = words[row]; }
-    }
-  });
+  add_to_bins(held, map, true);
   sync_block();
 }
 

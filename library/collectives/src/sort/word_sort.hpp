@@ -75,9 +75,8 @@ class WordSort {
   void put(const Value<u32>& first, const Items& words) const;
   [[nodiscard]] Value<bool> mend_seam(const Value<bool>& active, const Value<u32>& first, u32 split) const;
   [[nodiscard]] Counters bins() const;
-  // Adds each word to its bin, and passes a few rows' words at a time to `use` with the counts from before.
-  void add_to_bins(const Held& held, const BinMap& map,
-                   const std::function<void(const Items& words, const Items& counts)>& use) const;
+  // Adds one to each word's bin, and `stores` the word at the count from before.
+  void add_to_bins(const Held& held, const BinMap& map, bool stores) const;
 
   Shared<u32> words_;
   Shared<u32> counters_;

@@ -72,7 +72,7 @@ class DigitCounters {
 };
 
 /// The same value, in a way that ptxas cannot see through. It then computes again what depends on the value, where it
-/// would otherwise keep earlier results in scarce registers.
+/// would otherwise keep earlier results in scarce registers. The whole warp calls it.
 Value<u32> disguised(const Value<u32>& value);
 
 /// The position of a thread's item in the order that `DigitCounters` keeps: each warp has a stretch of `rows` items
