@@ -13,9 +13,10 @@ using emit::Opcode;
 
 namespace {
 
-void emit_intrinsic(std::string_view name, const detail::Mnemonic& mnemonic, std::vector<emit::Operand> operands) {
+void emit_intrinsic(std::string_view name, const detail::Mnemonic& mnemonic,
+                    const std::vector<emit::Operand>& operands) {
   Builder& builder = Builder::current();
-  builder.emit(mnemonic, std::move(operands), Effect::writes);
+  builder.emit(mnemonic, operands, Effect::writes);
   builder.require_support(name);
 }
 

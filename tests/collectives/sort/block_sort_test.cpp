@@ -86,10 +86,11 @@ TEST_CASE("block sorts and ranks may follow each other in a loop") {
 }
 
 TEST_CASE("a stable TileSort sorts any number of keys of any spread") {
-  for (const auto& [key, items] :
-       {std::pair{Scalar::u32, 3U}, {Scalar::f32, 31U}, {Scalar::i64, 21U}, {Scalar::i16, 9U}}) {
+  for (const auto& shape : {std::pair{Scalar::u32, 3U}, {Scalar::f32, 31U}, {Scalar::i64, 21U}, {Scalar::i16, 9U}}) {
     constexpr u32 threads = 96;
-    const AnyKernel sort{"tile_sort", {.block = threads}, [&, key = key, items = items] {
+    const Scalar key = shape.first;
+    const u32 items = shape.second;
+    const AnyKernel sort{"tile_sort", {.block = threads}, [&] {
                            const KeyOrder order{key};
                            const AnyPointer keys = pointer_parameter(order.bits_type());
                            const AnyPointer origins = pointer_parameter(Scalar::u32);

@@ -72,10 +72,10 @@ class SortTuner {
 
   [[nodiscard]] SortBlock grouping_block() const {
     const bool is_light = !is_stable_ && record_bytes_ == 4;
-    if (keys_per_multiprocessor() < 1 << 16) {
+    if (keys_per_multiprocessor() < (is_light ? 1U << 16 : 1U << 18)) {
       return moving_block(512, is_light ? 3 : 2, record_bytes_, is_light ? 12 : 16);
     }
-    if (is_light && keys_per_multiprocessor() < 1 << 18) { return moving_block(256, 4, record_bytes_, 32); }
+    if (keys_per_multiprocessor() < 1 << 18) { return moving_block(256, 4, record_bytes_, 32); }
     return moving_block(is_light ? 512 : 384, 2, record_bytes_, 32);
   }
 
@@ -110,7 +110,7 @@ class SortTuner {
       tuning.finish = finish;
       tuning.group = {threads, items};
       tuning.sample = {threads, 3};
-      tuning.fan_out = static_cast<u32>(std::clamp<u64>(shape_.count / 768, 2, blocks));
+      tuning.fan_out = static_cast<u32>(std::clamp<u64>(shape_.count / 1024, 2, blocks));
       tuning.samples_per_bucket = items == 2 ? 11 : 24;
       tuning.counter_copies = items == 2 ? 1 : 8;
       return true;
@@ -134,7 +134,10 @@ class SortTuner {
       const double padding = 1 + 224.0 * (piece - 1) / (tuning.group.threads * tuning.group.items);
       const double leaves =
           static_cast<double>(shape_.count) * padding / (finish.threads * finish.items * tuning.even_load / 100.0);
-      if (leaves > 235.0 * 225.0) { continue; }
+      // A finishing block has one thread for each tile of a first-level bucket, which may be larger than the mean.
+      const double tiles =
+          1.4 * static_cast<double>(shape_.count) / (240.0 * tuning.group.threads * tuning.group.items);
+      if (leaves > 235.0 * 225.0 || tiles > finish.threads) { continue; }
       const double side = std::sqrt(leaves);
       tuning.strategy = SortStrategy::two_levels;
       tuning.finish = finish;

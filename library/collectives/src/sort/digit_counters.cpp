@@ -106,7 +106,7 @@ Value<u32> DigitCounters::place(const Value<u32>& digit) const {
   const Value peers = lanes_with_digit(digit, shape_.digits, lanes, minus_one_);
   const Value place = *counter + convert<u32>(popcount(peers & lanes_below()));
   sync_warp(lanes);
-  if_ (peers >> lane_index() == 1) { *counter = place + 1; }
+  if_ ((peers >> lane_index()) == 1) { *counter = place + 1; }
   sync_warp(lanes);
   return place;
 }
@@ -119,7 +119,7 @@ Value<u32> DigitCounters::begin_of(const Value<u32>& digit) const {
 
 Value<u32> disguised(const Value<u32>& value) {
   // A vote is never merged with another, so no two disguises are alike.
-  return value + ballot(lanes_below() >> 31 != 0, ~(all_lanes << warp::lane_count()));
+  return value + ballot((lanes_below() >> 31) != 0, ~(all_lanes << warp::lane_count()));
 }
 
 Value<u32> striped_position(const Value<u32>& rows, const Value<u32>& row) {

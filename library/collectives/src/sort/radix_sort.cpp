@@ -94,6 +94,7 @@ std::vector<Items> sort_items(std::string_view call, const std::vector<Items>& l
   for (const Value shift : range(bits.begin, bits.end, digit_bits, {.unroll = false})) {
     counters.clear();
     std::vector<Items> held;
+    held.reserve(columns.size());
     for (const Column& column : columns) { held.push_back(column.striped()); }
     const Value mask = ~(~0U << min(bits.end - shift, digit_bits));
     Items digits;
@@ -106,6 +107,7 @@ std::vector<Items> sort_items(std::string_view call, const std::vector<Items>& l
     sync_block();
   }
   std::vector<Items> sorted;
+  sorted.reserve(columns.size());
   for (const Column& column : columns) { sorted.push_back(column.blocked()); }
   return sorted;
 }

@@ -218,14 +218,15 @@ Value<bool> TileSort::sort_by_prefixes(const Occupancy& occupancy, const Items& 
     if_ (dropped != 0) {
       // The bits that the slots displaced now count.
       const Value present = disguised(occupancy.present);
- Items leading;
+      Items leading;
       for (u32 row = 0; row < items_; ++row) {
         const AnyValue code = code_in(slot_in_row(row));
         const AnyValue offset = select(has_row(present, row), code, extremes.lowest) - extremes.lowest;
         leading.emplace_back(convert<u32>(offset << countl_zero(range) >> (8 * range.layout().size() - 32)));
       }
       const WordSort::Evened evened = steps.even_out(held_with(leading));
-      words.assign(with_slots(disguised(occupancy.present), [&](u32 row) { return evened.guesses[row] & ~slot_mask(); }));
+      words.assign(
+          with_slots(disguised(occupancy.present), [&](u32 row) { return evened.guesses[row] & ~slot_mask(); }));
       highest = evened.highest;
       fullest = steps.count_bins(held_with(words.read()));
     }

@@ -67,12 +67,11 @@ void WordSort::clear_bins() const {
   if_ (thread_index() < warp_size) { counters_[Counters::words_for(bin_count(items_)) + thread_index()] = 0; }
 }
 
-void WordSort::add_to_bins(const Held& held, const BinMap& map,
-                           bool stores) const {
+void WordSort::add_to_bins(const Held& held, const BinMap& map, bool stores) const {
   const Value spare_bin = Counters::words_for(bin_count(items_)) + lane_index();
   // ptxas would keep each word's test from one call to the next, and can run out of predicates that way.
   const Value no_word = disguised(absent);
-  
+
   for (u32 first = 0; first < items_; first += rows_together) {
     if_ (first * threads_ < held.end) {
       Items present;
@@ -91,8 +90,7 @@ void WordSort::add_to_bins(const Held& held, const BinMap& map,
 }
 
 Value<u32> WordSort::count_bins(const Held& held) const {
-  add_to_bins(held, {held.lowest, held.highest, bin_count(items_)},
-              false);
+  add_to_bins(held, {held.lowest, held.highest, bin_count(items_)}, false);
   sync_block();
   const Counters::Scanned scanned = bins().scan();
   const Value end = held.count + 2 * items_;

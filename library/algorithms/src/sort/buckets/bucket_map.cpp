@@ -136,8 +136,8 @@ BucketMap::Verdict BucketMap::judge(const Sample& sample, const Line& line, cons
   // By chance alone the squares add up to about half the buckets, with a variance a little above their number.
   const Value surplus = 0.5F * convert<f32>(sums % (1U << score_bits)) - 0.55F * buckets;
   constexpr u32 fewest_codes = 6;
-  return {surplus < 0.0F || surplus * surplus < 20.0F * buckets,
-          sums >> score_bits > convert<u32>(buckets) + sample.size() / fewest_codes};
+  return {surplus < 0.0F || surplus * surplus<20.0F * buckets, (sums >> score_bits)> convert<u32>(buckets) +
+                                sample.size() / fewest_codes};
 }
 
 // Thread `t` looks after quantile `t`. It cuts on the nearer side of its code's stretch of the sample, or on both if

@@ -58,6 +58,7 @@ class BucketPlanner {
     for (const Value first : range(0U, runs_, block_size() * per_thread, {.unroll = false})) {
       const Value own = first + thread_index() * per_thread;
       std::vector<Run> runs;
+      runs.reserve(per_thread);
       for (u32 index = 0; index < per_thread; ++index) {
         runs.push_back(tiles_.run(own + index, bucket_, own + index < runs_));
       }
