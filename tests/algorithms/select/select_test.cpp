@@ -12,6 +12,12 @@ std::vector<T> without_repeats(std::vector<T> values) {
   return values;
 }
 
+Words odd_then_even(const Words& values) {
+  Words all = kept(values, is_odd);
+  std::ranges::remove_copy_if(values, std::back_inserter(all), is_odd);
+  return all;
+}
+
 TEST_CASE("selections keep their order, also in place") {
   const Stream stream{test_device()};
   const WithTuning tuning{GENERATE(small_tunings())};
@@ -61,7 +67,7 @@ TEST_CASE("partitions keep the order of every group") {
   const auto is_small = [](auto x) { return x < 300U; };
   for (const std::size_t n : sizes) {
     CAPTURE(n);
-    Words values = random_runs(n, n % 2 == 0 ? 1 : 700);
+    const Words values = random_runs(n, n % 2 == 0 ? 1 : 700);
     const Buffer<u32> in = stream.upload(values);
     const Words odd = kept(values, is_odd);
     const Words even = kept(values, std::not_fn(is_odd));
@@ -72,8 +78,7 @@ TEST_CASE("partitions keep the order of every group") {
 
     const Margined<u32> out{stream, n};
     CHECK(partition(stream, in, out.span(), is_odd) == odd.size());
-    std::stable_partition(values.begin(), values.end(), is_odd);
-    CHECK(holds(out, values));
+    CHECK(holds(out, odd_then_even(values)));
 
     const std::array groups{Margined<u32>{stream, n}, Margined<u32>{stream, n}, Margined<u32>{stream, n}};
     const Margined<u64> counts{stream, 2};
@@ -130,8 +135,7 @@ TEST_CASE("a count on the device limits the next selection") {
   CHECK(partition(stream, first(counting<u32>(9000), limit), out.span(), is_odd) == length / 2);
   Words expected(length);
   std::iota(expected.begin(), expected.end(), 0U);
-  std::stable_partition(expected.begin(), expected.end(), is_odd);
-  CHECK(holds(out, expected));
+  CHECK(holds(out, odd_then_even(expected)));
 }
 
 TEST_CASE("an output too small for the selection is a data error, and holds what fits") {

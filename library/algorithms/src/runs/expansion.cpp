@@ -102,6 +102,7 @@ void expand(const Global<u64>& ends, const Value<u64>& ranges, const Value<u64>&
     const Items found = ranges_of(own, ends, first_range, candidates);
     first_range = shuffle(found.back(), warp_size - 1);
     std::vector<Slot> visited;
+    visited.reserve(rows);
     for (u32 row = 0; row < rows; ++row) {
       visited.push_back({own[row], found[row], lane_index() + row * warp_size <= last});
     }
