@@ -46,7 +46,7 @@ class LoadedLibrary : public Program {
     throw_status(status, "load_ptx", log.empty() ? "" : fmt::format("\n{}{}", log, offending_line(log, text)));
   }
 
-  std::vector<NativeKernel> kernels() override {
+  std::vector<NativeKernel> kernels(bool with_parameters) override {
     const Relaxed driver{context_};
     unsigned count = 0;
     driver->library_kernel_count(&count, library_);
@@ -56,7 +56,7 @@ class LoadedLibrary : public Program {
     for (CUkernel handle : handles) {
       Function function = nullptr;
       driver->kernel_function(&function, handle);
-      found.push_back(describe_kernel(handle));
+      found.push_back(with_parameters ? describe_kernel(handle) : NativeKernel{std::string{driver_name_of(handle)}, handle});
       found.back().function = function;
     }
     return found;

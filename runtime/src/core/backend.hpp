@@ -18,7 +18,8 @@ class Program {
   Program& operator=(const Program&) = delete;
   virtual ~Program() = default;
 
-  [[nodiscard]] virtual std::vector<NativeKernel> kernels() = 0;
+  /// The driver counts parameters by failing past the last, which its tools report; so ask only if the text is unread.
+  [[nodiscard]] virtual std::vector<NativeKernel> kernels(bool with_parameters) = 0;
   [[nodiscard]] virtual std::optional<AnySpan> global(const std::string& name) = 0;
 };
 

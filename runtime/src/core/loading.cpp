@@ -99,7 +99,7 @@ LoadedModule load_module(DeviceState& device, std::string_view text) {
     }
   }
   LoadedModule module{retiring(device, compile_with_room(device, clean, parsed ? &*parsed : nullptr))};
-  for (const NativeKernel& native : module.program->kernels()) {
+  for (const NativeKernel& native : module.program->kernels(!parsed)) {
     const auto function = functions.find(native.name);
     module.kernels.push_back(std::make_shared<Kernel>(device, module.program, native,
                                                       function == functions.end() ? nullptr : function->second));

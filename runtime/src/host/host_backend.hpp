@@ -14,7 +14,7 @@ class HostProgram : public Program {
   /// Throws a `compile` error if the device could not run the module.
   HostProgram(const emit::Module& module, const DeviceProperties& device);
 
-  [[nodiscard]] std::vector<NativeKernel> kernels() override;
+  [[nodiscard]] std::vector<NativeKernel> kernels(bool with_parameters) override;
   [[nodiscard]] std::optional<AnySpan> global(const std::string& name) override;
   [[nodiscard]] static int attribute(const Kernel& kernel, AttributeCode code);
 

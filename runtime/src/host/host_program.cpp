@@ -108,7 +108,7 @@ HostProgram::HostProgram(const emit::Module& module, const DeviceProperties& dev
   }
 }
 
-std::vector<NativeKernel> HostProgram::kernels() {
+std::vector<NativeKernel> HostProgram::kernels(bool /*with_parameters*/) {
   std::vector<NativeKernel> found;
   found.reserve(kernels_.size());
   for (auto& [name, attributes] : kernels_) {
