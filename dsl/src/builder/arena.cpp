@@ -160,6 +160,9 @@ void Arena::declare(Builder& builder) {
     dynamic_name = builder.add_name(name);
   }
   builder.function.needs.dynamic_shared_bytes = all_dynamic ? total : 0;
+  for (std::size_t index = 0; all_dynamic && index < variables_.size(); ++index) {
+    builder.function.needs.shared_parts.push_back({offsets[index], variables_[index].bytes});
+  }
 
   for (const Use use : uses_) {
     Slot& symbol = builder.code.slot(builder.code.steps[use.position], 1);

@@ -20,6 +20,9 @@ void append_needs(std::string& out, const LaunchNeeds& needs) {
   if (needs.dynamic_shared_bytes != 0) {
     start(needs_syntax::dynamic_shared_bytes) += fmt::format(" {}\n", needs.dynamic_shared_bytes);
   }
+  for (const SharedPart& part : needs.shared_parts) {
+    start(needs_syntax::shared_array) += fmt::format(" {} {}\n", part.offset, part.bytes);
+  }
   if (needs.cooperative) { start(needs_syntax::cooperative) += '\n'; }
   if (needs.overlaps_previous) { start(needs_syntax::overlaps_previous) += '\n'; }
   for (const ErrorMessage& error : needs.errors) {

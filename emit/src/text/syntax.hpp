@@ -19,6 +19,7 @@ inline constexpr std::array<std::string_view, 5> linkage_directives{"", ".visibl
 namespace needs_syntax {
 inline constexpr std::string_view marker = "ptxx:";
 inline constexpr std::string_view dynamic_shared_bytes = "dynamic_shared_bytes";
+inline constexpr std::string_view shared_array = "shared_array";
 inline constexpr std::string_view cooperative = "cooperative";
 inline constexpr std::string_view overlaps_previous = "overlaps_previous";
 inline constexpr std::string_view error = "error";

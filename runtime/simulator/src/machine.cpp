@@ -61,7 +61,7 @@ std::string objection_to(const Kernel& kernel, const Shape& shape, const Setting
     }
   }
   u64 shared = shape.dynamic_shared_bytes;
-  for (const SharedArray& array : kernel.shared_arrays) { shared += array.bytes; }
+  shared += kernel.static_shared_bytes;
   if (shared > max_shared_bytes) {
     return fmt::format("{} bytes of shared memory are more than {}", shared, max_shared_bytes);
   }

@@ -78,10 +78,18 @@ inline constexpr u64 max_error_position = (clear_status >> error_code_bits) - 1;
 /// The message with its code, which depends on the text alone.
 [[nodiscard]] ErrorMessage make_error_message(std::string text);
 
+/// One of the arrays that a kernel keeps in its own dynamic shared memory.
+struct SharedPart {
+  u32 offset = 0;
+  u32 bytes = 0;
+};
+
 /// What a launch must know beyond the PTX. It is printed as `// ptxx:` comments before the kernel, and parsed back.
 struct LaunchNeeds {
   /// Dynamic shared memory that the kernel uses itself. A launch's own `shared_bytes` come on top.
   u32 dynamic_shared_bytes = 0;
+  /// The arrays in those bytes. The simulator checks each one's bounds; a GPU has no use for them.
+  std::vector<SharedPart> shared_parts{};
   /// Whether all blocks must be resident at once.
   bool cooperative = false;
   /// Whether the kernel may start before the previous one has ended, because it waits for that one itself.

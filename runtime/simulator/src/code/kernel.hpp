@@ -64,8 +64,9 @@ struct Kernel {
   std::vector<Row> constants;
   /// One for each function of the module.
   std::vector<Routine> routines;
-  /// The first is the dynamic one, whose size each launch sets.
+  /// The first is the dynamic one, whose size each launch sets. The parts that the kernel names of it come next.
   std::vector<SharedArray> shared_arrays;
+  u64 static_shared_bytes = 0;
   std::vector<Parameter> parameters;
   u32 entry = 0;
   u32 rows = reserved_rows;

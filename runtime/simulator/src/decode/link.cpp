@@ -87,6 +87,9 @@ Kernel link(const emit::Module& module, const emit::Function& entry, const Symbo
                 .function = &entry,
                 .constants = std::vector<Row>(2),
                 .shared_arrays = std::vector<SharedArray>(1)};
+  for (const emit::SharedPart& part : entry.needs.shared_parts) {
+    kernel.shared_arrays.push_back({fmt::format("dynamic+{}", part.offset), part.bytes});
+  }
   Linkage linkage{kernel, symbols};
   Callees callees = find_callees(module, entry, symbols);
   kernel.has_calls = !callees.functions.empty();

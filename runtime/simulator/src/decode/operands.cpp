@@ -60,7 +60,10 @@ Named Builder::place_shared(const emit::Variable& variable) {
   if (variable.count == 0U) { return {Space::shared, array_address(0)}; }
   const auto [entry, is_new] =
       linkage_.shared_addresses.try_emplace(&variable, array_address(kernel_.shared_arrays.size()));
-  if (is_new) { kernel_.shared_arrays.push_back({variable.name, variable.size_in_bytes()}); }
+  if (is_new) {
+    kernel_.shared_arrays.push_back({variable.name, variable.size_in_bytes()});
+    kernel_.static_shared_bytes += variable.size_in_bytes();
+  }
   return {Space::shared, entry->second};
 }
 
@@ -173,6 +176,13 @@ Address Builder::address_of_name(const Operand& operand) {
   if (name == "WARP_SZ") { return {Slot{}, warp_size, Space::generic}; }
   const std::optional<Named> named = find(name);
   if (!named) { refuse(fmt::format("'{}' is not defined in the module", name)); }
+  if (named->space == Space::shared && named->address == array_address(0)) {
+    for (std::size_t array = 1; const emit::SharedPart& part : kernel_.function->needs.shared_parts) {
+      const u64 within = static_cast<u64>(operand.value) - part.offset;
+      if (within < part.bytes) { return {Slot{}, array_address(array) + within, Space::shared}; }
+      ++array;
+    }
+  }
   return {named->space == Space::local ? frame_slot : Slot{}, named->address + static_cast<u64>(operand.value),
           named->space};
 }

@@ -18,12 +18,6 @@ std::size_t axis_of(Special special, Special x) {
   return static_cast<std::size_t>(special) - static_cast<std::size_t>(x);
 }
 
-u64 total_shared_bytes(const Block& block) {
-  u64 bytes = 0;
-  for (const Region& array : block.shared) { bytes += array.size; }
-  return bytes;
-}
-
 /// The special registers that are the same throughout a warp.
 u64 uniform_special(const Context& context, Special special) {
   const Launch& launch = context.launch;
@@ -45,7 +39,7 @@ u64 uniform_special(const Context& context, Special special) {
     case Special::envreg2: return launch.workspace & low_bits(32);
     case Special::gridid: return launch.number;
     case Special::dynamic_smem_size: return launch.shape.dynamic_shared_bytes;
-    case Special::total_smem_size: return total_shared_bytes(context.block);
+    case Special::total_smem_size: return launch.kernel.static_shared_bytes + launch.shape.dynamic_shared_bytes;
     default: return launch.turns * ticks_per_turn;
   }
 }
