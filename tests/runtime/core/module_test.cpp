@@ -203,6 +203,14 @@ TEST_CASE("the cache forgets old modules, but not those that something holds") {
   CHECK(loaded == device.load(store_constant(1)));
 }
 
+TEST_CASE("a loaded kernel that is the last to hold its device may be replaced") {
+  const auto ptx = [](Target /*any*/) { return add_text; };
+  LoadedKernel kernel = Device::simulator().load({add.identity(), "add", ptx});
+  CHECK(kernel.name() == "add");
+  kernel = {};
+  CHECK_FALSE(kernel);
+}
+
 TEST_CASE("ptx_of gives each module once, for a real chip, and runs nothing") {
   const auto modules = ptx_of(sm_80, [](Stream& stream) {
     CHECK(stream.device().compute_capability() == sm_80);

@@ -22,6 +22,15 @@ class LoadedKernel {
  public:
   /// Holds no kernel until `Device::load` fills it.
   LoadedKernel() = default;
+  LoadedKernel(const LoadedKernel&) = default;
+  LoadedKernel(LoadedKernel&&) noexcept = default;
+  // Member by member, the old device would close before its kernel was let go.
+  LoadedKernel& operator=(LoadedKernel other) noexcept {
+    device_.swap(other.device_);
+    kernel_.swap(other.kernel_);
+    return *this;
+  }
+  ~LoadedKernel() = default;
 
   explicit operator bool() const noexcept { return kernel_ != nullptr; }
   [[nodiscard]] std::string_view name() const;
