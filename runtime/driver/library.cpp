@@ -56,7 +56,8 @@ class LoadedLibrary : public Program {
     for (CUkernel handle : handles) {
       Function function = nullptr;
       driver->kernel_function(&function, handle);
-      found.push_back(with_parameters ? describe_kernel(handle) : NativeKernel{std::string{driver_name_of(handle)}, handle});
+      found.push_back(with_parameters ? describe_kernel(handle)
+                                      : NativeKernel{std::string{driver_name_of(handle)}, handle});
       found.back().function = function;
     }
     return found;

@@ -121,7 +121,8 @@ Handle tuple_from(std::span<const Handle> members) {
 
 std::vector<Handle> scalars_of(Handle value) {
   std::vector<Handle> scalars;
-  for (const Layout::Leaf& leaf : value.layout().leaves()) {
+  const Layout layout = value.layout();
+  for (const Layout::Leaf& leaf : layout.leaves()) {
     scalars.push_back(Builder::part(value, leaf.scalar, static_cast<u32>(scalars.size())));
   }
   return scalars;
@@ -138,7 +139,8 @@ void write_variable(Handle variable, Handle value, Location where) {
   const AtLine at{where};
   Builder& builder = Builder::current();
   const Handle stored = coerced(value, variable.layout(), where);
-  for (u32 index = 0; const Layout::Leaf& leaf : variable.layout().leaves()) {
+  const Layout layout = variable.layout();
+  for (u32 index = 0; const Layout::Leaf& leaf : layout.leaves()) {
     builder.move(Builder::part(variable, leaf.scalar, index), Builder::part(stored, leaf.scalar, index),
                  Effect::assigns);
     ++index;

@@ -13,7 +13,7 @@ Layout tuple_with_a_word(const Items& items) {
 // The last member only rounds the size up to whole words.
 AnyValue as_words(Layout layout, Items items) {
   items.emplace_back(0U);
-  return bit_cast(aggregate_of(layout, items), Layout::array(Scalar::u32, layout.size() / sizeof(u32)));
+  return bit_cast(aggregate_of(layout, items), Layout::array(Scalar::u32, layout.size() / size_of(Scalar::u32)));
 }
 
 }  // namespace

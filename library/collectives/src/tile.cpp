@@ -23,7 +23,7 @@ Value<bool> moves_in_runs(const AnyPointer& first, Tile tile, const Value<u32>& 
 Layout packed_run(Layout element, u32 run) {
   const Layout array = Layout::array(element, run);
   const bool packs = element.size() < sizeof(u32) && array.size() % sizeof(u32) == 0;
-  return packs ? Layout::array(Scalar::u32, array.size() / sizeof(u32)) : array;
+  return packs ? Layout::array(Scalar::u32, array.size() / size_of(Scalar::u32)) : array;
 }
 
 Items members_of(const AnyValue& array) {

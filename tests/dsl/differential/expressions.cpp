@@ -5,15 +5,16 @@
 namespace ptxx::differential {
 namespace {
 
-using Kind = Expression::Kind;
+using ExpressionKind = Expression::Kind;
 
 bool is_unsigned_word(Scalar type) { return type == Scalar::u32 || type == Scalar::u64; }
 
 // `x` as something that may be combined with `other`.
 Expression beside(Expression x, const Expression& other, bool sign_matters) {
   const bool mixes_halves = is_half(x.type) && is_half(other.type);
-  const bool host_double = x.kind == Kind::literal && x.type == Scalar::f64;
-  const bool may_be_negative = is_signed(x.type) && (x.kind != Kind::literal || value_of({x.type, x.bits}) < 0);
+  const bool host_double = x.kind == ExpressionKind::literal && x.type == Scalar::f64;
+  const bool may_be_negative =
+      is_signed(x.type) && (x.kind != ExpressionKind::literal || value_of({x.type, x.bits}) < 0);
   if (mixes_halves || (host_double && is_float(other.type))) { return conversion(std::move(x), other.type); }
   const Scalar common = arithmetic_type(x.type, other.type);
   return sign_matters && may_be_negative && is_unsigned_word(common) ? conversion(std::move(x), common) : x;
@@ -26,14 +27,14 @@ void reconcile(Expression& a, Expression& b, bool sign_matters) {
 
 }  // namespace
 
-Expression literal(Number number) { return {Kind::literal, number.type, number.bits}; }
+Expression literal(Number number) { return {ExpressionKind::literal, number.type, number.bits}; }
 
 Expression literal(i32 number) { return literal(from_double(Scalar::i32, number)); }
 
-Expression reference_to(Name name) { return {Kind::name, name.type, name.number}; }
+Expression reference_to(Name name) { return {ExpressionKind::name, name.type, name.number}; }
 
 Expression conversion(Expression operand, Scalar to) {
-  return {.kind = Kind::conversion, .type = to, .operands = {std::move(operand)}};
+  return {.kind = ExpressionKind::conversion, .type = to, .operands = {std::move(operand)}};
 }
 
 Expression operation(Op op, std::vector<Expression> operands) {
@@ -43,7 +44,7 @@ Expression operation(Op op, std::vector<Expression> operands) {
   std::vector<Number> zeros;
   zeros.reserve(operands.size());
   for (const Expression& operand : operands) { zeros.push_back({operand.type}); }
-  return {Kind::operation, applied(op, zeros).type, 0, op, std::move(operands)};
+  return {ExpressionKind::operation, applied(op, zeros).type, 0, op, std::move(operands)};
 }
 
 // A program leans toward one type, so that values meet others of their own.
@@ -79,7 +80,7 @@ Expression Expressions::leaf() {
   // Recent names make long chains.
   const Name name = chance(40) ? names.back() : names[random.below(names.size())];
   return name.assignable && name.type != Scalar::boolean && chance(5)
-             ? Expression{Kind::increment, name.type, name.number}
+             ? Expression{ExpressionKind::increment, name.type, name.number}
              : reference_to(name);
 }
 
@@ -104,7 +105,7 @@ Expression Expressions::any_operation(u32 depth) {
 Expression Expressions::in_pairs(u32 depth) {
   const Op op =
       chance(70) ? op_between(Op::add, Op::fmaximum) : std::array{Op::fma, Op::negate, Op::abs}.at(random.below(3));
-  Expression paired{Kind::in_pairs, chance(50) ? Scalar::f16 : Scalar::bf16, random.below(2), op};
+  Expression paired{ExpressionKind::in_pairs, chance(50) ? Scalar::f16 : Scalar::bf16, random.below(2), op};
   const std::size_t count = op == Op::fma ? 3 : op < Op::negate ? 2 : 1;
   while (paired.operands.size() < count) { paired.operands.push_back(conversion(any(depth), paired.type)); }
   return paired;
@@ -114,17 +115,21 @@ Expression Expressions::reinterpreted(u32 depth) {
   Expression operand = any(depth);
   Scalar type = Scalar::boolean;
   while (type == Scalar::boolean || size_of(type) != size_of(operand.type)) { type = any_type(); }
-  return {.kind = Kind::bit_cast, .type = type, .operands = {std::move(operand)}};
+  return {.kind = ExpressionKind::bit_cast, .type = type, .operands = {std::move(operand)}};
 }
 
 Expression Expressions::choice(u32 depth) {
   std::vector operands{condition(depth), any(depth), any(depth)};
   reconcile(operands[1], operands[2], false);
-  return {Kind::select, choice_type(operands[1].type, operands[2].type), random.below(4), {}, std::move(operands)};
+  return {ExpressionKind::select,
+          choice_type(operands[1].type, operands[2].type),
+          random.below(4),
+          {},
+          std::move(operands)};
 }
 
 Expression Expressions::element(u32 depth) {
-  return {.kind = Kind::element, .type = any_type(), .operands = {index(depth)}};
+  return {.kind = ExpressionKind::element, .type = any_type(), .operands = {index(depth)}};
 }
 
 Expression Expressions::any(u32 depth) {
@@ -149,7 +154,7 @@ Expression Expressions::integer(u32 depth) {
 Expression Expressions::condition(u32 depth) {
   const u64 roll = random.below(100);
   if (depth != 0 && roll < 30) {
-    return {.kind = chance(50) ? Kind::logical_and : Kind::logical_or,
+    return {.kind = chance(50) ? ExpressionKind::logical_and : ExpressionKind::logical_or,
             .type = Scalar::boolean,
             .operands = {condition(depth - 1), condition(depth - 1)}};
   }

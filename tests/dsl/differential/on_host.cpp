@@ -77,10 +77,10 @@ class Thread {
   }
 
   Flow count(const Statement& loop, Number begin, Number end, Number step) {
-    __extension__ using Wide = __int128;
-    const auto stride = static_cast<Wide>(value_of(step));
-    const auto last = static_cast<Wide>(value_of(end));
-    return repeat(loop, [&, index = static_cast<Wide>(value_of(begin)) - stride]() mutable {
+    __extension__ using Exact128 = __int128;
+    const auto stride = static_cast<Exact128>(value_of(step));
+    const auto last = static_cast<Exact128>(value_of(end));
+    return repeat(loop, [&, index = static_cast<Exact128>(value_of(begin)) - stride]() mutable {
       index += stride;
       names_[loop.number] = from_bits(begin.type, static_cast<u64>(index));
       return (stride > 0 && index < last) || (stride < 0 && index > last);

@@ -4,7 +4,7 @@
 namespace ptxx::differential {
 namespace {
 
-using Kind = Statement::Kind;
+using StatementKind = Statement::Kind;
 using Block = std::vector<Statement>;
 
 class Generator : Expressions {
@@ -14,7 +14,7 @@ class Generator : Expressions {
   Program program() && {
     for (Home& home : program_.homes) { home = static_cast<Home>(chance(75) ? 0 : 1 + random.below(2)); }
     for (u32 inputs = 0; inputs < 4; ++inputs) {
-      const Kind kind = inputs % 2 == 0 ? Kind::value : Kind::variable;
+      const StatementKind kind = inputs % 2 == 0 ? StatementKind::value : StatementKind::variable;
       declare(program_.body, kind, {.kind = Expression::Kind::element, .type = any_type(), .operands = {index(0)}});
     }
     for (u64 count = 1 + random.below(12); count > 0; --count) { add_statement(program_.body, 3); }
@@ -35,14 +35,14 @@ class Generator : Expressions {
 
   Name add_name(Scalar type, bool assignable) { return names.emplace_back(Name{program_.names++, type, assignable}); }
 
-  Name declare(Block& block, Kind kind, const Expression& initial) {
-    const Name name = add_name(initial.type, kind == Kind::variable);
+  Name declare(Block& block, StatementKind kind, const Expression& initial) {
+    const Name name = add_name(initial.type, kind == StatementKind::variable);
     block.push_back({kind, name.number, {conversion(initial, initial.type)}});
     return name;
   }
 
   void observe(Block& block, const Expression& seen) {
-    block.push_back({Kind::observe, static_cast<u32>(results_.size()), {seen}});
+    block.push_back({StatementKind::observe, static_cast<u32>(results_.size()), {seen}});
     results_.push_back(seen.type);
   }
 
@@ -53,14 +53,16 @@ class Generator : Expressions {
     const Op op =
         is_float(name.type) || chance(50) ? op_between(Op::add, Op::divide) : op_between(Op::remainder, Op::bit_xor);
     const bool updates = name.type != Scalar::boolean && chance(40);
-    block.push_back(
-        {.kind = updates ? Kind::update : Kind::assign, .number = name.number, .operands = {right}, .op = op});
+    block.push_back({.kind = updates ? StatementKind::update : StatementKind::assign,
+                     .number = name.number,
+                     .operands = {right},
+                     .op = op});
   }
 
   void add_effect(Block& block) {
     const u64 roll = random.below(100);
     if (roll < 50) { return add_assignment(block); }
-    if (roll < 70) { return block.push_back({Kind::store, 0, {index(1), expression()}}); }
+    if (roll < 70) { return block.push_back({StatementKind::store, 0, {index(1), expression()}}); }
     observe(block, expression());
   }
 
@@ -81,17 +83,17 @@ class Generator : Expressions {
 
   // Declares a count of iterations, and gives the statement that ends the loop after a few.
   Statement iteration_limit(Block& block) {
-    const Name count = declare(block, Kind::variable, literal(0));
+    const Name count = declare(block, StatementKind::variable, literal(0));
     names.pop_back();
     const Expression spent =
         operation(Op::greater, {{Expression::Kind::increment, count.type, count.number}, literal(3)});
-    return {Kind::branch, 0, {spent}, {{Kind::break_, jumps_++}}};
+    return {StatementKind::branch, 0, {spent}, {{StatementKind::break_, jumps_++}}};
   }
 
   void add_for(Block& block, u32 depth) {
     const Scalar type = arithmetic_type(integer_type(), Scalar::i32);
     const auto bound = [&] { return conversion(chance(40) ? literal(number(type)) : integer(1), type); };
-    const Expression begin = reference_to(declare(block, Kind::value, bound()));
+    const Expression begin = reference_to(declare(block, StatementKind::value, bound()));
     const Expression end =
         chance(50) ? bound() : conversion(operation(Op::add, {begin, literal(random.between(-9, 9))}), type);
     Expression step = chance(50) ? literal(random.between(-3, 4)) : bound();
@@ -99,19 +101,19 @@ class Generator : Expressions {
     Block start{iteration_limit(block)};
     const Name index = add_name(type, false);
     observe(start, reference_to(index));
-    block.push_back({Kind::for_loop, index.number, {begin, end, step}, loop_body(depth, start)});
+    block.push_back({StatementKind::for_loop, index.number, {begin, end, step}, loop_body(depth, start)});
     names.pop_back();
   }
 
   void add_construct(Block& block, u32 depth) {
     const u64 roll = random.below(100);
     if (roll < 50) {
-      block.push_back({Kind::branch, 0, {condition(2)}, nested(depth), chance(50) ? nested(depth) : Block{}});
+      block.push_back({StatementKind::branch, 0, {condition(2)}, nested(depth), chance(50) ? nested(depth) : Block{}});
     } else if (roll < 65) {
       const Statement limit = iteration_limit(block);
-      block.push_back({Kind::while_loop, 0, {condition(2)}, loop_body(depth, {limit})});
+      block.push_back({StatementKind::while_loop, 0, {condition(2)}, loop_body(depth, {limit})});
     } else if (roll < 75) {
-      block.push_back({Kind::unrolled, add_name(Scalar::i32, false).number, {}, loop_body(depth)});
+      block.push_back({StatementKind::unrolled, add_name(Scalar::i32, false).number, {}, loop_body(depth)});
       names.pop_back();
     } else {
       add_for(block, depth);
@@ -121,12 +123,14 @@ class Generator : Expressions {
   void add_statement(Block& block, u32 depth) {
     const u64 roll = random.below(100);
     if (roll < 30) {
-      declare(block, chance(60) ? Kind::value : Kind::variable, expression());
+      declare(block, chance(60) ? StatementKind::value : StatementKind::variable, expression());
     } else if (roll < 55 && depth != 0) {
       add_construct(block, depth);
     } else if (roll < 65 && loops_ != 0) {
-      const Kind jump = chance(5) ? Kind::exit_ : chance(50) ? Kind::break_ : Kind::continue_;
-      Statement branch{Kind::branch, 0, {condition(1)}, chance(50) ? nested(1) : Block{}};
+      const StatementKind jump = chance(5)    ? StatementKind::exit_
+                                 : chance(50) ? StatementKind::break_
+                                              : StatementKind::continue_;
+      Statement branch{StatementKind::branch, 0, {condition(1)}, chance(50) ? nested(1) : Block{}};
       branch.body.push_back({jump, jumps_++});
       block.push_back(branch);
     } else {

@@ -10,7 +10,8 @@ void parse_need(Lexer& lexer, LaunchNeeds& needs) {
   if (lexer.accept(needs_syntax::dynamic_shared_bytes)) {
     needs.dynamic_shared_bytes = parse_u32(lexer);
   } else if (lexer.accept(needs_syntax::shared_array)) {
-    const u64 used = needs.shared_parts.empty() ? 0 : u64{needs.shared_parts.back().offset} + needs.shared_parts.back().bytes;
+    const u64 used =
+        needs.shared_parts.empty() ? 0 : u64{needs.shared_parts.back().offset} + needs.shared_parts.back().bytes;
     const SharedPart part{parse_u32(lexer), parse_u32(lexer)};
     if (part.offset < used || part.bytes == 0 || u64{part.offset} + part.bytes > needs.dynamic_shared_bytes) {
       lexer.fail_expecting("a shared_array after the previous one and within dynamic_shared_bytes");
@@ -25,7 +26,8 @@ void parse_need(Lexer& lexer, LaunchNeeds& needs) {
     needs.errors.push_back({.code = code, .text = lexer.expect_string()});
   } else {
     // Launching without a need that a newer ptxx wrote could give wrong results.
-    lexer.fail_expecting("dynamic_shared_bytes, shared_array, cooperative, overlaps_previous or error after '// ptxx:'");
+    lexer.fail_expecting(
+        "dynamic_shared_bytes, shared_array, cooperative, overlaps_previous or error after '// ptxx:'");
   }
   lexer.expect(Token::Kind::end, "the end of the '// ptxx:' line");
 }

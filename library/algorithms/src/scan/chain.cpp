@@ -154,7 +154,11 @@ void launch_chain(Plan& plan, const ChainShape& shape,
       return;
     }
   }
-  add_step(ChainStrategy::pipeline, workspace).resident_blocks(tiles + 1);
+  Step& pipeline = add_step(ChainStrategy::pipeline, workspace).resident_blocks(tiles + 1);
+  if (plan.device().multiprocessors == 1 && plan.capacity(pipeline) < 2) {
+    plan.fail(ErrorKind::device,
+              "this device runs one block at a time, and the call needs two; use more multiprocessors");
+  }
 }
 
 }  // namespace ptxx::algorithms

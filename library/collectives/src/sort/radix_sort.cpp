@@ -61,7 +61,8 @@ Items ranks_of(const Items& digits, const DigitCounters& counters) {
 
 // As few passes as the block can count for, all of one width.
 u32 digit_bits_for(u32 key_bits) {
-  const u32 most = std::clamp<u32>(std::bit_width(declared_block_size("a block's sort")), 4, widest_digit);
+  const u32 most =
+      std::clamp<u32>(static_cast<u32>(std::bit_width(declared_block_size("a block's sort"))), 4, widest_digit);
   const u32 passes = (key_bits + most - 1) / most;
   return (key_bits + passes - 1) / passes;
 }

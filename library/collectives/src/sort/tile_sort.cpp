@@ -103,7 +103,7 @@ TileSort::TileSort(const KeyOrder& order, Shape shape)
       items_(checked_items(shape.items)),
       capacity_(declared_block_size("block::TileSort") * items_),
       spares_registers_(items_ > 17),
-      slot_bits_(shape.stable || order.code_type() == Scalar::u64 ? std::bit_width(capacity_) : 0),
+      slot_bits_(shape.stable || order.code_type() == Scalar::u64 ? static_cast<u32>(std::bit_width(capacity_)) : 0),
       words_(shared<u32>(WordSort::words_for(items_))),
       // Codes are in registers by the time that words are written, so they can share the memory.
       slots_(

@@ -94,7 +94,7 @@ void sort_in_global_memory(const KeyOrder& order, const Records& records, const 
                            const Value<u32>& count) {
   constexpr u32 rows = 2;
   const u32 tile_size = block::tile_size({.rows = rows});
-  const u32 digit_bits = std::min<u32>(std::bit_width(declared_block_size("a sort")) - 1, 8);
+  const u32 digit_bits = std::min<u32>(static_cast<u32>(std::bit_width(declared_block_size("a sort"))) - 1, 8);
   const block::Extremes extremes = extremes_in(order, records.keys(), count);
   const Value bits = convert<u32>(bit_width(extremes.highest - extremes.lowest));
   // An even number of passes ends where it began.

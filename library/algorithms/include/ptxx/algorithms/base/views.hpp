@@ -98,12 +98,13 @@ struct Zip {
     std::array<View, sizeof...(Parts)> views = std::apply(views_of, parts);
     // A `std::tuple` need not lay its members out in order.
     std::vector<View> in_memory_order;
-    for (const Layout::Member& member : layout_of<value_type>().members()) {
+    const Layout layout = layout_of<value_type>();
+    for (const Layout::Member& member : layout.members()) {
       std::size_t index = 0;
       while (detail::Members<value_type>::offset(index) != member.offset) { ++index; }
       in_memory_order.push_back(std::move(views.at(index)));
     }
-    return View::zip(layout_of<value_type>(), std::move(in_memory_order));
+    return View::zip(layout, std::move(in_memory_order));
   }
 };
 
