@@ -68,7 +68,8 @@ class Demo {
               << device.compute_capability().name() << ", " << device.multiprocessor_count() << " multiprocessors)\n"
               << "Kernel: " << loaded.name() << ", " << loaded.attribute(attributes::num_regs, device) << " registers, "
               << loaded.attribute(attributes::shared_memory_size, device) << " bytes of shared memory, at most "
-              << loaded.attribute(attributes::max_threads_per_block, device) << " threads a block" << std::endl;
+              << loaded.attribute(attributes::max_threads_per_block, device) << " threads a block\n"
+              << std::flush;
   }
 
   void process(const Bytes& piece) {

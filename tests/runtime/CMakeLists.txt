@@ -16,6 +16,8 @@ set_target_properties(ptxx_fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake)
 ptxx_set_warnings(ptxx_fake_driver)
 target_link_libraries(test_runtime_driver PRIVATE ptxx_fake_driver)
+# The older kind of search path comes before LD_LIBRARY_PATH, which may name a real driver.
+target_link_options(test_runtime_driver PRIVATE LINKER:--disable-new-dtags)
 
 # One file is compiled by nvcc, where there is one. Enabling CUDA as a language would cost more than the file does.
 find_package(CUDAToolkit 12.5 QUIET)

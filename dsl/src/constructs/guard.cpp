@@ -55,6 +55,16 @@ Handle Guard::close(Handle result, Handle otherwise) {
   return Builder::part(first, taken.layout(), 0);
 }
 
+void plain::check_not_stale(u32 made_at, Location where) {
+  const AtLine at{where};
+  const Builder& builder = Builder::current();
+  if (builder.outward_effect(made_at, builder.position()) == Effect::writes) {
+    builder.refuse(
+        "something was changed between writing this expression and reading it; write `Value x = ...` rather than "
+        "`auto x = ...`, or give it a name first");
+  }
+}
+
 void check_alternatives(u32 condition_position, Mark mark, u32 end) {
   const AtLine at{mark.where};
   const Builder& builder = Builder::current();

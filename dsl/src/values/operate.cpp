@@ -97,7 +97,7 @@ Handle operate(Operation operation, Handle a, Handle b) {
 Handle updated(Operation operation, Handle target, Handle value, Location where) {
   const AtLine at{where};
   Builder& builder = Builder::current();
-  const OperandType seen = update_operand(operand_type_of(builder, target), operand_type_of(builder, value));
+  const OperandType seen = update_operand(operation, operand_type_of(builder, target), operand_type_of(builder, value));
   if (seen.host && seen.scalar != scalar_in(value)) {
     value = coerced(value, seen.scalar, where);
     builder.facts(value).type.host = true;

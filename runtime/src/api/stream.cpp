@@ -81,6 +81,8 @@ void Stream::check() const {
   if (state_->errors().is_armed()) { synchronize(); }
 }
 
+bool Stream::is_recording() const { return state_->device().is_recorder(); }
+
 bool Stream::is_capturing() const { return state_->timeline().capture_id().has_value(); }
 
 Graph Stream::capture_calls(runtime::Callback<void()> calls) const {

@@ -87,6 +87,14 @@ TEST_CASE("values may be structs that the language does not know") {
   CHECK(found[2].weight == 2.5);
 }
 
+TEST_CASE("preparing a sort leaves a double buffer as it was") {
+  Stream stream{test_device()};
+  constexpr std::size_t count = 1'000'000;
+  DoubleBuffer<u8> keys{stream.zeros<u8>(count), stream.zeros<u8>(count)};
+  test_device().prepare([&](Stream& recording) { radix_sort(recording, keys); });
+  CHECK(keys.selector() == 0);
+}
+
 TEST_CASE("a double buffer ends where it says, and lends its other half") {
   const Stream stream{test_device()};
   const WithTuning tuning{tiny_tuning(SortStrategy::digits)};

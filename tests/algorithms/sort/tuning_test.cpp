@@ -19,7 +19,7 @@ void prepare_sort(const Device& device, Scalar key, u32 value_bytes, u64 count) 
 TEST_CASE("the usual tuning fits the shared memory of smaller GPUs") {
   for (const Target target : {sm_75, sm_80, sm_86}) {
     const Device device = Device::simulator({.target = target, .multiprocessors = 100, .memory = u64{1} << 40});
-    for (const auto& [key, value_bytes] : {std::pair{Scalar::u32, 0U}, {Scalar::u64, 16U}}) {
+    for (const auto& [key, value_bytes] : {std::pair{Scalar::u32, 0U}, {Scalar::u64, 0U}, {Scalar::u64, 16U}}) {
       for (const u64 count : {4'000U, 200'000U, 100'000'000U, 800'000'000U}) {
         INFO(target.name() << ", " << count << " keys of " << name_of(key) << " with " << value_bytes
                            << "-byte values");

@@ -35,7 +35,16 @@ TEST_CASE("host statements that would act otherwise on the device are refused") 
   refused("reached twice", [](P p) { while_ (*p) { for (int k = 0; k < 2; ++k) { if_ (p[k]) { break_(); } } } });
   refused("continue_() is in no device loop", [](P) { continue_(); });
   refused("wrap that side in [&]", [](P p) { *p = select(thread_index() < 4, loaded(p), 0); });
+  refused("rather than `auto x", [](P p) { p[1] = [&]() -> Value<i32> { auto old = p[0]; p[0] = 0; return old; }(); });
+  refused("rather than `auto x", [](P p) { Var s = *p; *p = [&]() -> Value<i32> { auto r = s * 2; s += 1; return r; }(); });
+  refused("wrap that side in [&]", [](P p) { Var n = *p; *p = select(thread_index() < 4, ++n, 0); });
+  refused("a possibly negative value", [](P p) { AnyVar x = *p; x /= sizeof(int); });
   refused("only in a device_function", [](P) { return_(); });
+}
+
+TEST_CASE("pointers keep their promises") {
+  CHECK_THROWS_MATCHES(trace([](P p) { Var from = p.never_written(); from = Global<const i32>{p}; }), Error, is_error(ErrorKind::trace, "never_written"));
+  CHECK(results<i32>(2, [](P p) { p[0] = local<i32>(1) != nullptr; p[1] = shared<i32>(1) == nullptr; }) == std::vector{1, 0});
 }
 
 TEST_CASE("a value stays in the scope and the kernel that made it") {

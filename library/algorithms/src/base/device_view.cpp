@@ -40,6 +40,7 @@ Items DeviceView::evaluate(const Access& access) const {
   if (kind_ == Kind::memory) { return access.load(memory_ + access.first); }
   if (kind_ == Kind::first) { return parts_.front().evaluate(access); }
   std::vector<Items> columns;
+  columns.reserve(parts_.size());
   for (const DeviceView& part : parts_) { columns.push_back(part.evaluate(access)); }
   Items items;
   for (u32 item = 0; item < access.items; ++item) {

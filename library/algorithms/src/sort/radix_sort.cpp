@@ -41,7 +41,7 @@ bool radix_sort(OnStream stream, std::string_view call, std::vector<SortColumn> 
     flipped = plan_sort(plan, order, carried, may_flip);
   });
   plan.run();
-  return flipped;
+  return flipped && !plan.stream().is_recording();
 }
 
 void argsort(OnStream stream, const View& keys, const View& indices, const SortOptions& options) {

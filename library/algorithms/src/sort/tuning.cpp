@@ -125,6 +125,8 @@ class SortTuner {
     tuning.group = grouping_block();
     tuning.sample = sorting_block(is_roomy_ ? 512 : 256, is_roomy_ ? 2 : 1, is_large ? 17 : 9, code_slot_bytes(), 4096);
     tuning.samples_per_bucket = 40;
+    // Beside a tile, 64 KiB leaves no room for more counters.
+    if (device_.shared_bytes_per_block <= 64 * 1024) { tuning.counter_copies = 8; }
     tuning.large_finish = sorting_block(is_roomy_ ? 1024 : 512, 1, 31, slot_bytes(is_stable_ || shape_.is_float), 8192);
 
     const u32 bytes = slot_bytes(is_stable_);

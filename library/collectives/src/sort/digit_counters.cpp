@@ -32,7 +32,7 @@ Value<u32> lanes_with_digit(const Value<u32>& digit, u32 digits, const Value<u32
     // loops. Only that sort has more than 256 digits, and a bit that is tested by its sign breaks the run.
     const bool by_sign = digits > 256 && bit == 8;
     const Value<bool> is_set =
-        by_sign ? Value<bool>{bit_cast<i32>(digit << 28) >> 31 != 0} : Value<bool>{(digit & bit) != 0};
+        by_sign ? Value<bool>{(bit_cast<i32>(digit << 28) >> 31) != 0} : Value<bool>{(digit & bit) != 0};
     const Value votes = ballot(is_set, lanes);
     // This is `~votes`, on the multiplier, since the logic unit is what limits a stable sort.
     peers &= select(is_set, votes, votes * minus_one + minus_one);

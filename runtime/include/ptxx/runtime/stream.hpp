@@ -141,6 +141,8 @@ class Stream {
   }
   /// Whether ptxx or anybody else is capturing this stream.
   [[nodiscard]] bool is_capturing() const;
+  /// Whether this is the stream of `ptx_of` or `Device::prepare`, on which nothing ever runs.
+  [[nodiscard]] bool is_recording() const;
 
   /// Marks the end of the work given so far.
   [[nodiscard]] Event record() const;

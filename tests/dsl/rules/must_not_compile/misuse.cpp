@@ -20,6 +20,15 @@ Value<bool> helper(Global<f32> in);
 
 MUST_NOT_COMPILE("write convert<T>(x)", Global<i32> out, Value<f32> x) { out[0] = x; }
 
+MUST_NOT_COMPILE("write `Value x = ...`", Global<i16> in) {
+  const auto take = [&] {
+    auto old = in[0];
+    in[0] = 0;
+    return old;
+  };
+  in[1] = take();
+}
+
 MUST_NOT_COMPILE("write 0.1f rather than 0.1", Value<f32> x) { Value y = x * 0.1; }
 
 MUST_NOT_COMPILE("a possibly negative value is compared", Value<i32> i, Value<u32> n) { Value y = i < n; }

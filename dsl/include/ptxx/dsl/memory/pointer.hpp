@@ -56,15 +56,16 @@ struct InMemory {
 
 // What `p[i]` and `*p` give.
 template <Space Where, class T, class IndexNode = Handle>
-class [[nodiscard]] Reference : public DeviceObject {
+class [[nodiscard]] Reference : public DeviceObject, public Temporary {
  public:
   using value_type = std::remove_const_t<T>;
   using binds_as = value_type;
   static constexpr OperandType operand_type = plain_type_of<value_type>();
-  static constexpr Form form = Form::temporary;
 
   explicit Reference(const InMemory<IndexNode>& node) : node_(node) {}
-  Reference(const Reference&) = default;
+  Reference(const Reference& named) : Temporary(named), node_(named.node_) {
+    static_assert(check_not_named<Reference&>());
+  }
 
   [[nodiscard]] InMemory<IndexNode> held() const { return node_; }
   [[nodiscard]] InMemory<Handle> place() const {
@@ -294,14 +295,16 @@ PTXX_POINTER_COMPARISON(operator>=, greater_equal)
 
 #undef PTXX_POINTER_COMPARISON
 
+// Only a global pointer can be null. In any other space, zero is the address of the first array.
 template <DevicePointer P>
-Computed<bool> operator==(const P& pointer, std::nullptr_t) {
-  return Computed<bool>{logical_not(pointer.address().value)};
+Computed<bool> operator!=(const P& pointer, std::nullptr_t) {
+  const Address address = pointer.address();
+  return Computed<bool>{address.space == Space::global ? truth_of(address.value) : evaluate(true)};
 }
 
 template <DevicePointer P>
-Computed<bool> operator!=(const P& pointer, std::nullptr_t) {
-  return Computed<bool>{truth_of(pointer.address().value)};
+Computed<bool> operator==(const P& pointer, std::nullptr_t) {
+  return Computed<bool>{logical_not(pointer != nullptr)};
 }
 
 }  // namespace detail

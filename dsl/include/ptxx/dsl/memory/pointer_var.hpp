@@ -40,6 +40,9 @@ class Var<Pointer<Where, T>> : public detail::PointerOperations<Var<Pointer<Wher
  private:
   Var& assign(const Pointer<Where, T>& pointer, Location where) {
     detail::check_pointer(pointer.address(), variable_.space, variable_.element, !variable_.read_only, where);
+    if (variable_.never_written && !pointer.address().never_written) {
+      throw_trace_error("this Var was declared from a never_written pointer, and may be given only those", where);
+    }
     detail::write_variable(variable_.value, pointer.address().value, where);
     return *this;
   }

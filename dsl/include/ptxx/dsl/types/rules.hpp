@@ -199,7 +199,9 @@ constexpr Refusal store_rule(OperandType from, OperandType to) {
 }
 
 // How `target op= value` sees its right side: a wide host integer must fit the target, rather than widen it.
-constexpr OperandType update_operand(OperandType target, OperandType value) {
+// Dividing keeps it as it is where its sign would change the result, so that the rule against mixed signs applies.
+constexpr OperandType update_operand(Operation operation, OperandType target, OperandType value) {
+  if (operation_rule(operation, target, value).refusal == Refusal::mixed_signs) { return value; }
   const bool too_wide = target.category == Category::scalar && is_integer(target.scalar) && value.host &&
                         is_integer(value.scalar) && size_of(value.scalar) > size_of(promoted(target.scalar));
   return too_wide ? plain_type(promoted(target.scalar), true) : value;

@@ -41,7 +41,7 @@ struct Update {
   template <class X>
   static Handle checked(X&& operand) {
     constexpr OperandType target = plain_type_of<T>();
-    constexpr Typing typing = operation_rule(Which, target, update_operand(target, type_of<X>));
+    constexpr Typing typing = operation_rule(Which, target, update_operand(Which, target, type_of<X>));
     static_assert(Allowed<typing.refusal>::value);
     static_assert(Allowed<store_rule(typing.result, target)>::value);
     return evaluate(std::forward<X>(operand));

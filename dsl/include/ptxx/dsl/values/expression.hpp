@@ -16,13 +16,16 @@ struct [[nodiscard]] Computed : Value<T> {
 
 // A tree that has not been evaluated yet.
 template <class T, OperandType Type, class Node>
-class [[nodiscard]] Expression : public DeviceObject {
+class [[nodiscard]] Expression : public DeviceObject, public Temporary {
  public:
   using value_type = T;
   static constexpr OperandType operand_type = Type;
-  static constexpr Form form = Form::temporary;
 
   explicit Expression(const Node& node) : node_(node) {}
+  Expression(const Expression& named) : Temporary(named), node_(named.node_) {
+    static_assert(check_not_named<Expression&>());
+  }
+
   [[nodiscard]] Node held() const { return node_; }
 
  private:

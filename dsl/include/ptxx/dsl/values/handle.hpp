@@ -59,6 +59,9 @@ u32 current_position();
 // Gives the line to the instructions that operators have traced since the last line was known.
 Handle noted(Handle value, Location where);
 
+// Throws if anything has been changed since an expression was written, as it would now read too late.
+void check_not_stale(u32 made_at, Location where);
+
 Handle host_value(Layout layout, const void* bytes);
 Handle zeroed(Layout layout);
 Handle member_of(Handle aggregate, std::size_t index);

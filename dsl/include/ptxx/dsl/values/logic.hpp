@@ -177,10 +177,13 @@ auto make_choice(const Condition& condition, u32 condition_position, A&& a, B&& 
   constexpr OperandType type = made_from<First, Second>(typing.result);
 
   const Choice node{condition, hold_alternative(std::forward<A>(a)), hold_alternative(std::forward<B>(b)), mark.where};
-  if constexpr ((DeviceOperand<A> && !std::is_reference_v<A>) || (DeviceOperand<B> && !std::is_reference_v<B>)) {
+  // A temporary may have read something, and a variable may be what an assignment returned.
+  constexpr bool first_is_new = DeviceOperand<A> && !std::is_reference_v<A>;
+  constexpr bool second_is_new = DeviceOperand<B> && !std::is_reference_v<B>;
+  if constexpr (first_is_new || second_is_new || form_of<A> == Form::variable || form_of<B> == Form::variable) {
     check_alternatives(
         condition_position, mark,
-        latest({DeviceOperand<A> ? node.if_true.position() : 0, DeviceOperand<B> ? node.if_false.position() : 0}));
+        latest({first_is_new ? node.if_true.position() : 0, second_is_new ? node.if_false.position() : 0}));
   }
   // A function may refer to locals that a tree would outlive.
   constexpr bool has_function = !Operand<A> || !Operand<B>;

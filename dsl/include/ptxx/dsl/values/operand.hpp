@@ -50,6 +50,13 @@ inline constexpr OperandType type_of = OperandTraits<std::remove_cvref_t<X>>::op
 template <class X>
 inline constexpr Form form_of = OperandTraits<std::remove_cvref_t<X>>::form;
 
+// What may be used only where it is written. `return x;` makes a named one look like a temporary, so copying one does
+// not compile, and converting one checks that nothing has changed since it was made.
+struct Temporary {
+  static constexpr Form form = Form::temporary;
+  u32 made_at = current_position();
+};
+
 template <class X>
 constexpr bool check_not_named() {
   static_assert(form_of<X> != Form::temporary || !std::is_lvalue_reference_v<X>,

@@ -29,6 +29,7 @@ inline constexpr bool is_indexable<std::array<T, Count>> = true;
 
 template <class T, class X>
 Handle initial_value(X&& operand, Location where) {
+  if constexpr (std::is_base_of_v<Temporary, std::remove_cvref_t<X>>) { check_not_stale(operand.made_at, where); }
   const Handle value = value_to_store<T>(std::forward<X>(operand));
   if constexpr (std::same_as<T, Dynamic>) {
     return noted(value, where);

@@ -63,10 +63,8 @@ class VarBase : public DeviceObject {
 };
 
 template <class T>
-class [[nodiscard]] VarPart : public VarBase<T> {
+class [[nodiscard]] VarPart : public VarBase<T>, public Temporary {
  public:
-  static constexpr Form form = Form::temporary;
-
   using VarBase<T>::VarBase;
   VarPart(const VarPart&) = delete;
 
