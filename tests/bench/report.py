@@ -79,7 +79,7 @@ def details(rows):
     return markdown_table(
         ["Work", "ptxx, µs", "Peer, µs", "Ratio", "Target", "Share of copy", "Scratch / limit, MiB", "Peer"],
         [[row.name, f"{row.time:.1f}", f"{row.peer_time:.1f}", marked(f"{row.ratio:.2f}x", row.ratio < row.target),
-          f"{row.target:g}x", f"{row.copy_share:.0%}",
+          f"{row.target:.3g}x", f"{row.copy_share:.0%}",
           marked(f"{row.scratch_bytes / 2**20:.0f} / {row.scratch_limit / 2**20:.0f}",
                  row.scratch_bytes > row.scratch_limit), row.peer or "copy bandwidth"] for row in rows])
 

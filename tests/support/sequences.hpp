@@ -10,6 +10,9 @@
 
 namespace ptxx::inline testing {
 
+/// Compares bits rather than values, so that NaNs and the signs of zeros count.
+inline bool same_bytes(const void* a, const void* b, std::size_t bytes) { return std::memcmp(a, b, bytes) == 0; }
+
 /// Elements that start `offset` elements past an aligned address, between margins that nothing may write.
 template <class T>
 class Margined {
@@ -39,8 +42,8 @@ class Margined {
   [[nodiscard]] std::vector<T> download() const {
     const std::vector<T> all = stream_.download(all_);
     const std::vector<T> expected = untouched(begin_);
-    const bool margins_intact = std::memcmp(all.data(), expected.data(), begin_ * sizeof(T)) == 0 &&
-                                std::memcmp(all.data() + begin_ + size_, expected.data(), margin * sizeof(T)) == 0;
+    const bool margins_intact = same_bytes(all.data(), expected.data(), begin_ * sizeof(T)) &&
+                                same_bytes(all.data() + begin_ + size_, expected.data(), margin * sizeof(T));
     CHECK(margins_intact);
     return {all.data() + begin_, all.data() + begin_ + size_};
   }
@@ -59,7 +62,7 @@ class Margined {
 template <class T>
 i64 first_difference(const std::vector<T>& a, const std::vector<T>& b) {
   std::size_t index = 0;
-  while (index < a.size() && index < b.size() && std::memcmp(&a[index], &b[index], sizeof(T)) == 0) ++index;
+  while (index < a.size() && index < b.size() && same_bytes(&a[index], &b[index], sizeof(T))) ++index;
   return index == a.size() && index == b.size() ? -1 : static_cast<i64>(index);
 }
 
