@@ -21,7 +21,7 @@ list(TRANSFORM files REPLACE "/.*" "" OUTPUT_VARIABLE families)
 list(REMOVE_DUPLICATES families)
 foreach(family IN LISTS families)
   ptxx_add_program(bench_${family} ${family} ptxx_bench_harness ptxx_algorithms benchmark::benchmark)
-  target_include_directories(bench_${family} PRIVATE ${PROJECT_SOURCE_DIR}/library/include)
+  target_include_directories(bench_${family} PRIVATE ${PROJECT_SOURCE_DIR}/library/include ${PROJECT_SOURCE_DIR}/samples)
   # A copy of the program works on another machine with the peers beside it.
   set_target_properties(bench_${family} PROPERTIES BUILD_RPATH $ORIGIN)
 endforeach()
