@@ -43,6 +43,14 @@ struct Comparison {
   double scratch_share = 0.05;
 };
 
+/// How a row is timed.
+struct Timing {
+  /// Samples are taken until about this much is spent.
+  double microseconds = 50'000;
+  /// Whether each side is captured once, and its graph is timed.
+  bool in_graph = false;
+};
+
 /// One tuning of a call.
 struct Variant {
   std::string name;
@@ -103,7 +111,7 @@ class Trial {
   }
 
   /// Checks the result, times both sides alternately, and checks again.
-  void compare(const Comparison& comparison);
+  void compare(const Comparison& comparison, Timing timing = {});
 
   /// Compiles the variants in parallel, checks and times each in place of `comparison.ptxx`, and prints them ranked.
   void sweep(const std::vector<Variant>& variants, Comparison comparison);
@@ -137,7 +145,7 @@ class Trial {
   void verify(const Comparison& comparison);
   double time_ptxx(const Comparison& comparison);
   u64 scratch_of(const Comparison& comparison);
-  Figures measure(const Comparison& comparison, Rival& rival);
+  Figures measure(const Comparison& direct, Rival& rival, Timing timing = {});
 
   Stream stream_;
   std::vector<Buffer<u8>> buffers_;

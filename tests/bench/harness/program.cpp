@@ -1,25 +1,14 @@
 // Runs the rows under Google Benchmark and prints them.
-#include "bench/harness.hpp"
+#include "bench/harness/program.hpp"
 
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 
 namespace ptxx::bench {
 namespace {
-
-struct Program {
-  std::vector<void (*)()> adders;
-  std::optional<Device> device;
-  bool sweeping = false;
-  bool failed = false;
-};
-
-Program& program() {
-  static Program the_program;
-  return the_program;
-}
 
 double mebibytes(u64 bytes) { return static_cast<double>(bytes) / (1 << 20); }
 
@@ -57,18 +46,11 @@ void run_row(benchmark::State& state, const std::string& name, const std::functi
   std::fflush(stdout);
 }
 
-// A row takes its own samples, because it must interleave them with the peer's.
-void register_row(const std::string& name, const std::function<void(Trial&)>& body) {
-  benchmark::RegisterBenchmark(name.c_str(), run_row, name, body)
-      ->Iterations(1)
-      ->UseManualTime()
-      ->Unit(benchmark::kMicrosecond);
-}
-
 // Prints the heading. Each row prints itself.
 class HeadingReporter final : public benchmark::BenchmarkReporter {
  public:
   bool ReportContext(const Context& /*context*/) override {
+    if (program().surveying) return true;
     fmt::print("{:44} {:>9} {:>9} {:>7} {:>7} {:>5} {:>15}\n", program().device->name(), "ptxx us", "peer us", "ratio",
                "target", "copy", "MiB / limit");
     return true;
@@ -76,10 +58,20 @@ class HeadingReporter final : public benchmark::BenchmarkReporter {
   void ReportRuns(const std::vector<Run>& /*runs*/) override {}
 };
 
+// Whether the argument is one of ours, and not Google Benchmark's.
+bool take_flag(std::string_view argument) {
+  constexpr std::string_view wide = "--wide=";
+  if (argument == "--sweep") return program().sweeping = true;
+  if (!argument.starts_with(wide)) return false;
+  u64 seed = 0;
+  const auto [end, failure] = std::from_chars(argument.data() + wide.size(), std::to_address(argument.end()), seed);
+  if (failure != std::errc{} || end != std::to_address(argument.end())) return false;
+  program().wide_seeds.push_back(seed);
+  return true;
+}
+
 int run_program(int argc, char** argv) {
-  const auto is_sweep = [](std::string_view argument) { return argument == "--sweep"; };
-  const auto kept = static_cast<int>(std::remove_if(argv, argv + argc, is_sweep) - argv);
-  program().sweeping = std::exchange(argc, kept) != kept;
+  argc = static_cast<int>(std::remove_if(argv, argv + argc, take_flag) - argv);
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
 
@@ -87,6 +79,11 @@ int run_program(int argc, char** argv) {
   benchmark::AddCustomContext("device", program().device->name());
   for (const auto add : program().adders) add();
   HeadingReporter reporter;
+  if (!program().wide_seeds.empty()) {
+    program().surveying = true;
+    benchmark::RunSpecifiedBenchmarks(&reporter);
+    program().surveying = false;
+  }
   const std::size_t rows = benchmark::RunSpecifiedBenchmarks(&reporter);
   benchmark::Shutdown();
   program().device.reset();
@@ -95,8 +92,24 @@ int run_program(int argc, char** argv) {
 
 }  // namespace
 
+Program& program() {
+  static Program the_program;
+  return the_program;
+}
+
+// A row takes its own samples, because it must interleave them with the peer's.
+void register_row(const std::string& name, const std::function<void(Trial&)>& body,
+                  const std::function<void()>& on_survey) {
+  const auto run = [=](benchmark::State& state) {
+    if (!program().surveying) return run_row(state, name, body);
+    if (on_survey) on_survey();
+    state.SkipWithError("not run yet");
+  };
+  benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(1)->UseManualTime()->Unit(benchmark::kMicrosecond);
+}
+
 void add_row(const std::string& name, const std::function<void(Trial&)>& body) {
-  if (!program().sweeping) register_row(name, body);
+  if (!program().sweeping && program().wide_seeds.empty()) register_row(name, body);
 }
 
 void add_sweep(const std::string& name, const std::function<void(Trial&)>& body) {

@@ -13,7 +13,6 @@ constexpr u64 free_scratch_bytes = 32 << 20;
 // Short calls are noisy and cheap, long ones steady and dear.
 constexpr std::size_t fewest_samples = 5;
 constexpr std::size_t most_samples = 101;
-constexpr double row_microseconds = 50'000;
 constexpr double variant_microseconds = 5'000;
 constexpr double cache_flush_microseconds = 100;
 
@@ -46,7 +45,7 @@ double measure_copy_bandwidth(const Stream& stream) {
   const auto timer = [&] {
     return peers::time_with_cold_cache(stream.get(), [&] { copy.run(nullptr, stream.get()); });
   };
-  return static_cast<double>(2 * from.size_bytes()) / alternate({timer}, row_microseconds).front();
+  return static_cast<double>(2 * from.size_bytes()) / alternate({timer}, Timing{}.microseconds).front();
 }
 
 double copy_microseconds(const Stream& stream, u64 bytes) {
@@ -87,6 +86,12 @@ class Trial::Rival {
 
   double time() { return fastest_.run ? time(fastest_) : 0; }
   [[nodiscard]] const peers::Call& call() const { return fastest_; }
+
+  void replace_by_graph() {
+    if (!fastest_.run) return;
+    const Graph graph = stream_.capture([&] { fastest_.run(scratch_.get(), stream_.get()); });
+    fastest_.run = [this, graph](void*, peers::StreamHandle) { stream_.launch(graph); };
+  }
 
  private:
   double time(const peers::Call& call) {
@@ -157,12 +162,17 @@ u64 Trial::scratch_of(const Comparison& comparison) {
   return fresh.peak_bytes();
 }
 
-Figures Trial::measure(const Comparison& comparison, Rival& rival) {
-  const double copying = copy_microseconds(stream_, comparison.bytes);
+Figures Trial::measure(const Comparison& direct, Rival& rival, Timing timing) {
+  const double copying = copy_microseconds(stream_, direct.bytes);
+  Comparison comparison = direct;
+  if (timing.in_graph) {
+    comparison.ptxx = [graph = stream_.capture([&] { direct.ptxx(stream_); })](Stream& stream) { stream.launch(graph); };
+    rival.replace_by_graph();
+  }
   run_expected(comparison, rival);
   verify(comparison);
   const std::vector<double> times =
-      alternate({[&] { return time_ptxx(comparison); }, [&] { return rival.time(); }}, row_microseconds);
+      alternate({[&] { return time_ptxx(comparison); }, [&] { return rival.time(); }}, timing.microseconds);
   // State that a call leaves behind for the next could be wrong only now.
   run_expected(comparison, rival);
   verify(comparison);
@@ -172,13 +182,13 @@ Figures Trial::measure(const Comparison& comparison, Rival& rival) {
           .peer = rival.call().name,
           .target = comparison.target,
           .copy_share = copying / times[0],
-          .scratch_bytes = scratch_of(comparison),
+          .scratch_bytes = scratch_of(direct),
           .scratch_limit = rival.call().scratch_bytes + allowance + free_scratch_bytes};
 }
 
-void Trial::compare(const Comparison& comparison) {
+void Trial::compare(const Comparison& comparison, Timing timing) {
   Rival rival{comparison, stream_};
-  figures_ = measure(comparison, rival);
+  figures_ = measure(comparison, rival, timing);
 }
 
 void Trial::sweep(const std::vector<Variant>& variants, Comparison comparison) {
