@@ -29,8 +29,8 @@ struct Draw {
   std::size_t choice = 0;
 };
 
-/// Adds a case, which runs only under `--wide=SEED`, once for each seed given. A quarter of the draws time both sides as
-/// graphs. The comparison is used after `make` returns, so its functions must capture by value.
+/// Adds a case, which runs only under `--wide=SEED`, once for each seed given. A quarter of the draws time both sides
+/// as graphs. The comparison is used after `make` returns, so its functions must capture by value.
 void add_wide(const WideCase& description, const std::function<Comparison(Trial&, const Draw&)>& make);
 
 }  // namespace ptxx::bench

@@ -3,15 +3,33 @@
 #include <algorithm>
 #include <deque>
 
+#include "rotated_rows.hpp"
 #include "unaligned_rows.hpp"
 
 namespace ptxx {
 namespace {
 
+using collectives::RotatedRows;
 using collectives::UnalignedRows;
 
 AnyPointer run_in_tile(const AnyPointer& first, Tile tile, u32 row) {
   return first + block::position_in_tile(tile, row * tile.run);
+}
+
+// As `if_`, but a side that cannot run is not traced.
+template <class Yes, class No>
+void either(const Value<bool>& condition, const Yes& yes, const No& no) {
+  if (const auto known = condition.constant_bits()) { return *known != 0 ? yes() : no(); }
+  if_ (condition) {
+    yes();
+  } else {
+    no();
+  }
+}
+
+// Whether a tile that is not aligned can move as `RotatedRows`.
+Value<bool> can_rotate(const AnyPointer& first, Tile tile, const Value<u32>& count) {
+  return RotatedRows::can_move(first.element(), tile) ? Value<bool>{count >= block::tile_size(tile)} : false;
 }
 
 Value<bool> moves_in_runs(const AnyPointer& first, Tile tile, const Value<u32>& count) {
@@ -25,6 +43,8 @@ Layout packed_run(Layout element, u32 run) {
   const bool packs = element.size() < sizeof(u32) && array.size() % sizeof(u32) == 0;
   return packs ? Layout::array(Scalar::u32, array.size() / size_of(Scalar::u32)) : array;
 }
+
+Layout words_of(Layout run) { return Layout::array(Scalar::u32, run.size() / size_of(Scalar::u32)); }
 
 Items members_of(const AnyValue& array) {
   Items members;
@@ -41,6 +61,12 @@ class RunRegisters {
   }
 
   void assign(u32 row, const Items& run) { runs_[row] = bit_cast(aggregate_of(array_, run), packed_); }
+
+  void assign(const RotatedRows::Runs& runs) {
+    for (u32 row = 0; row < runs.size(); ++row) {
+      runs_[row] = bit_cast(aggregate_of(words_of(packed_), runs[row]), packed_);
+    }
+  }
 
   void load(u32 row, const AnyPointer& from) {
     const auto words = static_cast<u32>(packed_.members().size());
@@ -79,6 +105,11 @@ class PackedRuns {
 
   const AnyValue& operator[](u32 row) const { return runs_[row]; }
   [[nodiscard]] Items unpack(const AnyValue& run) const { return members_of(bit_cast(run, array_)); }
+  [[nodiscard]] RotatedRows::Runs words() const {
+    RotatedRows::Runs runs;
+    for (const AnyValue& run : runs_) { runs.push_back(members_of(bit_cast(run, words_of(packed_)))); }
+    return runs;
+  }
   void store(u32 row, const AnyPointer& to) const {
     ptxx::store(to.as(packed_.members().front().layout), members_of(runs_[row]));
   }
@@ -196,7 +227,9 @@ Items load(const AnyPointer& first, Tile tile, const Value<u32>& count, Location
   if_ (direct) {
     runs.load_all(first, tile);
   } else {
-    UnalignedRows{first, tile, count}.load([&](u32 row, const Items& run) { runs.assign(row, run); });
+    either(
+        can_rotate(first, tile, count), [&] { runs.assign(RotatedRows{first, tile}.load()); },
+        [&] { UnalignedRows{first, tile, count}.load([&](u32 row, const Items& run) { runs.assign(row, run); }); });
   }
   return runs.items();
 }
@@ -204,12 +237,15 @@ Items load(const AnyPointer& first, Tile tile, const Value<u32>& count, Location
 void store(const AnyPointer& first, Tile tile, const Value<u32>& count, const Items& items, Location where) {
   const AtLine at{where};
   const PackedRuns runs{first.element(), tile, items};
-  if_ (moves_in_runs(first, tile, count)) {
-    runs.store_all(first, tile);
-  } else {
+  const auto store_singly = [&] {
     const UnalignedRows rows{first, tile, count};
     for (u32 row = 0; row < tile.rows; ++row) { rows.store(row, runs.unpack(runs[row])); }
-  }
+  };
+  either(
+      moves_in_runs(first, tile, count), [&] { runs.store_all(first, tile); },
+      [&] {
+        either(can_rotate(first, tile, count), [&] { RotatedRows{first, tile}.store(runs.words()); }, store_singly);
+      });
 }
 
 }  // namespace block

@@ -96,7 +96,8 @@ void add_wide_forms() {
   };
   for (const Form form : {Form::out_of_place, Form::in_place, Form::view}) add("transform", wide_transform<T>, form);
   for (const Form form : {Form::out_of_place, Form::lambda, Form::view}) add("reduce", wide_sum<T>, form);
-  for (const Form form : {Form::out_of_place, Form::in_place, Form::lambda, Form::view}) add("scan", wide_scan<T>, form);
+  for (const Form form : {Form::out_of_place, Form::in_place, Form::lambda, Form::view})
+    add("scan", wide_scan<T>, form);
 }
 
 const Rows core_wide_rows{[] {

@@ -166,7 +166,9 @@ Figures Trial::measure(const Comparison& direct, Rival& rival, Timing timing) {
   const double copying = copy_microseconds(stream_, direct.bytes);
   Comparison comparison = direct;
   if (timing.in_graph) {
-    comparison.ptxx = [graph = stream_.capture([&] { direct.ptxx(stream_); })](Stream& stream) { stream.launch(graph); };
+    comparison.ptxx = [graph = stream_.capture([&] { direct.ptxx(stream_); })](Stream& stream) {
+      stream.launch(graph);
+    };
     rival.replace_by_graph();
   }
   run_expected(comparison, rival);

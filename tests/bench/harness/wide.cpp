@@ -100,7 +100,8 @@ void add_wide(const WideCase& description, const std::function<Comparison(Trial&
     const auto row = std::make_shared<DrawnRow>();
     row->make = [=](Trial& trial) { return make(trial, draw); };
     row->in_graph = !description.waits && random() % draws_for_each_graph == 0;
-    register_row(name_of_draw(description, draw, row->in_graph), run_next_row, [row] { waiting_rows().push_back(row); });
+    register_row(name_of_draw(description, draw, row->in_graph), run_next_row,
+                 [row] { waiting_rows().push_back(row); });
   }
 }
 

@@ -80,27 +80,37 @@ TEST_CASE("a scan of several items a thread can continue from its total") {
   CHECK(first_difference(out.download(), maps) == -1);
 }
 
-TEST_CASE("a tile moves whole at any alignment and length") {
-  const u32 threads = GENERATE(33U, 64U);
-  const Tile tile = GENERATE(Tile{8, 3}, Tile{.run = 3}, Tile{.rows = 2});
-  const auto number =
-      kernel("number", {.block = threads}, [=](Global<const u16> in, Global<u16> out, Value<u32> count) {
-        Items items = block::load(in, tile, count);
-        for (u32 item = 0; item < items.size(); ++item)
-          items[item] = convert<u16>(items[item] + block::position_in_tile(tile, item));
-        block::store(out, tile, count, items);
-      });
+template <class T>
+void check_tile_moves(u32 threads, Tile tile) {
+  const auto number = kernel("number", {.block = threads}, [=](Global<const T> in, Global<T> out, Value<u32> count) {
+    Items items = block::load(in, tile, count);
+    for (u32 item = 0; item < items.size(); ++item)
+      items[item] = convert<T>(items[item] + block::position_in_tile(tile, item));
+    block::store(out, tile, count, items);
+  });
   const Stream stream{test_device()};
   for (const u32 count : {1U, 31U, threads * tile.items() - 1, threads * tile.items()}) {
-    for (const std::size_t offset : {0U, 1U, 4U}) {
-      std::vector<u16> values = random_vector<u16>(count, count);
-      const Margined<u16> out{stream, count, offset / 2};
-      const Margined<u16> in{stream, values, offset};
+    for (std::size_t offset = 0; offset < 16 / sizeof(T); ++offset) {
+      CAPTURE(sizeof(T), threads, tile.run, tile.rows, count, offset);
+      std::vector<T> values = random_vector<T>(count, count);
+      const Margined<T> out{stream, count, offset * 3 % 16};
+      const Margined<T> in{stream, values, offset};
       stream.launch(number, {.grid = 1}, in.span(), out.span(), count);
-      for (u32 index = 0; index < count; ++index) values[index] = static_cast<u16>(values[index] + index);
+      stream.launch(number, {.grid = 1}, in.span(), in.span(), count);
+      for (u32 index = 0; index < count; ++index) values[index] = static_cast<T>(values[index] + index);
       CHECK(first_difference(out.download(), values) == -1);
+      CHECK(first_difference(in.download(), values) == -1);
     }
   }
+}
+
+TEST_CASE("a tile moves whole at any alignment and length, also in place") {
+  const u32 threads = GENERATE(33U, 64U);
+  for (const Tile tile : {Tile{16, 1}, Tile{4, 3}, Tile{48, 2}, Tile{12, 1}}) check_tile_moves<u8>(threads, tile);
+  for (const Tile tile : {Tile{8, 3}, Tile{4, 2}, Tile{.run = 3}, Tile{.rows = 2}})
+    check_tile_moves<u16>(threads, tile);
+  for (const Tile tile : {Tile{4, 2}, Tile{6, 1}}) check_tile_moves<u32>(threads, tile);
+  check_tile_moves<u64>(threads, {4, 2});
 }
 
 TEST_CASE("collectives assemble for every target") {

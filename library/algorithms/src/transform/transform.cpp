@@ -3,16 +3,25 @@
 #include <algorithm>
 
 #include "base/plan.hpp"
+#include "base/streaming.hpp"
 
 namespace ptxx::algorithms {
 namespace {
 
-void copy_one_tile(const TiledView& in, const TiledView& out, Tile tile) {
-  const Value<u64> first = block_index(Axis::x) * u64{block::tile_size(tile)};
-  if_ (first < in.size()) {
-    const Value count = count_in_tile(first, in.size(), tile);
-    out.store(first, tile, count, in.load(first, tile, count));
-  }
+void copy_kernel(const TiledView& in, const TiledView& out, Value<u32> head, Tile tile) {
+  const u32 size = block::tile_size(tile);
+  stream_items(
+      in.size(), head, tile, [&](const Value<u64>& first) { out.store(first, tile, size, in.load(first, tile, size)); },
+      [&](const Value<u64>& index) { out.write(index, in.read(index)); });
+}
+
+// The elements before the output's first whole line of the cache, unless skipping them would spoil aligned inputs.
+u32 head_of(const View& in, const View& out) {
+  if (in.widest_in_memory() != 0 && in.is_aligned() && !out.is_aligned()) { return 0; }
+  constexpr u32 line_bytes = 128;
+  const u32 bytes = out.element.size();
+  const u32 to_line = -static_cast<u32>(out.memory.address()) % line_bytes;
+  return run_length(bytes) * bytes == max_access_bytes && to_line % bytes == 0 ? to_line / bytes : 0;
 }
 
 }  // namespace
@@ -22,10 +31,11 @@ void copy_view(OnStream stream, std::string_view call, const View& in, const Vie
   plan.require_same_length(in, "inputs", out, "outputs");
   plan.require_usable({in}, {out}, {}, Plan::InPlace::allowed);
   const u32 run = run_length(std::max(in.widest_in_memory(), out.widest_in_memory()));
-  const TransformTuning tuning = WithTuning<TransformTuning>::or_else({});
+  const TransformTuning tuning = WithTuning<TransformTuning>::or_else({.rows = in.is_aligned() ? 1U : 2U});
   const Tile tile{run, tuning.rows};
-  plan.launch(call, {.block = tuning.threads}, copy_one_tile, in, out, tile)
-      .blocks(tiles_covering(in.size, tuning.threads * tile.items()));
+  const u32 head = head_of(in, out);
+  plan.launch(call, {.block = tuning.threads}, copy_kernel, in, out, head, tile)
+      .blocks(streaming_blocks(in.size, head, tuning.threads, tile));
   plan.run();
 }
 
