@@ -14,6 +14,8 @@ struct StreamLease {
 
   Device device;
   std::shared_ptr<StreamState> state;
+  /// Null for ptxx's pool.
+  std::shared_ptr<Allocator> allocator;
 };
 
 struct EventState {

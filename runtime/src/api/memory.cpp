@@ -18,8 +18,8 @@ void require_equal_lengths(std::string_view call, u64 from_bytes, u64 to_bytes, 
 
 bool is_counted(const Block& block) { return block.kind == Block::Kind::device; }
 
-std::optional<Storage> allocate_storage(const Device& device, StreamState& stream, u64 count, u64 element_bytes,
-                                        bool optional) {
+std::optional<Storage> allocate_storage(const StreamLease& lease, u64 count, u64 element_bytes, bool optional) {
+  StreamState& stream = *lease.state;
   DeviceState& state = stream.device();
   u64 bytes = 0;
   // A recorder's memory is free, but its addresses must not wrap.
@@ -29,8 +29,9 @@ std::optional<Storage> allocate_storage(const Device& device, StreamState& strea
     state.memory().throw_out_of_memory(fmt::format("{} elements of {} bytes", count, element_bytes));
   }
   if (bytes == 0) { return Storage{}; }
-  SharedBlock block = state.memory().allocate(stream, state.captures().of(stream), {bytes, true, optional});
-  return block ? std::optional{make_storage(device, std::move(block), bytes)} : std::nullopt;
+  SharedBlock block = state.memory().allocate(stream, state.captures().of(stream),
+                                              {.bytes = bytes, .optional = optional, .allocator = lease.allocator});
+  return block ? std::optional{make_storage(lease.device, std::move(block), bytes)} : std::nullopt;
 }
 
 }  // namespace
@@ -62,13 +63,24 @@ bool AnySpan::on_other_device_than(const AnySpan& other) const noexcept {
   return is_live(owner_) && is_live(other.owner_) && owner_.slot->block->device != other.owner_.slot->block->device;
 }
 
+Stream Stream::with_allocator(std::shared_ptr<Allocator> allocator) const {
+  auto lease = std::make_shared<runtime::StreamLease>(*device_, lease_->state);
+  state_->timeline().attach();
+  if (allocator && !is_recording()) {
+    // The allocator is given the handle, and may put work of its own on the stream.
+    state_->timeline().expose();
+    lease->allocator = std::move(allocator);
+  }
+  return Stream{std::move(lease)};
+}
+
 runtime::Storage Stream::storage(u64 count, u64 element_bytes) const {
-  std::optional<runtime::Storage> found = runtime::allocate_storage(*device_, *state_, count, element_bytes, false);
+  std::optional<runtime::Storage> found = runtime::allocate_storage(*lease_, count, element_bytes, false);
   return found ? std::move(*found) : runtime::Storage{};
 }
 
 std::optional<runtime::Storage> Stream::try_storage(u64 count, u64 element_bytes) const {
-  return runtime::allocate_storage(*device_, *state_, count, element_bytes, true);
+  return runtime::allocate_storage(*lease_, count, element_bytes, true);
 }
 
 runtime::Storage Stream::reply_storage(u64 count, u64 element_bytes) const {

@@ -18,6 +18,25 @@ void give_back(DeviceState& device, StreamState* stream, std::vector<BlockCache:
   device.retire([&device, release_on, all = std::move(entries)] { release_on(device.side_stream(), all); });
 }
 
+// Returns 0 if the block's allocator has no memory left.
+u64 take_from_allocator(const Block& block) {
+  void* const memory = block.allocator->allocate(block.capacity, block.home->handle());
+  if (address_of(memory) % Allocator::alignment == 0) { return address_of(memory); }
+  block.allocator->release(memory, block.capacity, block.home->handle());
+  throw Error(ErrorKind::configuration,
+              fmt::format("allocate: the stream's allocator gave the address {}; it must give multiples of {}", memory,
+                          Allocator::alignment));
+}
+
+// The allocator may wait for locks of its own, such as Python's, so the stream's lock is not held while it runs.
+void return_to_allocator(DeviceState& device, const Block& block) {
+  const auto release_on = [allocator = block.allocator, memory = host_pointer(block.address),
+                           bytes = block.capacity](CUstream stream) { allocator->release(memory, bytes, stream); };
+  const auto nothing = [] {};
+  if (!block.shared && block.home->timeline().if_open(nothing)) { return release_on(block.home->handle()); }
+  device.retire([&device, release_on] { release_on(device.side_stream()); });
+}
+
 }  // namespace
 
 bool Memory::obtain(Block& block, bool captured, const Need& need) {
@@ -32,6 +51,9 @@ bool Memory::obtain(Block& block, bool captured, const Need& need) {
   if (captured) {
     block.address = backend.allocate(device_->side_stream(), block.capacity);
     backend.synchronize(device_->side_stream());
+  } else if (block.allocator) {
+    block.address = take_from_allocator(block);
+    block.birth = block.home->timeline().advance();
   } else {
     block.address = block.home->cache().take(block.capacity);
     if (block.address == 0) { block.address = backend.allocate(block.home->handle(), block.capacity); }
@@ -42,8 +64,10 @@ bool Memory::obtain(Block& block, bool captured, const Need& need) {
 
 SharedBlock Memory::allocate(StreamState& stream, const std::shared_ptr<Capture>& capture, const Need& need) {
   device_->collect();
+  // A graph's memory must stay valid between replays, and another allocator might spoil the capture.
+  std::shared_ptr<Allocator> allocator = capture ? nullptr : need.allocator;
   // The simulator gets exact sizes and fresh addresses, so that it can judge every access.
-  const u64 capacity = device_->is_gpu() ? BlockCache::capacity_for(need.bytes) : need.bytes;
+  const u64 capacity = device_->is_gpu() && !allocator ? BlockCache::capacity_for(need.bytes) : need.bytes;
   if (capture && need.counted) {
     if (SharedBlock spare = capture->take_spare(stream, capacity)) { return spare; }
   }
@@ -51,12 +75,14 @@ SharedBlock Memory::allocate(StreamState& stream, const std::shared_ptr<Capture>
   block->capacity = capacity;
   block->home = stream.shared_from_this();
   block->capture = capture;
+  block->allocator = std::move(allocator);
   if (!obtain(*block, capture != nullptr, need)) {
     if (need.optional) { return nullptr; }
     device_->reclaim();
     if (!obtain(*block, capture != nullptr, need)) {
+      const std::string_view source = block->allocator ? " from the stream's allocator" : "";
       block.reset();
-      throw_out_of_memory(fmt::format("{} bytes", need.bytes));
+      throw_out_of_memory(fmt::format("{} bytes{}", need.bytes, source));
     }
   }
   if (capture) { capture->keep(block); }
@@ -99,6 +125,7 @@ void Memory::release(Block& block) noexcept {
   }
   if (block.address == 0 || block.kind == Block::Kind::module_global) { return; }
   succeeds([&] {
+    if (block.allocator) { return return_to_allocator(*device_, block); }
     if (block.kind == Block::Kind::device) { return release_device_memory(block); }
     const auto unpin = [&backend = device_->backend(), address = block.address, bytes = block.capacity] {
       backend.release_pinned(address, bytes);

@@ -3,6 +3,8 @@
 
 #include "core/timeline.hpp"
 
+#include <ptxx/runtime/allocator.hpp>
+
 #include <map>
 #include <unordered_map>
 
@@ -33,6 +35,8 @@ struct Block {
   u64 birth = 0;
   /// The capture that it was allocated under.
   std::weak_ptr<Capture> capture;
+  /// Who gave it, unless ptxx's pool did.
+  std::shared_ptr<Allocator> allocator;
   /// The module of a global.
   std::shared_ptr<Program> program;
   /// Whether streams other than `home` may have used it.
@@ -95,6 +99,8 @@ struct Need {
   bool counted = true;
   /// Whether to give null, rather than wait for memory or throw.
   bool optional = false;
+  /// Where to get it, instead of from ptxx's pool.
+  std::shared_ptr<Allocator> allocator{};
 };
 
 /// A device's allocations.

@@ -1,6 +1,7 @@
 // Ordered, asynchronous work on a device.
 #pragma once
 
+#include <ptxx/runtime/allocator.hpp>
 #include <ptxx/runtime/device.hpp>
 #include <ptxx/runtime/event.hpp>
 #include <ptxx/runtime/graph.hpp>
@@ -26,6 +27,9 @@ class Stream {
   explicit Stream(const Device& device);
   /// Uses somebody else's stream, which must outlive the borrow. Making and dropping a borrow never waits.
   [[nodiscard]] static Stream borrow(const Device& device, CUstream handle);
+  /// A handle to the same stream whose buffers, and whose primitives' scratch, come from `allocator`. Under capture, or
+  /// with a null allocator, they come from ptxx's pool.
+  [[nodiscard]] Stream with_allocator(std::shared_ptr<Allocator> allocator) const;
 
   [[nodiscard]] const Device& device() const noexcept { return *device_; }
   /// The driver's handle.
