@@ -21,7 +21,7 @@ endfunction()
 
 # Each folder under tests/LAYER that holds *_test.cpp files is one program, named after its path.
 function(ptxx_add_tests layer)
-  cmake_parse_arguments(PARSE_ARGV 1 tests ASSEMBLE "" "LINK;SEEDS")
+  cmake_parse_arguments(PARSE_ARGV 1 tests ASSEMBLE "" "LINK;VARIANTS")
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${layer}/*_test.cpp)
   list(TRANSFORM files REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
   list(REMOVE_DUPLICATES folders)
@@ -32,9 +32,13 @@ function(ptxx_add_tests layer)
     target_compile_options(${target} PRIVATE -O0)
     # A program whose cases all skip has not failed.
     add_test(NAME ${folder} COMMAND ${target} --allow-running-no-tests)
-    foreach(seed IN LISTS tests_SEEDS)
-      add_test(NAME ${folder}/seed_${seed} COMMAND ${target} --allow-running-no-tests)
-      set_tests_properties(${folder}/seed_${seed} PROPERTIES ENVIRONMENT "PTXX_DEVICE=simulator;PTXX_SEED=${seed}")
+    # The same again on the simulator, each time with another seed and the limits of an architecture.
+    set(seed 0)
+    foreach(chip IN LISTS tests_VARIANTS)
+      math(EXPR seed "${seed} + 1")
+      add_test(NAME ${folder}/${chip} COMMAND ${target} ~[own_simulator] --allow-running-no-tests)
+      set_tests_properties(${folder}/${chip} PROPERTIES
+                           ENVIRONMENT "PTXX_DEVICE=simulator;PTXX_SEED=${seed};PTXX_TARGET=${chip}")
     endforeach()
     if(tests_ASSEMBLE)
       ptxx_assemble_modules_of(${folder})
@@ -50,8 +54,10 @@ include(simulator/cuda/compile.cmake)
 ptxx_add_tests(runtime LINK ptxx_runtime)
 add_subdirectory(runtime)
 ptxx_add_tests(dsl LINK ptxx_dsl ptxx_runtime ASSEMBLE)
-ptxx_add_tests(collectives LINK ptxx_collectives ptxx_runtime ASSEMBLE SEEDS 1 2)
-ptxx_add_tests(algorithms LINK ptxx_algorithms ASSEMBLE SEEDS 1 2)
+ptxx_add_tests(collectives LINK ptxx_collectives ptxx_runtime ASSEMBLE VARIANTS sm_75 sm_80)
+ptxx_add_tests(algorithms LINK ptxx_algorithms ASSEMBLE VARIANTS sm_75 sm_80)
+add_test(NAME algorithms/checked/alone COMMAND test_algorithms_checked [alone] --allow-running-no-tests)
+set_tests_properties(algorithms/checked/alone PROPERTIES RUN_SERIAL ON)
 
 # Each file in a folder called must_not_compile is one run of the compiler.
 list(TRANSFORM ptxx_include_folders PREPEND -I OUTPUT_VARIABLE include_flags)

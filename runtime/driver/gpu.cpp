@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace ptxx::runtime {
 namespace driver {
 namespace {
@@ -39,9 +41,25 @@ DeviceProperties query_properties(int device) {
           .max_grid = query_size(code::max_grid_x)};
 }
 
+DeviceProperties limited_to(std::optional<Target> target, DeviceProperties own) {
+  if (!target) { return own; }
+  if (Target{target->major(), target->minor()} > own.target) {
+    throw Error(ErrorKind::device, fmt::format("PTXX_TARGET is {}, but {} is {}; name that or an older architecture",
+                                               target->name(), own.name, own.target.name()));
+  }
+  const DeviceProperties older = typical_gpu(*target);
+  own.target = *target;
+  for (const auto limit : {&DeviceProperties::shared_bytes_per_block, &DeviceProperties::shared_bytes_per_multiprocessor,
+                           &DeviceProperties::threads_per_multiprocessor, &DeviceProperties::blocks_per_multiprocessor}) {
+    own.*limit = std::min(own.*limit, older.*limit);
+  }
+  return own;
+}
+
 class Gpu : public Backend {
  public:
-  explicit Gpu(int ordinal) : ordinal_(ordinal), primary_(ordinal) {}
+  Gpu(int ordinal, std::optional<Target> target)
+      : ordinal_(ordinal), primary_(ordinal), properties_(limited_to(target, query_properties(primary_.device()))) {}
 
   DeviceProperties properties() override { return properties_; }
   [[nodiscard]] std::optional<int> ordinal() const noexcept override { return ordinal_; }
@@ -179,7 +197,7 @@ class Gpu : public Backend {
   int ordinal_;
   PrimaryContext primary_;
   Context context_ = primary_.get();
-  DeviceProperties properties_ = query_properties(primary_.device());
+  DeviceProperties properties_;
   DevicePool pool_{primary_, properties_.memory / share_of_memory_kept};
   PinnedPool pinned_{context_};
   EventPool timed_events_{context_, 0};
@@ -190,6 +208,8 @@ class Gpu : public Backend {
 }  // namespace
 }  // namespace driver
 
-std::unique_ptr<Backend> open_gpu(int ordinal) { return std::make_unique<driver::Gpu>(ordinal); }
+std::unique_ptr<Backend> open_gpu(int ordinal, std::optional<Target> target) {
+  return std::make_unique<driver::Gpu>(ordinal, target);
+}
 
 }  // namespace ptxx::runtime

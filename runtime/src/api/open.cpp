@@ -31,6 +31,13 @@ u64 default_seed() {
   throw Error(ErrorKind::configuration, fmt::format("PTXX_SEED is '{}'; set it to a whole number", text));
 }
 
+std::optional<Target> chosen_target() {
+  const std::string_view name = environment("PTXX_TARGET");
+  try {
+    return name.empty() ? std::nullopt : std::optional{Target::parse(name)};
+  } catch (const Error& error) { throw Error(error.kind(), fmt::format("PTXX_TARGET: {}", error.what())); }
+}
+
 /// The GPUs and the default simulator, which stay open until the process exits, as their contexts and caches are dear.
 struct OpenDevices {
   std::mutex mutex;
@@ -58,9 +65,10 @@ Device shared_device(int key) {
   OpenDevices& open = open_devices();
   const std::scoped_lock lock{open.mutex};
   if (const auto found = open.devices.find(key); found != open.devices.end()) { return found->second; }
+  const std::optional<Target> target = chosen_target();
   const Device device = key == default_simulator_key
-                            ? Device::simulator()
-                            : runtime::Access::device(std::make_shared<runtime::DeviceState>(runtime::open_gpu(key)));
+                            ? Device::simulator({.target = target.value_or(SimulatorOptions{}.target)})
+                            : runtime::Access::device(std::make_shared<runtime::DeviceState>(runtime::open_gpu(key, target)));
   // Registered after the driver's own handlers, so that it runs before them.
   static_cast<void>(std::atexit(close_open_devices));
   return open.devices.emplace(key, device).first->second;

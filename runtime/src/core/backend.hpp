@@ -115,7 +115,8 @@ inline std::atomic<u64>& graphs_destroyed() noexcept {
 
 /// The number of GPUs. Throws if there is a driver, and it is broken or too old.
 [[nodiscard]] int gpu_count();
-[[nodiscard]] std::unique_ptr<Backend> open_gpu(int ordinal);
+/// Given a target, the GPU presents itself as a chip of that architecture, which must not be newer than its own.
+[[nodiscard]] std::unique_ptr<Backend> open_gpu(int ordinal, std::optional<Target> target);
 [[nodiscard]] std::string_view driver_name_of(CUkernel kernel);
 
 [[nodiscard]] std::unique_ptr<Backend> open_simulator(const SimulatorOptions& options, u64 seed);

@@ -180,6 +180,19 @@ TEST_CASE("no GPU means the simulator, said once, but a broken driver is an erro
         }).starts_with("Device::gpu: there is no NVIDIA GPU"));
 }
 
+TEST_CASE("PTXX_TARGET makes a GPU stand in for an older one, and for no other") {
+  const auto open_as = [](const char* target) {
+    return in_child({}, [=] {
+      setenv("PTXX_TARGET", target, 1);
+      const DeviceProperties limits = Device::open().properties();
+      expect(limits.target == sm_75 && limits.shared_bytes_per_block == 64 << 10, "the older limits");
+    });
+  };
+  CHECK(open_as("sm_75").empty());
+  CHECK(open_as("sm_100") == "PTXX_TARGET is sm_100, but Fake is sm_90; name that or an older architecture");
+  CHECK(open_as("turing").starts_with("PTXX_TARGET: "));
+}
+
 TEST_CASE("two GPUs work side by side, and refuse each other's memory") {
   const std::string report = in_child({}, [] {
     setenv("PTXX_DEVICE", "1", 1);
