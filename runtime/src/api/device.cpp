@@ -64,17 +64,20 @@ void Device::load(std::span<const KernelRequest> requests, std::span<LoadedKerne
     throw Error(ErrorKind::length, fmt::format("load: {} requests but room for {} kernels; the lengths must match",
                                                requests.size(), kernels.size()));
   }
-  std::size_t hits = 0;
-  for (; hits < requests.size(); ++hits) {
-    runtime::SharedKernel kernel = state_->cache().find(requests[hits]);
-    if (!kernel) { break; }
-    runtime::Access::fill(kernels[hits], *this, std::move(kernel));
+  std::vector<runtime::SharedKernel> found;
+  for (const KernelRequest& request : requests) { found.push_back(state_->cache().find(request.identity, request.name)); }
+  state_->cache().compile(requests, found);
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    runtime::Access::fill(kernels[index], *this, std::move(found[index]));
   }
-  if (hits == requests.size()) { return; }
-  std::vector<runtime::SharedKernel> rest;
-  for (const KernelRequest& request : requests.subspan(hits)) { rest.push_back(state_->cache().find(request)); }
-  state_->cache().compile(requests.subspan(hits), rest);
-  for (runtime::SharedKernel& kernel : rest) { runtime::Access::fill(kernels[hits++], *this, std::move(kernel)); }
+}
+
+LoadedKernel Device::find_loaded(KernelIdentity identity, std::string_view name) const {
+  LoadedKernel kernel;
+  if (runtime::SharedKernel found = state_->cache().find(identity, name)) {
+    runtime::Access::fill(kernel, *this, std::move(found));
+  }
+  return kernel;
 }
 
 }  // namespace ptxx

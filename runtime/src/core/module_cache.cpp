@@ -12,16 +12,16 @@ bool is_in_use(const LoadedModule& module) {
 
 }  // namespace
 
-SharedKernel ModuleCache::find(const KernelRequest& request) {
+SharedKernel ModuleCache::find(KernelIdentity identity, std::string_view name) {
   const std::scoped_lock lock{mutex_};
-  const auto found = by_identity_.find(request.identity);
+  const auto found = by_identity_.find(identity);
   if (found == by_identity_.end()) { return nullptr; }
   by_use_.splice(by_use_.begin(), by_use_, found->second);
-  return found->second->second.kernel(request.name, "load");
+  return found->second->second.kernel(name, "load");
 }
 
 SharedKernel ModuleCache::get(const KernelRequest& request) {
-  SharedKernel kernel = find(request);
+  SharedKernel kernel = find(request.identity, request.name);
   if (!kernel) { compile({&request, 1}, {&kernel, 1}); }
   return kernel;
 }

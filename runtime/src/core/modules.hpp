@@ -43,7 +43,7 @@ class ModuleCache {
   explicit ModuleCache(DeviceState& device) : device_(&device) {}
 
   /// The kernel, or null if its module is not loaded.
-  [[nodiscard]] SharedKernel find(const KernelRequest& request);
+  [[nodiscard]] SharedKernel find(KernelIdentity identity, std::string_view name);
   /// Fills the null entries of `kernels`, compiling in parallel.
   void compile(std::span<const KernelRequest> requests, std::span<SharedKernel> kernels);
   [[nodiscard]] SharedKernel get(const KernelRequest& request);

@@ -1,6 +1,8 @@
 // How each parameter of a kernel function gets its value from the host.
 #pragma once
 
+#include <bit>
+
 #include "base/device_view.hpp"
 
 namespace ptxx::algorithms {
@@ -13,7 +15,7 @@ struct Bound {
   std::vector<Operator> lambdas;
 
   // Layouts are never freed, so an address identifies one.
-  void fix(Layout layout) { text.add_bytes(&layout, sizeof layout); }
+  void fix(Layout layout) { text.add(std::bit_cast<u64>(layout)); }
 };
 
 // `Binding<P>` has the `Host` type that a parameter of type `P` is given as. `bind` records a host value, and `declare`

@@ -46,13 +46,13 @@ std::optional<View> Plan::optional_scratch(Layout element, u64 count) {
 }
 
 Step& Plan::add_step(std::string_view name, const KernelOptions& options, const void* body) {
-  Step& step = steps_.emplace_back(Step{name, options, device().target});
+  Step& step = steps_.emplace_back(name, options, device().target);
   // The library's text must not depend on where it was built.
   step.options_.line_info = false;
-  constexpr std::size_t usual_arguments = 12;
+  constexpr std::size_t usual_arguments = 20;
   step.bound_.arguments.reserve(usual_arguments);
   Hasher& text = step.bound_.text;
-  text.add_bytes(static_cast<const void*>(&body), sizeof body);
+  text.add(reinterpret_cast<std::uintptr_t>(body));
   text.add_text(name);
   const BlockShape block = options.block.value_or(BlockShape{});
   text.add(static_cast<u64>(block.x ^ block.y << 16 ^ block.z << 32));
@@ -61,7 +61,7 @@ Step& Plan::add_step(std::string_view name, const KernelOptions& options, const 
   return step;
 }
 
-void Plan::clear(const AnySpan& memory) { steps_.emplace_back(Step{{}, {}, device().target}).to_clear_ = memory; }
+void Plan::clear(const AnySpan& memory) { steps_.emplace_back("", KernelOptions{}, device().target).to_clear_ = memory; }
 
 void Plan::before_compiling(const Step& step) const {
   for (const Operator& lambda : step.bound_.lambdas) {
@@ -84,19 +84,11 @@ u64 Plan::capacity(Step& step) const {
 
 void Plan::load_kernels() {
   const auto lacks_kernel = [](const Step& step) { return step.blocks_ != 0 && !step.kernel_; };
-  // One kernel has nothing to compile beside, and small calls notice the two lists below.
-  if (std::ranges::count_if(steps_, lacks_kernel) <= 1) {
-    for (Step& step : steps_) {
-      if (lacks_kernel(step)) {
-        step.kernel_ = stream_.device().load({step.bound_.text.identity(), step.name_, step.ptx_});
-      }
-    }
-    return;
-  }
   std::vector<KernelRequest> requests;
   for (Step& step : steps_) {
     if (lacks_kernel(step)) { requests.push_back({step.bound_.text.identity(), step.name_, step.ptx_}); }
   }
+  if (requests.empty()) { return; }
   std::vector<LoadedKernel> kernels(requests.size());
   stream_.device().load(requests, kernels);
   for (auto kernel = kernels.begin(); Step & step : steps_) {

@@ -13,6 +13,9 @@ namespace ptxx::algorithms {
 // One launch of a plan. An empty grid, which is what it starts with, leaves it out.
 class Step {
  public:
+  Step(std::string_view name, const KernelOptions& options, Target target)
+      : name_(name), options_(options), bound_{target} {}
+
   Step& blocks(u64 count) {
     blocks_ = count;
     return *this;
@@ -33,8 +36,6 @@ class Step {
 
  private:
   friend class Plan;
-  Step(std::string_view name, const KernelOptions& options, Target target)
-      : name_(name), options_(options), bound_{target} {}
 
   std::string_view name_;
   KernelOptions options_;
@@ -88,6 +89,9 @@ class Plan {
                const typename BindingOf<Parameters>::Host&... values) {
     Step& step = add_step(name, options, reinterpret_cast<const void*>(body));
     (BindingOf<Parameters>::bind(step.bound_, values), ...);
+    step.kernel_ = stream_.device().find_loaded(step.bound_.text.identity(), name);
+    // Copying the values is a large part of a short call's cost.
+    if (step.kernel_) { return step; }
     step.ptx_ = [this, &step, body, values...](Target target) {
       before_compiling(step);
       return trace_ptx(step.name_, step.options_, target, [&] {

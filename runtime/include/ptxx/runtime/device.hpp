@@ -110,6 +110,8 @@ class Device {
   /// Fills `kernels[i]` for each `requests[i]`. Modules that the cache lacks are compiled in parallel.
   void load(std::span<const KernelRequest> requests, std::span<LoadedKernel> kernels) const;
   [[nodiscard]] LoadedKernel load(const KernelRequest& request) const;
+  /// The kernel if the cache has its module, and otherwise an empty handle.
+  [[nodiscard]] LoadedKernel find_loaded(KernelIdentity identity, std::string_view name) const;
 
   /// Compiles, in parallel, every kernel that `calls(stream)` would launch. Nothing runs.
   template <std::invocable<Stream&> Calls>
