@@ -49,8 +49,9 @@ DeviceProperties limited_to(std::optional<Target> target, DeviceProperties own) 
   }
   const DeviceProperties older = typical_gpu(*target);
   own.target = *target;
-  for (const auto limit : {&DeviceProperties::shared_bytes_per_block, &DeviceProperties::shared_bytes_per_multiprocessor,
-                           &DeviceProperties::threads_per_multiprocessor, &DeviceProperties::blocks_per_multiprocessor}) {
+  for (const auto limit :
+       {&DeviceProperties::shared_bytes_per_block, &DeviceProperties::shared_bytes_per_multiprocessor,
+        &DeviceProperties::threads_per_multiprocessor, &DeviceProperties::blocks_per_multiprocessor}) {
     own.*limit = std::min(own.*limit, older.*limit);
   }
   return own;

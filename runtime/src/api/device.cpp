@@ -65,7 +65,9 @@ void Device::load(std::span<const KernelRequest> requests, std::span<LoadedKerne
                                                requests.size(), kernels.size()));
   }
   std::vector<runtime::SharedKernel> found;
-  for (const KernelRequest& request : requests) { found.push_back(state_->cache().find(request.identity, request.name)); }
+  for (const KernelRequest& request : requests) {
+    found.push_back(state_->cache().find(request.identity, request.name));
+  }
   state_->cache().compile(requests, found);
   for (std::size_t index = 0; index < found.size(); ++index) {
     runtime::Access::fill(kernels[index], *this, std::move(found[index]));

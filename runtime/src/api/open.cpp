@@ -66,9 +66,10 @@ Device shared_device(int key) {
   const std::scoped_lock lock{open.mutex};
   if (const auto found = open.devices.find(key); found != open.devices.end()) { return found->second; }
   const std::optional<Target> target = chosen_target();
-  const Device device = key == default_simulator_key
-                            ? Device::simulator({.target = target.value_or(SimulatorOptions{}.target)})
-                            : runtime::Access::device(std::make_shared<runtime::DeviceState>(runtime::open_gpu(key, target)));
+  const Device device =
+      key == default_simulator_key
+          ? Device::simulator({.target = target.value_or(SimulatorOptions{}.target)})
+          : runtime::Access::device(std::make_shared<runtime::DeviceState>(runtime::open_gpu(key, target)));
   // Registered after the driver's own handlers, so that it runs before them.
   static_cast<void>(std::atexit(close_open_devices));
   return open.devices.emplace(key, device).first->second;

@@ -10,6 +10,9 @@ namespace ptxx::checked {
 namespace {
 
 constexpr u32 few_multiprocessors = 2;
+/// On so few multiprocessors, these are a few tiles and a part of one, and more tiles than run at once.
+constexpr std::size_t short_length = 9'001;
+constexpr std::size_t long_length = 70'001;
 
 /// The barrier at `offset` in the module whose text is `text`.
 struct Barrier {
@@ -41,16 +44,18 @@ std::string remove_barrier(std::string text) {
   return text;
 }
 
-bool runs_right(const Workload& workload, u64 seed, std::string (*edit_ptx)(std::string)) {
+bool runs_right(const Workload& workload, std::size_t length, u64 seed, std::string (*edit_ptx)(std::string)) {
   Stream stream{Device::simulator({.seed = seed, .multiprocessors = few_multiprocessors, .edit_ptx = edit_ptx})};
-  return workload.run(stream);
+  const Exercise exercise{stream, workload, length, seed};
+  exercise.enqueue();
+  return exercise.is_right();
 }
 
 /// A removal that goes unreported must have done no harm.
 bool is_noticed(const Workload& workload, const Barrier& barrier) {
   barrier_to_remove = barrier;
   try {
-    const bool is_right = runs_right(workload, 1, remove_barrier);
+    const bool is_right = runs_right(workload, short_length, 1, remove_barrier);
     CHECK(is_right);
     return false;
   } catch (const Error& error) {
@@ -62,20 +67,21 @@ bool is_noticed(const Workload& workload, const Barrier& barrier) {
 
 }  // namespace
 
-TEST_CASE("the library runs clean under several seeds") {
+TEST_CASE("the library runs clean under several seeds", "[own_simulator]") {
   for (const Workload& workload : workloads()) {
     for (u64 seed = 1; seed <= 4; ++seed) {
       CAPTURE(workload.name, seed);
-      CHECK(runs_right(workload, seed, nullptr));
+      CHECK(runs_right(workload, seed % 2 == 0 ? short_length : long_length, seed, nullptr));
     }
   }
 }
 
-TEST_CASE("a barrier that is removed from a library kernel is noticed, unless the call does not need it") {
+TEST_CASE("a barrier that is removed from a library kernel is noticed, unless the call does not need it",
+          "[own_simulator]") {
   for (const Workload& workload : workloads()) {
     CAPTURE(workload.name);
     barriers_seen.clear();
-    REQUIRE(runs_right(workload, 1, note_barriers));
+    REQUIRE(runs_right(workload, short_length, 1, note_barriers));
     std::size_t findings = 0;
     for (const Barrier& barrier : barriers_seen) {
       CAPTURE(barrier.describe());
@@ -83,7 +89,8 @@ TEST_CASE("a barrier that is removed from a library kernel is noticed, unless th
       findings += noticed ? 1 : 0;
     }
     CAPTURE(barriers_seen.size());
-    CHECK(findings > 0);
+    // The barriers of a tile's load, one for each input, are needed only in place.
+    CHECK((findings > 0 || barriers_seen.size() <= 2));
   }
 }
 

@@ -157,6 +157,9 @@ void add_sweeps() {
     add_tuning_sweep<u32>("reduce", sum_of<u32>, n, reductions);
     add_tuning_sweep<u32>("scan", scan_of<u32>, n, n == large ? pipelines : waves);
   }
+  Named<ScanTuning> middling = pipelines;
+  middling.insert(middling.end(), waves.begin(), waves.end());
+  add_tuning_sweep<u32>("scan", scan_of<u32>, 3'000'017, middling);
   add_tuning_sweep<u8>("scan", scan_of<u8>, large, pipelines);
   add_tuning_sweep<u64>("scan", scan_of<u64>, large / 2, pipelines);
 }

@@ -61,7 +61,9 @@ Step& Plan::add_step(std::string_view name, const KernelOptions& options, const 
   return step;
 }
 
-void Plan::clear(const AnySpan& memory) { steps_.emplace_back("", KernelOptions{}, device().target).to_clear_ = memory; }
+void Plan::clear(const AnySpan& memory) {
+  steps_.emplace_back("", KernelOptions{}, device().target).to_clear_ = memory;
+}
 
 void Plan::before_compiling(const Step& step) const {
   for (const Operator& lambda : step.bound_.lambdas) {
