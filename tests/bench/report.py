@@ -5,9 +5,16 @@ import json
 import math
 import re
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 from xml.sax.saxutils import escape
+
+SORT_DISTRIBUTIONS = ("uniform", "normal", "Zipf", "few distinct", "20-bit", "timestamps", "Morton", "clusters",
+                      "periodic", "sorted", "reversed", "constant")
+SORT_SIZES = ("2^24", "2^28")
+# What the geometric mean over those distributions must reach, at each of those sizes.
+SORT_TARGETS = {"u32": 2, "u64": 3, "u32+u32": 1.35, "u64+u32": 2.5}
 
 
 @dataclass
@@ -72,10 +79,26 @@ def summary(rows):
          for name, group in groups.items() if group])
 
 
-def details(rows):
-    def marked(text, missed):
-        return f"**{text}**" if missed else text
+def marked(text, missed):
+    return f"**{text}**" if missed else text
 
+
+def sort_means(rows):
+    """A line for each type and size whose distributions have all been timed."""
+    ratios = {row.name: row.ratio for row in rows}
+    lines = []
+    for (types, target), size in product(SORT_TARGETS.items(), SORT_SIZES):
+        found = [(ratios.get(f"sort/{types}/{name}/{size}"), name) for name in SORT_DISTRIBUTIONS]
+        if all(ratio for ratio, _ in found):
+            mean = geometric_mean(ratio for ratio, _ in found)
+            worst, worst_name = min(found)
+            lines.append([f"`{types}`", size, marked(f"{mean:.2f}x", mean < target), f"{target:g}x",
+                          f"{marked(f'{worst:.2f}x', worst < 1)} ({worst_name})"])
+    heading = [f"Sorting {len(SORT_DISTRIBUTIONS)} distributions", "Size", "Geometric mean", "Target", "Worst"]
+    return markdown_table(heading, lines) if lines else ""
+
+
+def details(rows):
     return markdown_table(
         ["Work", "ptxx, µs", "Peer, µs", "Ratio", "Target", "Share of copy", "Scratch / limit, MiB", "Peer"],
         [[row.name, f"{row.time:.1f}", f"{row.peer_time:.1f}", marked(f"{row.ratio:.2f}x", row.ratio < row.target),
@@ -122,6 +145,8 @@ def main():
     device = ", ".join(devices)
     print(f"Measured on {device}. Bold figures miss their target or limit.\n")
     print(summary(rows))
+    if means := sort_means(rows):
+        print(means)
     print(details(headline if arguments.headline else rows))
     for name, message in failures.items():
         print(f"- **{name} failed:** {message}")
