@@ -67,4 +67,10 @@ AnyValue block::reduce_first(const Value<u32>& threads, const AnyValue& value, c
   return total;
 }
 
+AnyValue collectives::reduce_items(Group group, const Items& items, const Combine& op) {
+  const AnyValue own = op.fold(items);
+  return group == Group::warp ? warp::reduce_first(warp::lane_count(), own, op, {})
+                              : block::reduce_first(block_size(), own, op, {});
+}
+
 }  // namespace ptxx

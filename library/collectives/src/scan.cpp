@@ -90,9 +90,9 @@ Scanned<Items, Dynamic> scan_in_thread(const Partial& before, std::span<const An
   return found;
 }
 
-Scanned<Items, Dynamic> collectives::scan_items(ScanRows scan_rows, const Items& items, const Combine& op,
+Scanned<Items, Dynamic> collectives::scan_items(Group group, const Items& items, const Combine& op,
                                                 const Partial& initial) {
-  const RowScan rows = scan_rows({op.fold(items)}, op, {});
+  const RowScan rows = (group == Group::warp ? warp::scan_rows : block::scan_rows)({op.fold(items)}, op, {});
   Scanned<Items, Dynamic> found = scan_in_thread(op.join(initial, rows.before.front()), items, op);
   found.total = op.append(initial, rows.total);
   return found;

@@ -43,25 +43,66 @@ Numbers after_step(const Holding& holding, const Numbers& given, const std::func
   return stream.download(out);
 }
 
-// `expected(numbers, i)` is what place `i` of a group with those numbers must become.
-void check_step(const Holding& holding, bool by_warp, const Numbers& given,
-                const std::function<Items(const Items&)>& step,
-                const std::function<i32(const Numbers&, i32)>& expected) {
+// `expected(numbers)` is what a group with those numbers must become.
+void check_groups(const Holding& holding, bool by_warp, const Numbers& given,
+                  const std::function<Items(const Items&)>& step,
+                  const std::function<Numbers(const Numbers&)>& expected) {
   CAPTURE(holding.threads(), by_warp);
   const u32 group_size = by_warp ? 32 * holding.items : holding.size();
   Numbers all;
   for (u32 first = 0; first < given.size(); first += group_size) {
-    const Numbers group(given.begin() + first, given.begin() + std::min(first + group_size, holding.size()));
-    for (i32 place = 0; place < std::ssize(group); ++place) all.push_back(expected(group, place));
+    const Numbers group =
+        expected({given.begin() + first, given.begin() + std::min(first + group_size, holding.size())});
+    all.insert(all.end(), group.begin(), group.end());
   }
   CHECK(first_difference(after_step(holding, given, step), all) == -1);
+}
+
+// `expected(numbers, i)` is what place `i` of a group with those numbers must become.
+void check_step(const Holding& holding, bool by_warp, const Numbers& given,
+                const std::function<Items(const Items&)>& step,
+                const std::function<i32(const Numbers&, i32)>& expected) {
+  check_groups(holding, by_warp, given, step, [&](const Numbers& group) {
+    Numbers all;
+    for (i32 place = 0; place < std::ssize(group); ++place) all.push_back(expected(group, place));
+    return all;
+  });
+}
+
+// Calls `check(by_warp, holding)` for warps and for blocks.
+void for_all_groups(const std::function<void(bool, const Holding&)>& check) {
+  for (const bool by_warp : {true, false}) {
+    for (const Holding& holding : holdings) check(by_warp, holding);
+  }
+}
+
+// Where this thread's items are among its group's.
+Items own_places(bool by_warp, u32 items) {
+  const Value<u32> rank = by_warp ? Value<u32>{lane_index()} : Value<u32>{thread_index()};
+  Items places;
+  for (u32 item = 0; item < items; ++item) places.emplace_back(rank * items + item);
+  return places;
+}
+
+Items each(Items items, const std::function<AnyValue(const AnyValue&)>& change) {
+  for (AnyValue& item : items) item = change(item);
+  return items;
+}
+
+// The places of the numbers in their stable order.
+Numbers stable_places(const Numbers& numbers, const std::function<bool(i32, i32)>& less, u32 count = ~0U) {
+  Numbers places(numbers.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::stable_sort(places.begin(), places.begin() + std::min<i64>(count, std::ssize(numbers)),
+                   [&](i32 a, i32 b) { return less(numbers[static_cast<u32>(a)], numbers[static_cast<u32>(b)]); });
+  return places;
 }
 
 i32 at_or(const Numbers& numbers, i64 place, i32 otherwise) {
   return place >= 0 && place < std::ssize(numbers) ? numbers[static_cast<std::size_t>(place)] : otherwise;
 }
 
-TEST_CASE("exchanges and scatters rearrange items") {
+TEST_CASE("exchanges rearrange items") {
   using enum Arrangement;
   for (const Holding& holding : holdings) {
     const Numbers given = random_vector<i32>(holding.size(), 1);
@@ -77,15 +118,74 @@ TEST_CASE("exchanges and scatters rearrange items") {
     CHECK(after_step(holding, given, [](const Items& x) {
             return block::exchange(block::exchange(x, striped, warp_striped), warp_striped, striped);
           }) == given);
-    const auto reverse = [&](const Items& x) {
-      Items places;
-      for (u32 item = 0; item < holding.items; ++item) {
-        places.emplace_back(holding.size() - 1 - (thread_index() * holding.items + item));
-      }
-      return block::scatter(x, places);
-    };
-    CHECK(after_step(holding, given, reverse) == Numbers(given.rbegin(), given.rend()));
   }
+}
+
+TEST_CASE("scatters and gathers move items by their places") {
+  for_all_groups([](bool by_warp, const Holding& holding) {
+    const Numbers given = random_vector<i32>(holding.size(), 1, -2, 140);
+    const auto rotate = [&](const Items& x) {
+      const Value<u32> size = (by_warp ? warp::lane_count() : Value<u32>{block_size()}) * holding.items;
+      const auto next = [&](const AnyValue& place) -> AnyValue { return (place + 1U) % size; };
+      return (by_warp ? warp::scatter : block::scatter)(x, each(own_places(by_warp, holding.items), next));
+    };
+    check_step(holding, by_warp, given, rotate, [](const Numbers& x, i32 i) { return at_or(x, i - 1, x.back()); });
+    check_step(
+        holding, by_warp, given, [&](const Items& x) { return (by_warp ? warp::gather : block::gather)(x, x); },
+        [](const Numbers& x, i32 i) { return at_or(x, at_or(x, i, 0), 0); });
+  });
+}
+
+TEST_CASE("a warp loads and stores as much of a tile as it is told, at any alignment") {
+  constexpr Tile tile{.run = 4, .rows = 2};
+  const auto number = kernel("number", {.block = 40}, [&](Global<i32> data, Value<u32> count) {
+    const Global<i32> own = data + warp_index() * 256;
+    Items items = warp::load(own, tile, count);
+    for (u32 item = 0; item < tile.items(); ++item)
+      items[item] = items[item] * convert<i32>(warp::position_in_tile(tile, item));
+    warp::store(own, tile, count, items);
+  });
+  const Stream stream{test_device()};
+  for (const u32 offset : {0U, 1U}) {
+    for (const u32 count : {0U, 61U, 256U}) {
+      Numbers expected = random_vector<i32>(256 + 64, count, 1, 99);
+      const Margined data{stream, expected, offset};
+      stream.launch(number, {.grid = 1}, data.span(), count);
+      for (u32 i = 0; i < expected.size(); ++i) expected[i] *= i % 256 < count ? static_cast<i32>(i % 256) : 1;
+      CHECK(data.download() == expected);
+    }
+  }
+}
+
+TEST_CASE("segments fold from left to right") {
+  // Appending decimal digits does not commute. The first of a pair is ten to the number of its digits.
+  constexpr auto append = [](const AnyValue& a, const AnyValue& b) -> AnyValue {
+    return tuple_of(a[0] * b[0], a[1] * b[0] + b[1]);
+  };
+  const auto fold = [](const Numbers& x, i32 place, bool whole) {
+    const auto starts = [&](i32 i) { return i == 0 || at_or(x, i, 0) == 0; };
+    i32 i = place;
+    while (!starts(i)) --i;
+    u32 digits = 0;
+    do { digits = digits * 10 + static_cast<u32>(at_or(x, i++, 0)); } while (i <= place || (whole && !starts(i)));
+    return static_cast<i32>(digits);
+  };
+  for_all_groups([&](bool by_warp, const Holding& holding) {
+    for (const i32 most : {0, 5}) {
+      for (const bool whole : {false, true}) {
+        const auto step = [&](const Items& x) {
+          const auto& call = whole ? (by_warp ? warp::segmented_reduce : block::segmented_reduce)
+                                   : (by_warp ? warp::segmented_inclusive_scan : block::segmented_inclusive_scan);
+          const Items pairs =
+              each(x, [](const AnyValue& digit) -> AnyValue { return tuple_of(Value<i32>{10}, digit); });
+          const Items heads = each(x, [](const AnyValue& digit) -> AnyValue { return digit == 0; });
+          return each(call(pairs, heads, append), [](const AnyValue& pair) -> AnyValue { return pair[1]; });
+        };
+        check_step(holding, by_warp, random_vector<i32>(holding.size(), 7, 0, most), step,
+                   [&](const Numbers& x, i32 i) { return fold(x, i, whole); });
+      }
+    }
+  });
 }
 
 TEST_CASE("shifts move items by any distance") {
@@ -124,64 +224,91 @@ TEST_CASE("differences and flags compare neighbours") {
   }
 }
 
-TEST_CASE("block::histogram counts the samples that have a bin") {
+TEST_CASE("histograms count the samples that have a bin") {
   constexpr u32 bins = 37;
-  for (const Holding& holding : holdings) {
+  for_all_groups([&](bool by_warp, const Holding& holding) {
     const auto step = [&](const Items& x) {
-      const Shared<u32> counts = shared<u32>(bins);
-      block::histogram(x, counts, bins);
-      Items seen;
-      for (u32 item = 0; item < holding.items; ++item)
-        seen.emplace_back(counts[(thread_index() * holding.items + item) % bins]);
-      return seen;
+      const Shared<u32> counts = shared<u32>(std::size_t{bins} * warp_size) + warp_index() * (by_warp ? bins : 0);
+      (by_warp ? warp::histogram : block::histogram)(x, counts, bins);
+      return each(own_places(by_warp, holding.items),
+                  [&](const AnyValue& place) -> AnyValue { return counts[place % bins]; });
     };
-    check_step(holding, false, random_vector<i32>(holding.size(), 4, -3, 40), step,
-               [](const Numbers& x, i32 i) { return static_cast<i32>(std::count(x.begin(), x.end(), i % i32{bins})); });
-  }
+    check_step(holding, by_warp, random_vector<i32>(holding.size(), 4, -3, 40), step, [&](const Numbers& x, i32 i) {
+      return static_cast<i32>(std::count(x.begin(), x.end(), i % i32{bins}));
+    });
+  });
 }
 
-TEST_CASE("block::run_length_decode gives any window of the runs") {
-  for (const Holding& holding : holdings) {
-    // A number's lowest two bits are its run's length.
-    const Numbers given = random_vector<i32>(holding.size(), 5, 1, 1000);
-    Numbers decoded;
-    for (const i32 value : given) {
-      for (i32 offset = 0; offset < value % 4; ++offset) decoded.push_back(4 * value + offset);
-    }
-    for (const u32 first : {0U, holding.size(), ~0U}) {
+TEST_CASE("run_length_decode gives any window of the runs") {
+  for_all_groups([](bool by_warp, const Holding& holding) {
+    for (const u32 first : {0U, 30U, ~0U}) {
+      // A number's lowest two bits are its run's length.
       const auto step = [&](const Items& x) {
-        Items lengths;
-        for (const AnyValue& value : x) lengths.emplace_back(value & 3);
-        DecodedRuns runs = block::run_length_decode(x, lengths, first, holding.items);
+        const Items lengths = each(x, [](const AnyValue& value) -> AnyValue { return value & 3; });
+        DecodedRuns runs =
+            (by_warp ? warp::run_length_decode : block::run_length_decode)(x, lengths, first, holding.items);
         for (u32 item = 0; item < holding.items; ++item) {
           runs.values[item] = 4 * runs.values[item] + convert<i32>(runs.offsets[item] + runs.total);
         }
         return runs.values;
       };
-      check_step(holding, false, given, step, [&](const Numbers& /*runs*/, i32 i) {
-        return at_or(decoded, i64{first} + i, 0) + static_cast<i32>(decoded.size());
+      check_groups(holding, by_warp, random_vector<i32>(holding.size(), 5, 1, 1000), step, [&](Numbers runs) {
+        Numbers decoded;
+        for (const i32 value : runs) {
+          for (i32 offset = 0; offset < value % 4; ++offset) decoded.push_back(4 * value + offset);
+        }
+        for (i64 place = first; i32 & result : runs)
+          result = at_or(decoded, place++, 0) + static_cast<i32>(decoded.size());
+        return runs;
       });
     }
-  }
+  });
 }
 
-TEST_CASE("block::merge_sort is stable, and sorts only as many as it is told") {
+TEST_CASE("merge sorts are stable, and sort only as many as they are told") {
   constexpr auto by_top_bits = [](auto a, auto b) { return a >> 28 < b >> 28; };
-  for (const Holding& holding : holdings) {
+  for_all_groups([&](bool by_warp, const Holding& holding) {
     const Numbers given = random_vector<i32>(holding.size(), 6);
-    for (const u32 count : {0U, holding.size() * 2 / 3, ~0U}) {
-      CAPTURE(holding.threads(), count);
-      Numbers expected = given;
-      std::stable_sort(expected.begin(), expected.begin() + std::min(count, holding.size()), by_top_bits);
-      CHECK(after_step(holding, given, [&](const Items& x) { return block::merge_sort(x, by_top_bits, count); }) ==
-            expected);
-      if (count < holding.size()) continue;
-      CHECK(after_step(holding, given, [](const Items& x) {
-              Items keys;
-              for (const AnyValue& value : x) keys.emplace_back(convert<i8>(value >> 28));
-              return block::merge_sort_pairs(keys, x).values;
-            }) == expected);
+    for (const u32 count : {0U, 23U, holding.size() * 2 / 3, ~0U}) {
+      CAPTURE(count);
+      const auto sort = [&](const Items& x) {
+        return (by_warp ? warp::merge_sort : block::merge_sort)(x, by_top_bits, count);
+      };
+      check_groups(holding, by_warp, given, sort, [&](Numbers x) {
+        std::stable_sort(x.begin(), x.begin() + std::min<i64>(count, std::ssize(x)), by_top_bits);
+        return x;
+      });
     }
+    const auto sort_places = [&](const Items& x) {
+      const Items keys = each(x, [](const AnyValue& value) -> AnyValue { return convert<i8>(value >> 28); });
+      return (by_warp ? warp::merge_sort_pairs : block::merge_sort_pairs)(keys, own_places(by_warp, holding.items))
+          .values;
+    };
+    check_groups(holding, by_warp, given, sort_places, [&](const Numbers& x) { return stable_places(x, by_top_bits); });
+  });
+}
+
+TEST_CASE("a warp's radix sorts and ranks are stable, and look only at their bits") {
+  for (const Holding& holding : holdings) {
+    const Numbers given = random_vector<i32>(holding.size(), 8);
+    check_groups(
+        holding, true, given, [](const Items& x) { return warp::radix_sort(x); },
+        [](Numbers x) {
+          std::sort(x.begin(), x.end());
+          return x;
+        });
+    const auto sort_places = [&](const Items& x) {
+      return warp::radix_sort_pairs(x, own_places(true, holding.items),
+                                    {.begin_bit = 2, .end_bit = 5, .descending = true})
+          .values;
+    };
+    check_groups(holding, true, given, sort_places,
+                 [](const Numbers& x) { return stable_places(x, [](i32 a, i32 b) { return (a & 28) > (b & 28); }); });
+    check_groups(
+        holding, true, given, [](const Items& x) { return warp::radix_rank(x, 3); },
+        [](const Numbers& x) {
+          return stable_places(stable_places(x, [](i32 a, i32 b) { return (a & 7) < (b & 7); }), std::less{});
+        });
   }
 }
 

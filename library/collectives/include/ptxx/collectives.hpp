@@ -4,6 +4,8 @@
 #include <ptxx/collectives/arrange/counts.hpp>
 #include <ptxx/collectives/arrange/exchange.hpp>
 #include <ptxx/collectives/arrange/neighbours.hpp>
+#include <ptxx/collectives/arrange/segments.hpp>
+#include <ptxx/collectives/arrange/warp_tile.hpp>
 #include <ptxx/collectives/merge/merge_sort.hpp>
 #include <ptxx/collectives/merge/merge_tile.hpp>
 #include <ptxx/collectives/operators.hpp>

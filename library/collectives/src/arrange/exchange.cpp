@@ -1,22 +1,30 @@
 #include <ptxx/collectives/arrange/exchange.hpp>
 #include <ptxx/collectives/tile.hpp>
 
+#include "groups.hpp"
+
 namespace ptxx::collectives {
 namespace {
 
-// A block's items in shared memory. A gap after each 32 keeps every arrangement's accesses on different banks.
-class Exchange {
+// A group's items in shared memory. A gap after each 32 keeps every arrangement's accesses on different banks.
+class Places {
  public:
-  explicit Exchange(const Items& items)
-      : items_(static_cast<u32>(items.size())),
-        size_(declared_block_size("an exchange") * items_),
-        slots_(shared(item_layout(items), size_ + size_ / warp_size)) {}
+  Places(Group group, const Items& items) : group_(group), scope_(group), items_(static_cast<u32>(items.size())) {
+    const u32 most = most_threads_in(group, "an exchange") * items_;
+    slots_ = shared_by(group, item_layout(items), most + most / warp_size);
+  }
 
-  [[nodiscard]] u32 size() const { return size_; }
-  [[nodiscard]] AnyPointer at(const Value<u32>& place) const { return slots_ + (place + place / warp_size); }
+  [[nodiscard]] Value<bool> has(const AnyValue& place) const {
+    return convert<u64>(place) < threads_in(group_) * items_;
+  }
+  [[nodiscard]] AnyPointer at(const AnyValue& place) const {
+    const Value index = convert<u32>(place);
+    return slots_ + (index + index / warp_size);
+  }
 
   void put(const Items& items, Arrangement arrangement) const {
     for (u32 item = 0; item < items_; ++item) { *at(place_of(item, arrangement)) = items[item]; }
+    sync_group(group_);
   }
 
   [[nodiscard]] Items take(Arrangement arrangement) const {
@@ -27,48 +35,49 @@ class Exchange {
 
  private:
   [[nodiscard]] Value<u32> place_of(u32 item, Arrangement arrangement) const {
-    if (arrangement == Arrangement::striped) { return thread_index() + item * block_size(); }
-    return block::position_in_tile(arrangement == Arrangement::blocked ? Tile{.run = items_} : Tile{.rows = items_},
-                                   item);
+    if (arrangement == Arrangement::blocked) { return rank_in(group_) * items_ + item; }
+    if (arrangement == Arrangement::striped || group_ == Group::warp) {
+      return rank_in(group_) + item * threads_in(group_);
+    }
+    return block::position_in_tile({.rows = items_}, item);
   }
 
+  Group group_;
+  GroupScope scope_;
   u32 items_;
-  u32 size_;
   AnyPointer slots_;
 };
 
 }  // namespace
 
-// The memory is not scoped, since giving it back would need a barrier of the whole block.
-Items exchange_in_warp(const Items& items, Arrangement from, Arrangement to) {
-  const auto within_warp = [](Arrangement given) {
-    return given == Arrangement::blocked ? given : Arrangement::warp_striped;
-  };
-  const Exchange exchange{items};
-  exchange.put(items, within_warp(from));
-  sync_warp();
-  Items taken = exchange.take(within_warp(to));
-  sync_warp();
-  return taken;
+Items exchange_items(Group group, const Items& items, Arrangement from, Arrangement to) {
+  const Places all{group, items};
+  all.put(items, from);
+  return all.take(to);
 }
 
-Items exchange_in_block(const Items& items, Arrangement from, Arrangement to) {
-  const SharedScope scope;
-  const Exchange exchange{items};
-  exchange.put(items, from);
-  sync_block();
-  return exchange.take(to);
-}
-
-Items scatter_in_block(const Items& items, const Items& places, Arrangement to) {
-  if (places.size() != items.size()) { throw_trace_error("block::scatter needs one place for each item"); }
-  const SharedScope scope;
-  const Exchange exchange{items};
+Items scatter_items(Group group, const Items& items, const Items& places, Arrangement to) {
+  require_one_each(items, places, "scatter", "place for each item");
+  const Places all{group, items};
   for (std::size_t item = 0; item < items.size(); ++item) {
-    if_ (convert<u64>(places[item]) < exchange.size()) { *exchange.at(convert<u32>(places[item])) = items[item]; }
+    if_ (all.has(places[item])) { *all.at(places[item]) = items[item]; }
   }
-  sync_block();
-  return exchange.take(to);
+  sync_group(group);
+  return all.take(to);
+}
+
+Items gather_items(Group group, const Items& items, const Items& places) {
+  require_one_each(items, places, "gather", "place for each item");
+  const Places all{group, items};
+  all.put(items, Arrangement::blocked);
+  const AnyValue nothing = zero_of(item_layout(items));
+  Items found;
+  for (const AnyValue& place : places) {
+    const Value exists = all.has(place);
+    const AnyPointer slot = all.at(place);
+    found.emplace_back(select(exists, *slot, nothing));
+  }
+  return found;
 }
 
 }  // namespace ptxx::collectives

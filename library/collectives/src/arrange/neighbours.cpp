@@ -1,10 +1,9 @@
 #include <ptxx/collectives/arrange/neighbours.hpp>
 
+#include "groups.hpp"
+
 namespace ptxx::collectives {
 namespace {
-
-Value<u32> rank_in(Group group) { return group == Group::warp ? Value<u32>{lane_index()} : Value<u32>{thread_index()}; }
-Value<u32> threads_in(Group group) { return group == Group::warp ? warp::lane_count() : Value<u32>{block_size()}; }
 
 // Where a shifted item comes from: which item, of the thread how many further on.
 struct Origin {

@@ -2,6 +2,8 @@
 
 #include <deque>
 
+#include "groups.hpp"
+
 namespace ptxx::block {
 namespace {
 
@@ -56,18 +58,21 @@ class TwoCursors {
 
 }  // namespace
 
-MergeTile::MergeTile(const std::vector<Layout>& columns, u32 items, const Comparator& less)
-    : items_(items), less_(less), starts_(shared<u32>(declared_block_size("a merge tile"))) {
-  const u32 slots = capacity(declared_block_size("a merge tile"), items) + items + 1;
-  for (const Layout layout : columns) { columns_.push_back(shared(layout, slots)); }
+MergeTile::MergeTile(const std::vector<Layout>& columns, u32 items, const Comparator& less, collectives::Group group)
+    : group_(group),
+      items_(items),
+      less_(less),
+      starts_(shared_by(group, Scalar::u32, most_threads_in(group, "a merge tile"))) {
+  const u32 slots = capacity(most_threads_in(group, "a merge tile"), items) + items + 1;
+  for (const Layout layout : columns) { columns_.push_back(shared_by(group, layout, slots)); }
 }
 
 // Cursors read a little past the last key, though they never compare what they find there.
 void MergeTile::publish(const Value<u32>& count) const {
-  for (const Value slot : range(thread_index(), items_ + 1, block_size(), {.unroll = false})) {
+  for (const Value slot : range(rank_in(group_), items_ + 1, threads_in(group_), {.unroll = false})) {
     columns_.front()[count + slot] = zero_of(columns_.front().element());
   }
-  sync_block();
+  sync_group(group_);
 }
 
 void MergeTile::put(const std::vector<Items>& columns, const Value<u32>& first, const Value<u32>& count) const {
@@ -137,7 +142,7 @@ Value<u32> MergeTile::start_in_first_list(const Share& share) const {
 
 void MergeTile::merge_pairs(const Share& share) const {
   const Value start = start_in_first_list(share);
-  starts_[thread_index()] = start;
+  starts_[rank_in(group_)] = start;
   TwoCursors cursors{columns_.front(), {start, share.middle}, {share.middle + share.position - start, share.end}};
   std::vector<Items> merged(columns_.size());
   for (u32 item = 0; item < items_; ++item) {
@@ -147,37 +152,37 @@ void MergeTile::merge_pairs(const Share& share) const {
       merged[column].emplace_back(columns_[column][taken.slot]);
     }
   }
-  sync_block();
+  sync_group(group_);
 
   // Under a comparator that is no strict weak order, a thread may stop where the next did not start. Storing would
   // then lose records, so the lists stay as they are.
   const Value left = share.end - share.position;
-  const Value<bool> meets_next = left <= items_ || cursors.first_list_is_at(starts_[thread_index() + 1]);
-  if_ (sync_block_all(meets_next)) {
+  const Value<bool> meets_next = left <= items_ || cursors.first_list_is_at(starts_[rank_in(group_) + 1]);
+  if_ (sync_group_all(group_, meets_next)) {
     if_ (left >= items_) {
       put(merged, share.position, items_);
     } else {
       put(merged, share.position, left);
     }
   }
-  sync_block();
+  sync_group(group_);
 }
 
 void MergeTile::sort(const Value<u32>& count) const {
   publish(count);
-  const Value<u32> first = min(thread_index() * items_, count);
+  const Value<u32> first = min(rank_in(group_) * items_, count);
   if (items_ > 1) {
     if_ (count - first >= items_) {
       sort_in_thread(first, items_);
     } else if_ (first < count) {
       sort_in_thread(first, count - first);
     }
-    sync_block();
+    sync_group(group_);
   }
   Var<u32> threads_per_list = 1;
   while_ (threads_per_list* items_ < count) {
     const Value<u32> length = threads_per_list * items_;
-    const Value<u32> begin = min((thread_index() & ~(2 * threads_per_list - 1)) * items_, count);
+    const Value<u32> begin = min((rank_in(group_) & ~(2 * threads_per_list - 1)) * items_, count);
     merge_pairs({begin, min(begin + length, count), min(begin + 2 * length, count), first});
     threads_per_list *= 2;
   }
@@ -185,7 +190,7 @@ void MergeTile::sort(const Value<u32>& count) const {
 
 // Each pair of lists gets whole threads, so that no thread's records lie in two pairs.
 MergeTile::Share MergeTile::share_among(const std::vector<Value<u32>>& ends) const {
-  const Value<u32> own = thread_index() * items_;
+  const Value<u32> own = rank_in(group_) * items_;
   AnyValue begin = 0U;
   AnyValue middle = ends[0];
   AnyValue end = ends[1];

@@ -1,3 +1,5 @@
+#include <ptxx/collectives/arrange/exchange.hpp>
+#include <ptxx/collectives/merge/merge_sort.hpp>
 #include <ptxx/collectives/sort/digit_counters.hpp>
 #include <ptxx/collectives/sort/radix_sort.hpp>
 #include <ptxx/dsl.hpp>
@@ -73,10 +75,39 @@ void require_scalars(std::string_view call, const Items& keys) {
   }
 }
 
+std::string call_name(Group group, std::string_view name) {
+  return fmt::format("{}::{}", group == Group::warp ? "warp" : "block", name);
+}
+
+// A warp has too few keys to repay counting them, so it compares their codes.
+std::vector<Items> sort_in_warp(const std::vector<Items>& lists, const KeyOrder& order) {
+  const auto by_code = [&](const AnyValue& a, const AnyValue& b) -> Value<bool> {
+    const AnyValue first = order.encode(a);
+    return first < order.encode(b);
+  };
+  return merge_sort_items(Group::warp, lists, Comparator::over(by_code), {});
+}
+
+// Sorts each digit with its position below it, and sends the new position back there.
+Items rank_in_warp(const Items& digits) {
+  constexpr u32 position_bits = 32 - widest_digit;
+  const auto rows = static_cast<u32>(digits.size());
+  Items positions;
+  Items words;
+  for (u32 row = 0; row < rows; ++row) {
+    positions.emplace_back(lane_index() * rows + row);
+    words.emplace_back(digits[row] << position_bits | positions.back());
+  }
+  Items origins = warp::merge_sort(words);
+  for (AnyValue& origin : origins) { origin = origin & ((1U << position_bits) - 1); }
+  return warp::scatter(positions, origins);
+}
+
 }  // namespace
 
 // Lowest digit first.
-std::vector<Items> sort_items(std::string_view call, const std::vector<Items>& lists, const SortOptions& options) {
+std::vector<Items> sort_items(Group group, const std::vector<Items>& lists, const SortOptions& options) {
+  const std::string call = call_name(group, lists.size() == 1 ? "radix_sort" : "radix_sort_pairs");
   require_scalars(call, lists.front());
   if (lists.front().size() != lists.back().size()) {
     throw_trace_error(fmt::format("{}: {} keys but {} values a thread; the numbers must match", call,
@@ -86,6 +117,10 @@ std::vector<Items> sort_items(std::string_view call, const std::vector<Items>& l
   const BitRange bits = selected_bits(call, key, options);
   if (bits.size() == 0) { return lists; }
   const KeyOrder order{key, options.descending};
+  if (group == Group::warp) {
+    const bool is_whole = bits.size() == 8 * size_of(key);
+    return sort_in_warp(lists, is_whole ? order : KeyOrder{key, options.descending, bits.begin, bits.end});
+  }
   const u32 digit_bits = digit_bits_for(bits.size());
 
   const SharedScope scope;
@@ -113,14 +148,15 @@ std::vector<Items> sort_items(std::string_view call, const std::vector<Items>& l
   return sorted;
 }
 
-Items rank_items(const Items& digits, u32 digit_bits) {
-  require_scalars("block::radix_rank", digits);
+Items rank_items(Group group, const Items& digits, u32 digit_bits) {
+  require_scalars(call_name(group, "radix_rank"), digits);
   if (digit_bits > widest_digit) {
-    throw_trace_error(fmt::format("block::radix_rank takes digits of up to {} bits, not {}; write block::radix_sort",
-                                  widest_digit, digit_bits));
+    throw_trace_error(fmt::format("{} takes digits of up to {} bits, not {}; write radix_sort",
+                                  call_name(group, "radix_rank"), widest_digit, digit_bits));
   }
   Items masked;
   for (const AnyValue& digit : digits) { masked.emplace_back(convert<u32>(digit) & ((1U << digit_bits) - 1)); }
+  if (group == Group::warp) { return rank_in_warp(masked); }
 
   const SharedScope scope;
   const Column column{masked};

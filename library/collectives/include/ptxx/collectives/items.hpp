@@ -6,6 +6,9 @@
 namespace ptxx {
 namespace collectives {
 
+// The threads that make a call together. A collective that both can make is one function object in each namespace.
+enum class Group : u8 { warp, block };
+
 // The type of the items. Throws if there are none.
 Layout item_layout(std::span<const AnyValue> items);
 
@@ -43,6 +46,11 @@ struct Shape<X> {
   static Items split(const Items& items) { return items; }
   static Items join(const Items& items) { return items; }
 };
+
+template <class X>
+Items items_of(X&& given) {
+  return Shape<X>::split(std::forward<X>(given));
+}
 
 }  // namespace collectives
 

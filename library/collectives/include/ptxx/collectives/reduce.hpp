@@ -11,15 +11,6 @@ namespace warp {
 AnyValue reduce_first(const Value<u32>& lanes, const AnyValue& value, const Combine& op,
                       Location where = Location::current());
 
-/// Combines every lane's items, and gives the result to every lane.
-template <ThreadItems X, class Op>
-Value<ItemType<X>> reduce(X&& items, const Op& op, Location where = Location::current()) {
-  const AtLine at{where};
-  const Combine combine = Combine::over<ItemType<X>>(op);
-  const AnyValue own = combine.fold(collectives::Shape<X>::split(std::forward<X>(items)));
-  return reduce_first(lane_count(), own, combine);
-}
-
 }  // namespace warp
 
 namespace block {
@@ -28,14 +19,34 @@ namespace block {
 AnyValue reduce_first(const Value<u32>& threads, const AnyValue& value, const Combine& op,
                       Location where = Location::current());
 
-/// Combines every thread's items, and gives the result to every thread.
-template <ThreadItems X, class Op>
-Value<ItemType<X>> reduce(X&& items, const Op& op, Location where = Location::current()) {
-  const AtLine at{where};
-  const Combine combine = Combine::over<ItemType<X>>(op);
-  const AnyValue own = combine.fold(collectives::Shape<X>::split(std::forward<X>(items)));
-  return reduce_first(block_size(), own, combine);
-}
+}  // namespace block
+
+namespace collectives {
+
+AnyValue reduce_items(Group group, const Items& items, const Combine& op);
+
+struct Reduce {
+  Group group;
+
+  /// Combines every thread's items, and gives the result to every thread.
+  template <ThreadItems X, class Op>
+  Value<ItemType<X>> operator()(X&& items, const Op& op, Location where = Location::current()) const {
+    const AtLine at{where};
+    return reduce_items(group, items_of(std::forward<X>(items)), Combine::over<ItemType<X>>(op));
+  }
+};
+
+}  // namespace collectives
+
+namespace warp {
+
+inline constexpr collectives::Reduce reduce{collectives::Group::warp};
+
+}  // namespace warp
+
+namespace block {
+
+inline constexpr collectives::Reduce reduce{collectives::Group::block};
 
 }  // namespace block
 }  // namespace ptxx

@@ -43,60 +43,71 @@ Scanned<Items, Dynamic> scan_in_thread(const Partial& before, std::span<const An
 
 namespace collectives {
 
-using ScanRows = RowScan (*)(const Items&, const Combine&, Location);
-
 // How a scan starts when it is given no initial value.
 enum class Start : u8 { from_nothing, from_identity };
 
-Scanned<Items, Dynamic> scan_items(ScanRows scan_rows, const Items& items, const Combine& op, const Partial& initial);
+Scanned<Items, Dynamic> scan_items(Group group, const Items& items, const Combine& op, const Partial& initial);
 
-template <class X, class Op, class Initial>
-auto scan(ScanRows scan_rows, X&& items, const Op& op, Initial&& initial, Location where) {
-  using T = ItemType<X>;
-  const AtLine at{where};
-  const Combine combine = Combine::over<T>(op);
-  const Items own = Shape<X>::split(std::forward<X>(items));
-  const Layout layout = item_layout(own);
-  Partial first = combine.nothing(layout);
-  if constexpr (!std::same_as<Initial, Start>) {
-    first = {coerce(Value<T>{std::forward<Initial>(initial)}, layout)};
-  } else if (initial == Start::from_identity) {
-    first = {combine.identity(layout)};
+struct Scan {
+  Group group;
+
+  /// Both scans and the total. Only an operator from `ops` can do without `initial`.
+  template <ThreadItems X, class Op, Operand Initial = Start>
+  auto operator()(X&& items, const Op& op, Initial&& initial = Start::from_identity,
+                  Location where = Location::current()) const {
+    using T = ItemType<X>;
+    const AtLine at{where};
+    const Combine combine = Combine::over<T>(op);
+    const Items own = items_of(std::forward<X>(items));
+    const Layout layout = item_layout(own);
+    Partial first = combine.nothing(layout);
+    if constexpr (!std::same_as<Initial, Start>) {
+      first = {coerce(Value<T>{std::forward<Initial>(initial)}, layout)};
+    } else if (initial == Start::from_identity) {
+      first = {combine.identity(layout)};
+    }
+    const Scanned<Items, Dynamic> found = scan_items(group, own, combine, first);
+    return Scanned<typename Shape<X>::Result, T>{Shape<X>::join(found.inclusive), Shape<X>::join(found.exclusive),
+                                                 found.total};
   }
-  const Scanned<Items, Dynamic> found = scan_items(scan_rows, own, combine, first);
-  return Scanned<typename Shape<X>::Result, T>{Shape<X>::join(found.inclusive), Shape<X>::join(found.exclusive),
-                                               found.total};
-}
+};
+
+struct InclusiveScan {
+  Group group;
+
+  /// For each item, its combination with all before it.
+  template <ThreadItems X, class Op>
+  auto operator()(X&& items, const Op& op, Location where = Location::current()) const {
+    return Scan{group}(std::forward<X>(items), op, Start::from_nothing, where).inclusive;
+  }
+};
+
+struct ExclusiveScan {
+  Group group;
+
+  /// For each item, the combination of `initial`, or the identity, and all items before it.
+  template <ThreadItems X, class Op, Operand Initial = Start>
+  auto operator()(X&& items, const Op& op, Initial&& initial = Start::from_identity,
+                  Location where = Location::current()) const {
+    return Scan{group}(std::forward<X>(items), op, std::forward<Initial>(initial), where).exclusive;
+  }
+};
 
 }  // namespace collectives
 
-#define PTXX_SCANS                                                                                          \
-  /** Both scans and the total. Only an operator from `ops` can do without `initial`. */                    \
-  template <ThreadItems X, class Op, Operand Initial = collectives::Start>                                  \
-  auto scan(X&& items, const Op& op, Initial&& initial = collectives::Start::from_identity,                 \
-            Location where = Location::current()) {                                                         \
-    return collectives::scan(scan_rows, std::forward<X>(items), op, std::forward<Initial>(initial), where); \
-  }                                                                                                         \
-  /** For each item, its combination with all before it. */                                                 \
-  template <ThreadItems X, class Op>                                                                        \
-  auto inclusive_scan(X&& items, const Op& op, Location where = Location::current()) {                      \
-    return scan(std::forward<X>(items), op, collectives::Start::from_nothing, where).inclusive;             \
-  }                                                                                                         \
-  /** For each item, the combination of `initial`, or the identity, and all items before it. */             \
-  template <ThreadItems X, class Op, Operand Initial = collectives::Start>                                  \
-  auto exclusive_scan(X&& items, const Op& op, Initial&& initial = collectives::Start::from_identity,       \
-                      Location where = Location::current()) {                                               \
-    return scan(std::forward<X>(items), op, std::forward<Initial>(initial), where).exclusive;               \
-  }
-
 namespace warp {
-PTXX_SCANS
+
+inline constexpr collectives::Scan scan{collectives::Group::warp};
+inline constexpr collectives::InclusiveScan inclusive_scan{collectives::Group::warp};
+inline constexpr collectives::ExclusiveScan exclusive_scan{collectives::Group::warp};
+
 }  // namespace warp
 
 namespace block {
-PTXX_SCANS
+
+inline constexpr collectives::Scan scan{collectives::Group::block};
+inline constexpr collectives::InclusiveScan inclusive_scan{collectives::Group::block};
+inline constexpr collectives::ExclusiveScan exclusive_scan{collectives::Group::block};
+
 }  // namespace block
-
-#undef PTXX_SCANS
-
 }  // namespace ptxx

@@ -1,4 +1,5 @@
-// Stable comparison sorts of the items that a block's threads hold. A thread's items are consecutive, before and after.
+// Stable comparison sorts of the items that a warp or a block holds. A thread's items are consecutive, before and
+// after.
 #pragma once
 
 #include <ptxx/collectives/merge/comparator.hpp>
@@ -8,36 +9,49 @@ namespace ptxx {
 namespace collectives {
 
 // Sorts every list by the first.
-std::vector<Items> merge_sort_items(const std::vector<Items>& lists, const Comparator& less,
+std::vector<Items> merge_sort_items(Group group, const std::vector<Items>& lists, const Comparator& less,
                                     const std::optional<Value<u32>>& count);
+
+struct MergeSort {
+  Group group;
+
+  /// The keys in order. With a `count`, only that many leading keys are compared, and the rest stay in place.
+  template <ThreadItems Keys, class Less = Ascending>
+  auto operator()(Keys&& keys, const Less& less = {}, const std::optional<Value<u32>>& count = {},
+                  Location where = Location::current()) const {
+    const AtLine at{where};
+    const Comparator order = Comparator::over<ItemType<Keys>>(less);
+    return Shape<Keys>::join(merge_sort_items(group, {items_of(std::forward<Keys>(keys))}, order, count).front());
+  }
+};
+
+struct MergeSortPairs {
+  Group group;
+
+  /// The pairs in the order of their keys.
+  template <ThreadItems Keys, ThreadItems Values, class Less = Ascending>
+  auto operator()(Keys&& keys, Values&& values, const Less& less = {}, const std::optional<Value<u32>>& count = {},
+                  Location where = Location::current()) const {
+    const AtLine at{where};
+    return pairs_of<Keys, Values>(
+        merge_sort_items(group, {items_of(std::forward<Keys>(keys)), items_of(std::forward<Values>(values))},
+                         Comparator::over<ItemType<Keys>>(less), count));
+  }
+};
 
 }  // namespace collectives
 
+namespace warp {
+
+inline constexpr collectives::MergeSort merge_sort{collectives::Group::warp};
+inline constexpr collectives::MergeSortPairs merge_sort_pairs{collectives::Group::warp};
+
+}  // namespace warp
+
 namespace block {
 
-/// The block's keys in order. With a `count`, only that many leading keys are compared, and the rest stay in place.
-template <ThreadItems Keys, class Less = Ascending>
-auto merge_sort(Keys&& keys, const Less& less = {}, const std::optional<Value<u32>>& count = {},
-                Location where = Location::current()) {
-  const AtLine at{where};
-  using Shape = collectives::Shape<Keys>;
-  const Comparator order = Comparator::over<ItemType<Keys>>(less);
-  return Shape::join(collectives::merge_sort_items({Shape::split(std::forward<Keys>(keys))}, order, count).front());
-}
-
-/// The block's pairs in the order of their keys.
-template <ThreadItems Keys, ThreadItems Values, class Less = Ascending>
-auto merge_sort_pairs(Keys&& keys, Values&& values, const Less& less = {}, const std::optional<Value<u32>>& count = {},
-                      Location where = Location::current()) {
-  const AtLine at{where};
-  using KeyShape = collectives::Shape<Keys>;
-  using ValueShape = collectives::Shape<Values>;
-  const std::vector<Items> sorted = collectives::merge_sort_items(
-      {KeyShape::split(std::forward<Keys>(keys)), ValueShape::split(std::forward<Values>(values))},
-      Comparator::over<ItemType<Keys>>(less), count);
-  return SortedPairs<typename KeyShape::Result, typename ValueShape::Result>{KeyShape::join(sorted.front()),
-                                                                             ValueShape::join(sorted.back())};
-}
+inline constexpr collectives::MergeSort merge_sort{collectives::Group::block};
+inline constexpr collectives::MergeSortPairs merge_sort_pairs{collectives::Group::block};
 
 }  // namespace block
 }  // namespace ptxx

@@ -1,6 +1,7 @@
 // A block's stable sorts and merges of records in shared memory, under any comparator.
 #pragma once
 
+#include <ptxx/collectives/items.hpp>
 #include <ptxx/collectives/merge/comparator.hpp>
 
 namespace ptxx::block {
@@ -10,7 +11,9 @@ namespace ptxx::block {
 class MergeTile {
  public:
   /// Takes its memory with `shared`. Each thread handles `items` records; an odd number avoids bank conflicts.
-  MergeTile(const std::vector<Layout>& columns, u32 items, const Comparator& less);
+  /// With `Group::warp`, each warp has a tile of its own.
+  MergeTile(const std::vector<Layout>& columns, u32 items, const Comparator& less,
+            collectives::Group group = collectives::Group::block);
 
   /// The most records that a block of this shape can merge from `lists` lists. It can sort as many as from two.
   static constexpr u32 capacity(u32 threads, u32 items, u32 lists = 2) { return (threads + 1 - lists / 2) * items; }
@@ -40,6 +43,7 @@ class MergeTile {
   void merge_pairs(const Share& share) const;
   void put(const std::vector<Items>& columns, const Value<u32>& first, const Value<u32>& count) const;
 
+  collectives::Group group_;
   u32 items_;
   Comparator less_;
   std::vector<AnyPointer> columns_;

@@ -1,4 +1,4 @@
-// Stable ranks and sorts of the items that a block's threads hold. A thread's items are consecutive, before and after.
+// Stable ranks and sorts of the items that a warp or a block holds. A thread's items are consecutive, before and after.
 #pragma once
 
 #include <ptxx/collectives/items.hpp>
@@ -15,44 +15,65 @@ struct SortedPairs {
 
 namespace collectives {
 
-Items rank_items(const Items& digits, u32 digit_bits);
+Items rank_items(Group group, const Items& digits, u32 digit_bits);
 // Sorts every list by the first.
-std::vector<Items> sort_items(std::string_view call, const std::vector<Items>& lists, const SortOptions& options);
+std::vector<Items> sort_items(Group group, const std::vector<Items>& lists, const SortOptions& options);
+
+template <class Keys, class Values>
+SortedPairs<typename Shape<Keys>::Result, typename Shape<Values>::Result> pairs_of(const std::vector<Items>& lists) {
+  return {Shape<Keys>::join(lists.front()), Shape<Values>::join(lists.back())};
+}
+
+struct RadixRank {
+  Group group;
+
+  /// Each item's position after a stable sort by its lowest `digit_bits` bits, up to 8. Items and positions are `u32`.
+  template <ThreadItems X>
+  auto operator()(X&& digits, u32 digit_bits, Location where = Location::current()) const {
+    const AtLine at{where};
+    return Shape<X>::join(rank_items(group, items_of(std::forward<X>(digits)), digit_bits));
+  }
+};
+
+struct RadixSort {
+  Group group;
+
+  /// The keys in order.
+  template <ThreadItems Keys>
+  auto operator()(Keys&& keys, const SortOptions& options = {}, Location where = Location::current()) const {
+    const AtLine at{where};
+    return Shape<Keys>::join(sort_items(group, {items_of(std::forward<Keys>(keys))}, options).front());
+  }
+};
+
+struct RadixSortPairs {
+  Group group;
+
+  /// The pairs in the order of their keys.
+  template <ThreadItems Keys, ThreadItems Values>
+  auto operator()(Keys&& keys, Values&& values, const SortOptions& options = {},
+                  Location where = Location::current()) const {
+    const AtLine at{where};
+    return pairs_of<Keys, Values>(
+        sort_items(group, {items_of(std::forward<Keys>(keys)), items_of(std::forward<Values>(values))}, options));
+  }
+};
 
 }  // namespace collectives
 
+namespace warp {
+
+inline constexpr collectives::RadixRank radix_rank{collectives::Group::warp};
+inline constexpr collectives::RadixSort radix_sort{collectives::Group::warp};
+inline constexpr collectives::RadixSortPairs radix_sort_pairs{collectives::Group::warp};
+
+}  // namespace warp
+
 namespace block {
 
-/// Each item's position after a stable sort by its lowest `digit_bits` bits, up to 8. Items and positions are `u32`.
-template <ThreadItems X>
-auto radix_rank(X&& digits, u32 digit_bits, Location where = Location::current()) {
-  const AtLine at{where};
-  using Shape = collectives::Shape<X>;
-  return Shape::join(collectives::rank_items(Shape::split(std::forward<X>(digits)), digit_bits));
-}
-
-/// The block's keys in order.
-template <ThreadItems Keys>
-auto radix_sort(Keys&& keys, const SortOptions& options = {}, Location where = Location::current()) {
-  const AtLine at{where};
-  using Shape = collectives::Shape<Keys>;
-  return Shape::join(
-      collectives::sort_items("block::radix_sort", {Shape::split(std::forward<Keys>(keys))}, options).front());
-}
-
-/// The block's pairs in the order of their keys.
-template <ThreadItems Keys, ThreadItems Values>
-auto radix_sort_pairs(Keys&& keys, Values&& values, const SortOptions& options = {},
-                      Location where = Location::current()) {
-  const AtLine at{where};
-  using KeyShape = collectives::Shape<Keys>;
-  using ValueShape = collectives::Shape<Values>;
-  const std::vector<Items> sorted = collectives::sort_items(
-      "block::radix_sort_pairs",
-      {KeyShape::split(std::forward<Keys>(keys)), ValueShape::split(std::forward<Values>(values))}, options);
-  return SortedPairs<typename KeyShape::Result, typename ValueShape::Result>{KeyShape::join(sorted.front()),
-                                                                             ValueShape::join(sorted.back())};
-}
+inline constexpr collectives::RadixRank radix_rank{collectives::Group::block};
+inline constexpr collectives::RadixSort radix_sort{collectives::Group::block};
+inline constexpr collectives::RadixSortPairs radix_sort_pairs{collectives::Group::block};
 
 }  // namespace block
 }  // namespace ptxx
