@@ -79,6 +79,7 @@ class Gpu : public Backend {
     relaxed()->memory_info(&free, &total);
     return free;
   }
+  bool holds(u64 address) override { return !is_pageable(entered(), address); }
 
   void upload(CUstream stream, std::span<const std::byte> from, u64 to) override {
     transfers_.upload(stream, from, to);

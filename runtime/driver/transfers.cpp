@@ -13,20 +13,20 @@ constexpr u64 chunk_bytes = 1 << 20;
 constexpr u64 bytes_worth_threads = 8 << 20;
 constexpr u64 most_lanes = 8;
 
-bool is_pageable(const Api& driver, const void* memory) {
-  int attribute = code::pointer_memory_type;
-  unsigned type = 0;
-  void* answer = &type;
-  driver.pointer_attributes(1, &attribute, &answer, address_of(memory));
-  return type == 0;
-}
-
 u64 lanes_for(u64 bytes) {
   static const u64 most = std::clamp<u64>(std::thread::hardware_concurrency(), 1, most_lanes);
   return bytes < bytes_worth_threads ? 1 : std::min(bytes / chunk_bytes, most);
 }
 
 }  // namespace
+
+bool is_pageable(const InContext& driver, u64 address) {
+  int attribute = code::pointer_memory_type;
+  unsigned type = 0;
+  void* answer = &type;
+  driver->pointer_attributes(1, &attribute, &answer, address);
+  return type == 0;
+}
 
 /// Two chunks of pinned memory, so that the bus moves one while the thread fills or empties the other.
 class Lane {
@@ -142,7 +142,7 @@ void Transfers::in_lanes(u64 bytes, Callback<void(Lane&, u64, u64)> move) {
 void Transfers::upload(CUstream stream, std::span<const std::byte> from, u64 to) {
   const Relaxed driver{context_};
   // The driver would read a pinned source later, when the caller is free to have changed it.
-  if (lanes_for(from.size()) == 1 && is_pageable(api(), from.data())) {
+  if (lanes_for(from.size()) == 1 && is_pageable(driver, address_of(from.data()))) {
     return driver->copy_to_device(to, from.data(), from.size(), stream);
   }
   const auto move = [&](Lane& lane, u64 offset, u64 bytes) {
@@ -153,7 +153,7 @@ void Transfers::upload(CUstream stream, std::span<const std::byte> from, u64 to)
 
 void Transfers::download(CUstream stream, u64 from, std::span<std::byte> to) {
   const Relaxed driver{context_};
-  if (lanes_for(to.size()) == 1 || !is_pageable(api(), to.data())) {
+  if (lanes_for(to.size()) == 1 || !is_pageable(driver, address_of(to.data()))) {
     driver->copy_to_host(to.data(), from, to.size(), stream);
     return driver->stream_synchronize(stream);
   }

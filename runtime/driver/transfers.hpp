@@ -5,6 +5,9 @@
 
 namespace ptxx::runtime::driver {
 
+/// Whether the driver knows nothing of the memory at this address.
+[[nodiscard]] bool is_pageable(const InContext& driver, u64 address);
+
 class Lane;
 
 /// The driver moves pageable memory through pinned memory on one thread, and that thread's memcpy is slower than the

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ptxx/runtime/attributes.hpp>
+#include <ptxx/runtime/autotune.hpp>
 #include <ptxx/runtime/buffer.hpp>
 #include <ptxx/runtime/device.hpp>
 #include <ptxx/runtime/event.hpp>

@@ -41,6 +41,8 @@ struct Access {
   static Device device(std::shared_ptr<DeviceState> state) { return Device{std::move(state)}; }
   static const std::shared_ptr<DeviceState>& state(const Device& device) { return device.state_; }
 
+  static StreamState& state(const Stream& stream) { return *stream.state_; }
+
   /// Wraps the state of an `Event` or a `Graph`.
   template <class Handle, class State>
   static Handle wrap(std::shared_ptr<State> state) {

@@ -119,6 +119,10 @@ void Stream::launch(const Graph& graph) const {
     throw Error(ErrorKind::configuration,
                 "launch: a graph cannot be launched under capture; make the calls that it was captured from");
   }
+  if (submission.is_trial()) {
+    throw Error(ErrorKind::configuration,
+                "autotune: what a graph writes cannot be restored; make the calls that it was captured from");
+  }
   state.capture->visit(*state_);
   state.replay->launch(state_->handle());
   state.capture->watch_on(*state_);

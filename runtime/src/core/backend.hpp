@@ -65,6 +65,8 @@ class Backend {
   virtual void release_pinned(u64 address, u64 bytes) noexcept = 0;
   virtual void trim() = 0;
   [[nodiscard]] virtual u64 free_memory() = 0;
+  /// Whether kernels can reach memory at this address, whoever allocated it.
+  [[nodiscard]] virtual bool holds(u64 /*address*/) { return false; }
 
   /// Has finished reading `from` when it returns. Never called under capture.
   virtual void upload(CUstream stream, std::span<const std::byte> from, u64 to) = 0;

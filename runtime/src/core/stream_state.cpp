@@ -1,3 +1,4 @@
+#include "core/backup.hpp"
 #include "core/device_state.hpp"
 
 #include <fmt/core.h>
@@ -60,7 +61,9 @@ void StreamState::close() noexcept {
 }
 
 Submission::Submission(StreamState& stream, std::string_view call)
-    : stream_(&stream), call_(call), capture_(stream.device().captures().of(stream)) {}
+    : stream_(&stream), call_(call), capture_(stream.device().captures().of(stream)) {
+  if (Backup* const backup = Backup::watching(); backup != nullptr && backup->admit(stream)) { backup_ = backup; }
+}
 
 void Submission::use(u64 address, Owner owner) const {
   if (const SharedBlock* const block = stream_->usable_block(owner, call_)) {
@@ -71,7 +74,13 @@ void Submission::use(u64 address, Owner owner) const {
   }
 }
 
+void Submission::use(const AnySpan& memory) const {
+  use(memory.address(), memory.owner());
+  if (backup_ != nullptr) { backup_->save(memory); }
+}
+
 void Submission::use(const LaunchArgument& argument) const {
+  if (backup_ != nullptr) { backup_->save(argument); }
   if (argument.owner().slot == nullptr && !capture_) { return; }
   // Any word may be a pointer. Mistaking a number for one only keeps a buffer longer.
   for (std::size_t offset = 0; offset + sizeof(u64) <= argument.type().bytes; offset += sizeof(u64)) {

@@ -5,6 +5,8 @@
 
 namespace ptxx::runtime {
 
+class Backup;
+
 /// It outlives the `Stream`s that use it, until its work has finished and its errors have been read.
 class StreamState : public std::enable_shared_from_this<StreamState> {
  public:
@@ -64,9 +66,11 @@ class Submission {
   }
 
   [[nodiscard]] const std::shared_ptr<Capture>& capture() const noexcept { return capture_; }
+  /// Whether the work is a trial, whose memory is saved as it is used.
+  [[nodiscard]] bool is_trial() const noexcept { return backup_ != nullptr; }
   /// Checks memory that the work uses, and keeps it for as long as the work needs it.
   void use(u64 address, Owner owner) const;
-  void use(const AnySpan& memory) const { use(memory.address(), memory.owner()); }
+  void use(const AnySpan& memory) const;
   /// The same, for a kernel's argument, which may be a struct with pointers inside.
   void use(const LaunchArgument& argument) const;
 
@@ -74,6 +78,7 @@ class Submission {
   StreamState* stream_;
   std::string_view call_;
   std::shared_ptr<Capture> capture_;
+  Backup* backup_ = nullptr;
 };
 
 /// A device's streams.

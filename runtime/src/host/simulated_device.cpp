@@ -92,6 +92,9 @@ class SimulatedDevice : public HostBackend {
     HostBackend::release_pinned(address, bytes);
   }
   u64 free_memory() override { return limits().memory - std::min(limits().memory, used_.load()); }
+  bool holds(u64 address) override {
+    return machine_.with([&](simulator::Machine& it) { return it.owns(address, 1); });
+  }
 
   void upload(CUstream /*stream*/, std::span<const std::byte> from, u64 to) override {
     machine_.with([&](simulator::Machine& it) { it.write(to, from); });

@@ -22,6 +22,7 @@ class Callback<Result(Arguments...)> {
           return static_cast<Result>((*static_cast<Callable*>(const_cast<void*>(erased)))(arguments...));
         }) {}
 
+  explicit operator bool() const noexcept { return call_ != nullptr; }
   Result operator()(Arguments... arguments) const { return call_(callable_, arguments...); }
 
  private:

@@ -74,6 +74,7 @@ class LaunchArgument {
     const AnySpan bytes = memory;
     words_[0] = bytes.address();
     owner_ = bytes.owner();
+    writable_bytes_ = bytes.size_bytes();
   }
   template <runtime::PlainValue T>
   LaunchArgument(const T& value) noexcept : type_(runtime::parameter_type_of<T>()) {
@@ -88,11 +89,25 @@ class LaunchArgument {
     return argument;
   }
 
+  /// The same pointer, for a parameter through which the kernel only reads.
+  [[nodiscard]] LaunchArgument read_only() const noexcept {
+    LaunchArgument argument = *this;
+    argument.writable_bytes_ = 0;
+    return argument;
+  }
+  /// The memory that a kernel may write through it, where that is known.
+  [[nodiscard]] std::optional<AnySpan> writable() const noexcept {
+    if (writable_bytes_ == unknown) { return std::nullopt; }
+    return AnySpan{words_[0], writable_bytes_, owner_};
+  }
+
   [[nodiscard]] const void* data() const noexcept { return outside_ != nullptr ? outside_ : words_.data(); }
   [[nodiscard]] runtime::ParameterType type() const noexcept { return type_; }
   [[nodiscard]] runtime::Owner owner() const noexcept { return owner_; }
 
  private:
+  static constexpr u64 unknown = ~u64{0};
+
   void hold(const void* value, std::size_t bytes) noexcept {
     if (bytes <= inline_capacity) {
       __builtin_memcpy(words_.data(), value, bytes);
@@ -104,6 +119,7 @@ class LaunchArgument {
   std::array<u64, inline_capacity / sizeof(u64)> words_{};
   const void* outside_ = nullptr;
   runtime::Owner owner_;
+  u64 writable_bytes_ = unknown;
   runtime::ParameterType type_ = runtime::parameter_type_of<void*>();
 };
 
@@ -125,7 +141,9 @@ concept ArgumentFor =
 
 template <class Parameter, class Given>
 LaunchArgument pass_as(const Given& given) {
-  if constexpr (std::same_as<Given, Parameter> || DeviceMemory<Given>) {
+  if constexpr (std::is_const_v<std::remove_pointer_t<Parameter>>) {
+    return LaunchArgument{given}.read_only();
+  } else if constexpr (std::same_as<Given, Parameter> || DeviceMemory<Given>) {
     return given;
   } else if constexpr (Integer<Parameter>) {
     return exactly<Parameter>(given, "an integer parameter");

@@ -135,6 +135,12 @@ class Stream {
   /// Launches with arguments whose types are known only at run time.
   void launch(const LoadedKernel& kernel, const LaunchOptions& options,
               std::span<const LaunchArgument> arguments) const;
+  /// The same for a kernel that is loaded through the cache, such as an `AnyKernel`.
+  template <KernelSource Source>
+  void launch(const Source& source, const LaunchOptions& options, std::span<const LaunchArgument> arguments) const {
+    const auto ptx = [&](Target target) { return source.ptx(target); };
+    launch_request({source.identity(), source.name(), ptx}, options, arguments);
+  }
   /// Replays a graph.
   void launch(const Graph& graph) const;
 
@@ -168,6 +174,8 @@ class Stream {
   void reset_peak_bytes() const noexcept;
 
  private:
+  friend runtime::Access;
+
   explicit Stream(std::shared_ptr<runtime::StreamLease> lease) noexcept;
 
   [[nodiscard]] runtime::Storage storage(u64 count, u64 element_bytes) const;
