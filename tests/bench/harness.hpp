@@ -55,6 +55,8 @@ struct Timing {
 struct Variant {
   std::string name;
   Work call;
+
+  friend const std::string& to_string(const Variant& variant) { return variant.name; }
 };
 
 /// What a row found.
@@ -113,7 +115,7 @@ class Trial {
   /// Checks the result, times both sides alternately, and checks again.
   void compare(const Comparison& comparison, Timing timing = {});
 
-  /// Compiles the variants in parallel, checks and times each in place of `comparison.ptxx`, and prints them ranked.
+  /// Has `autotune` check and time each variant in place of `comparison.ptxx`, and prints them ranked.
   void sweep(const std::vector<Variant>& variants, Comparison comparison);
 
   /// Runs a peer once, to prepare an input or an expected result.
@@ -142,7 +144,9 @@ class Trial {
 
   void note_input(const AnySpan& values);
   void run_expected(const Comparison& comparison, Rival& rival);
+  void start_afresh(const Comparison& comparison);
   void verify(const Comparison& comparison);
+  void check_results(const Comparison& comparison);
   double time_ptxx(const Comparison& comparison);
   u64 scratch_of(const Comparison& comparison);
   Figures measure(const Comparison& direct, Rival& rival, Timing timing = {});

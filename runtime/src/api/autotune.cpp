@@ -50,9 +50,8 @@ class Tuner {
     std::ranges::sort(ranking_.failed, {}, &Ranking<std::size_t>::Failed::configuration);
     if (ranking_.timed.empty()) {
       const auto& first = ranking_.failed.front();
-      throw Error(ErrorKind::configuration,
-                  fmt::format("autotune: none of the {} candidates works; the first, {}", ranking_.failed.size(),
-                              describe(first)));
+      throw Error(ErrorKind::configuration, fmt::format("autotune: none of the {} candidates works; the first, {}",
+                                                        ranking_.failed.size(), describe(first)));
     }
     show(fmt::format("the fastest is {}", candidates_.names[ranking_.best()]));
     return ranking_;

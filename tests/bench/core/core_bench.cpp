@@ -1,5 +1,5 @@
 // transform, reduce and the scans.
-#include "bench/harness.hpp"
+#include "bench/tuning_sweep.hpp"
 
 #include <ptxx/algorithms/base/tuning.hpp>
 #include <ptxx/algorithms/reduce/reduce.hpp>
@@ -117,22 +117,9 @@ void add_form_rows(u64 n) {
   });
 }
 
-template <class Tuning>
-using Named = std::vector<std::pair<std::string, Tuning>>;
-
 template <class T, class Tuning>
-void add_tuning_sweep(std::string_view family, Make make, u64 n, const Named<Tuning>& tunings) {
-  add_sweep(row_name<T>(family, n), [=](Trial& trial) {
-    const Comparison comparison = make(trial, n, 0);
-    std::vector<Variant> variants;
-    for (const auto& [name, values] : tunings) {
-      variants.push_back({name, [&, tuning = values](Stream& stream) {
-                            const WithTuning with{tuning};
-                            comparison.ptxx(stream);
-                          }});
-    }
-    trial.sweep(variants, comparison);
-  });
+void add_core_sweep(std::string_view family, Make make, u64 n, const Named<Tuning>& tunings) {
+  add_tuning_sweep(row_name<T>(family, n), [=](Trial& trial) { return make(trial, n, 0); }, tunings);
 }
 
 void add_sweeps() {
@@ -153,15 +140,15 @@ void add_sweeps() {
     }
   }
   for (const u64 n : {u64{1} << 16, u64{1} << 20, large}) {
-    add_tuning_sweep<u32>("transform", transform_of<u32>, n, transforms);
-    add_tuning_sweep<u32>("reduce", sum_of<u32>, n, reductions);
-    add_tuning_sweep<u32>("scan", scan_of<u32>, n, n == large ? pipelines : waves);
+    add_core_sweep<u32>("transform", transform_of<u32>, n, transforms);
+    add_core_sweep<u32>("reduce", sum_of<u32>, n, reductions);
+    add_core_sweep<u32>("scan", scan_of<u32>, n, n == large ? pipelines : waves);
   }
   Named<ScanTuning> middling = pipelines;
   middling.insert(middling.end(), waves.begin(), waves.end());
-  add_tuning_sweep<u32>("scan", scan_of<u32>, 3'000'017, middling);
-  add_tuning_sweep<u8>("scan", scan_of<u8>, large, pipelines);
-  add_tuning_sweep<u64>("scan", scan_of<u64>, large / 2, pipelines);
+  add_core_sweep<u32>("scan", scan_of<u32>, 3'000'017, middling);
+  add_core_sweep<u8>("scan", scan_of<u8>, large, pipelines);
+  add_core_sweep<u64>("scan", scan_of<u64>, large / 2, pipelines);
 }
 
 const Rows core_rows{[] {

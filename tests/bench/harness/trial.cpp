@@ -2,6 +2,8 @@
 #include "bench/harness.hpp"
 #include "bench/peers/instruments.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 namespace ptxx::bench {
@@ -13,7 +15,6 @@ constexpr u64 free_scratch_bytes = 32 << 20;
 // Short calls are noisy and cheap, long ones steady and dear.
 constexpr std::size_t fewest_samples = 5;
 constexpr std::size_t most_samples = 101;
-constexpr double variant_microseconds = 5'000;
 constexpr double cache_flush_microseconds = 100;
 
 double median(std::vector<double> samples) {
@@ -131,12 +132,20 @@ void Trial::run_expected(const Comparison& comparison, Rival& rival) {
   rival.time();
 }
 
-void Trial::verify(const Comparison& comparison) {
+void Trial::start_afresh(const Comparison& comparison) {
   if (outputs_.empty() && !comparison.check) throw std::logic_error("the row has neither outputs nor a check");
   for (const ComparedPair& pair : outputs_) stream_.fill_bytes(pair.ours, junk);
   if (comparison.reset) comparison.reset(stream_);
+}
+
+void Trial::verify(const Comparison& comparison) {
+  start_afresh(comparison);
   comparison.ptxx(stream_);
   stream_.synchronize();
+  check_results(comparison);
+}
+
+void Trial::check_results(const Comparison& comparison) {
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     const auto& [ours, theirs, type, tolerance] = outputs_[i];
     if (const auto at =
@@ -194,35 +203,23 @@ void Trial::compare(const Comparison& comparison, Timing timing) {
 }
 
 void Trial::sweep(const std::vector<Variant>& variants, Comparison comparison) {
-  // A variant that cannot be built must not stop the others. It fails again below, where it is reported.
-  const auto attempt = [](const auto& step) -> std::string {
-    try {
-      step();
-      return "";
-    } catch (const std::exception& error) { return error.what(); }
-  };
-  attempt([&] {
-    stream_.device().prepare([&](Stream& stream) {
-      for (const Variant& variant : variants) attempt([&] { variant.call(stream); });
-    });
-  });
-
   Rival rival{comparison, stream_};
   run_expected(comparison, rival);
-  std::vector<std::pair<double, const Variant*>> ranking;
-  for (const Variant& variant : variants) {
-    comparison.ptxx = variant.call;
-    const std::string failure = attempt([&] {
-      verify(comparison);
-      ranking.emplace_back(alternate({[&] { return time_ptxx(comparison); }}, variant_microseconds).front(), &variant);
-    });
-    if (!failure.empty()) fmt::print("  {:>12}  {}: {:.200}\n", "failed", variant.name, failure);
+  // Every trial starts from this state, junk included.
+  start_afresh(comparison);
+  const auto is_right = [&] {
+    check_results(comparison);
+    return true;
+  };
+  const Ranking ranking =
+      autotune(stream_, variants, [](Stream& stream, const Variant& variant) { variant.call(stream); },
+               {.check = is_right, .progress = isatty(STDERR_FILENO) != 0});
+  for (const auto& [variant, stage, message] : ranking.failed) {
+    fmt::print("  {:>12}  {}: {:.200}\n", "failed", variant.name, message);
   }
-  if (ranking.empty()) throw std::runtime_error("no variant worked");
-
-  std::sort(ranking.begin(), ranking.end());
-  for (const auto& [microseconds, variant] : ranking) fmt::print("  {:9.1f} us  {}\n", microseconds, variant->name);
-  comparison.ptxx = ranking.front().second->call;
+  for (const auto& [variant, microseconds] : ranking.timed)
+    fmt::print("  {:9.1f} us  {}\n", microseconds, variant.name);
+  comparison.ptxx = ranking.best().call;
   figures_ = measure(comparison, rival);
 }
 

@@ -1,4 +1,4 @@
-#include "bench/harness.hpp"
+#include "bench/tuning_sweep.hpp"
 
 #include <ptxx/algorithms/permute/permute.hpp>
 
@@ -72,20 +72,11 @@ void add_other_rows(std::string_view call, Make make) {
 }
 
 template <class Tuning>
-void add_tuning_sweep(std::string_view call, Make make, u64 n, Distribution distribution,
-                      const std::vector<std::pair<std::string, Tuning>>& tunings) {
-  add_sweep(fmt::format("{}/{}/{}", call, name_of(distribution), size_name(n)), [=](Trial& trial) {
-    const Comparison comparison = make(trial, n, {distribution, n});
-    std::vector<Variant> variants;
-    variants.reserve(tunings.size());
-    for (const auto& [name, values] : tunings) {
-      variants.push_back({name, [&, tuning = values](Stream& stream) {
-                            const WithTuning with{tuning};
-                            comparison.ptxx(stream);
-                          }});
-    }
-    trial.sweep(variants, comparison);
-  });
+void add_permute_sweep(std::string_view call, Make make, u64 n, Distribution distribution,
+                       const Named<Tuning>& tunings) {
+  add_tuning_sweep(
+      fmt::format("{}/{}/{}", call, name_of(distribution), size_name(n)),
+      [=](Trial& trial) { return make(trial, n, {distribution, n}); }, tunings);
 }
 
 void add_sweeps() {
@@ -102,10 +93,10 @@ void add_sweeps() {
     fetches.push_back({fmt::format("fetch {} x {}", lanes, items), {.fetch_lanes = lanes, .fetch_items = items}});
   }
   for (const u64 n : {medium, large}) {
-    add_tuning_sweep("gather/u32", gather_of<u32>, n, Distribution::counting, direct);
-    add_tuning_sweep("scatter/u32", scatter_of<u32>, n, Distribution::counting, direct);
-    add_tuning_sweep("gather/u32", gather_of<u32>, n, Distribution::permutation, fetches);
-    add_tuning_sweep("scatter/u32", scatter_of<u32>, n, Distribution::permutation, shapes);
+    add_permute_sweep("gather/u32", gather_of<u32>, n, Distribution::counting, direct);
+    add_permute_sweep("scatter/u32", scatter_of<u32>, n, Distribution::counting, direct);
+    add_permute_sweep("gather/u32", gather_of<u32>, n, Distribution::permutation, fetches);
+    add_permute_sweep("scatter/u32", scatter_of<u32>, n, Distribution::permutation, shapes);
   }
 }
 

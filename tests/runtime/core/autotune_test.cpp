@@ -51,7 +51,9 @@ TEST_CASE_METHOD(OnDevice, "autotune reports each kind of failure, and goes on")
   const Buffer<u32> out = stream.upload(Words{1});
   const auto make = [](u32 flaw) {
     if (flaw == refused) { throw std::invalid_argument("no such tile"); }
-    if (flaw == bad_text) { return TextSource<void(u32*)>{"store", kernel_text("store(.param .u64 out)", "nonsense;")}; }
+    if (flaw == bad_text) {
+      return TextSource<void(u32*)>{"store", kernel_text("store(.param .u64 out)", "nonsense;")};
+    }
     return store_constant(flaw);
   };
   const auto launch = [&](Stream& on, const auto& store, u32 flaw) {
