@@ -1,0 +1,5 @@
+if(TARGET ptxx_cli)
+  add_test(NAME cli COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli_test.py $<TARGET_FILE:ptxx_cli>)
+else()
+  ptxx_skip_test(cli CLI11)
+endif()
