@@ -22,10 +22,10 @@ update_apt() {
 }
 
 install_from_apt() {
-  command -v apt-get >/dev/null || fail "please install what Debian calls $1"
-  say "installing $1 with apt-get"
+  command -v apt-get >/dev/null || fail "please install what Debian calls $*"
+  say "installing $* with apt-get"
   update_apt
-  apt_get install -y --no-install-recommends "$1" || fail "could not install $1"
+  apt_get install -y --no-install-recommends "$@" || fail "could not install $*"
 }
 
 # NAME VERSION
@@ -64,4 +64,20 @@ need_test_tools() {
   else
     install_from_conda_forge catch2 3.5.4
   fi
+}
+
+# What only some tests need. Outside CI, a machine that cannot get these skips those tests.
+want_companions() {
+  local missing=()
+  command -v clang++ >/dev/null || missing+=(clang)
+  command -v git >/dev/null || missing+=(git)
+  command -v pkg-config >/dev/null || missing+=(pkg-config)
+  command -v mpirun >/dev/null && has_package MPI || missing+=(libopenmpi-dev openmpi-bin)
+  has_package "CLI11 2.1" || missing+=(libcli11-dev)
+  has_package dlpack || missing+=(libdlpack-dev)
+  has_package "Python3 3.9 COMPONENTS Interpreter Development.Module" || missing+=(python3-dev)
+  ((${#missing[@]} > 0)) || return 0
+  (install_from_apt "${missing[@]}") && return
+  [[ -z ${CI:-} ]] || exit 1
+  say "going on without them; the tests that need them will be skipped"
 }

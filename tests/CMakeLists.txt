@@ -1,5 +1,6 @@
 find_package(Catch2 3.3 REQUIRED)
 find_package(Python3 REQUIRED)
+find_package(dlpack QUIET)
 
 add_library(ptxx_test_support STATIC support/assembler.cpp support/errors.cpp support/inputs.cpp)
 target_include_directories(ptxx_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -90,6 +91,15 @@ ptxx_test_demo(missing no-such-file "demo: cannot read 'no-such-file': No such f
 ptxx_test_demo(folder / "demo: cannot read '/': Is a directory\nstatus 1")
 ptxx_test_demo(empty /dev/null " 0 bytes, 0 lines.*matches the host\nstatus 0")
 
+# Stands for a test that needs something that is not installed.
+function(ptxx_skip_test name missing)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "${name}: SKIPPED: ${missing} is not installed")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)
+endfunction()
+
+add_subdirectory(cli)
+add_subdirectory(interop)
+add_subdirectory(manual)
 add_subdirectory(package)
 
 option(PTXX_BUILD_BENCHMARKS "Build the benchmarks, which need Google Benchmark, nvcc and CCCL 3.2" OFF)

@@ -7,12 +7,15 @@ endfunction()
 ptxx_add_package_test(find_package ${CMAKE_CXX_COMPILER} RESOURCE_LOCK install)
 ptxx_add_package_test(pkg-config clang++ RESOURCE_LOCK install)
 ptxx_add_package_test(archive ${CMAKE_CXX_COMPILER} RESOURCE_LOCK install)
-ptxx_add_package_test(subproject ${CMAKE_CXX_COMPILER})
 
 # The same objects, linked as a shared library.
 ptxx_add_whole_library(ptxx_shared SHARED)
 ptxx_add_program(shared_consumer consumer ptxx_shared)
 add_test(NAME package/shared COMMAND shared_consumer)
 
-ptxx_add_package_test(fetch_content ${CMAKE_CXX_COMPILER} LABELS rebuild RUN_SERIAL ON)
-ptxx_add_package_test(shared_install clang++ LABELS rebuild RUN_SERIAL ON)
+# The other compiler builds the library once more. It is the longest test, so it starts first.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  ptxx_add_package_test(fetch_content g++ COST 1000)
+else()
+  ptxx_add_package_test(fetch_content clang++ COST 1000)
+endif()

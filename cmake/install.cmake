@@ -1,4 +1,4 @@
-# Installation and archives. Every installed file finds the others by a relative path, so a prefix can be moved.
+# Installation. Every installed file finds the others by a relative path, so a prefix can be moved.
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
@@ -7,6 +7,12 @@ install(TARGETS ptxx EXPORT ptxx INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR
 foreach(folder IN LISTS ptxx_include_folders)
   install(DIRECTORY ${folder}/ptxx TYPE INCLUDE)
 endforeach()
+
+if(TARGET ptxx_cli)
+  file(RELATIVE_PATH command_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(ptxx_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${command_to_library}")
+  install(TARGETS ptxx_cli)
+endif()
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ptxx)
 get_target_property(library_type ptxx TYPE)
@@ -24,9 +30,3 @@ endif()
 file(RELATIVE_PATH pc_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/ptxx.pc.in ptxx.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/ptxx.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-
-set(CPACK_GENERATOR TGZ)
-set(CPACK_SOURCE_GENERATOR TGZ)
-set(CPACK_SOURCE_IGNORE_FILES "^${PROJECT_SOURCE_DIR}/(build[^/]*|[.]git|[.]deps|[.]cache)(/|$)")
-set(CPACK_VERBATIM_VARIABLES ON)
-include(CPack)
