@@ -17,7 +17,8 @@ constexpr u64 largest_size = u64{1} << 36;
 void add_dump(CLI::App& app, DumpOptions& options) {
   CLI::App* const command = app.add_subcommand("dump", "Print the PTX of primitives; this needs no GPU");
   CLI::Option* const names = command->add_option("primitive", options.primitives, "Names from 'ptxx list'");
-  const CLI::Option* const all = command->add_flag("--all")->description("Every primitive that takes the type")->excludes(names);
+  const CLI::Option* const all =
+      command->add_flag("--all")->description("Every primitive that takes the type")->excludes(names);
   command->add_option("--type", options.type, "The elements: i8 to u64, f16, bf16, f32 or f64 [u32; u8 for codecs]");
   command->add_option("--target", options.target, "The architecture, from sm_75")->capture_default_str();
   command->add_option("--size", options.size, "How many elements, which chooses the strategy")
