@@ -53,6 +53,7 @@ Requirement extremum_requirement(const Instruction& instruction) {
 
 Requirement access_requirement(const Instruction& instruction) {
   const Modifiers& modifiers = instruction.modifiers;
+  if (modifiers.contains(Modifier::async)) { return on_any_target(8, 1); }
   const u32 bits = instruction.types.empty() ? 0 : bits_of(instruction.types[0]);
   if (bits == 64 && modifiers.contains(Modifier::v4)) { return {sm_100, {8, 8}}; }
   return only_if(bits == 128 && modifiers.contains(Modifier::sys), on_any_target(8, 4));
@@ -69,7 +70,11 @@ Requirement mbarrier_requirement(const Instruction& instruction) {
   const Modifiers& modifiers = instruction.modifiers;
   if (modifiers.contains(Modifier::relaxed)) { return {sm_90, {8, 6}}; }
   Requirement needed = only_if(orders_memory(modifiers), on_any_target(8, 0));
-  if (modifiers.contains(Modifier::arrive) && instruction.operands.size() > 2) { raise_to(needed, hopper); }
+  const bool arrives = modifiers.contains(Modifier::arrive) || modifiers.contains(Modifier::arrive_drop);
+  if (arrives && !modifiers.contains(Modifier::no_complete) && instruction.operands.size() > 2) {
+    raise_to(needed, hopper);
+  }
+  if (modifiers.contains(Modifier::shared_cluster)) { raise_to(needed, on_any_target(8, 0)); }
   if (starts_with(instruction, Operand::Kind::sink)) { raise_to(needed, on_any_target(7, 1)); }
   return needed;
 }

@@ -31,11 +31,11 @@ struct PoolProperties {
   std::array<u64, 9> unused{};
 };
 
-/// CUlaunchAttribute, for attributes whose value is a flag.
-struct LaunchFlag {
+/// CUlaunchAttribute, for attributes whose value is a size, or a flag that is set.
+struct LaunchAttribute {
   int id = 0;
-  alignas(8) int value = 1;
-  std::array<int, 15> unused{};
+  alignas(8) Dimensions value{};
+  std::array<int, 13> unused{};
 };
 
 /// CUlaunchConfig.
@@ -44,8 +44,8 @@ struct LaunchConfiguration {
   Dimensions block;
   u32 shared_bytes = 0;
   CUstream stream = nullptr;
-  const LaunchFlag* flags = nullptr;
-  u32 flag_count = 0;
+  const LaunchAttribute* attributes = nullptr;
+  u32 attribute_count = 0;
 };
 
 /// The one place where a driver status becomes an error. `detail` is added to the message.

@@ -14,4 +14,7 @@ namespace ptxx::runtime::driver {
 [[nodiscard]] std::unique_ptr<Replay> finish_capture(Context context, CUstream stream);
 [[nodiscard]] std::shared_ptr<const std::atomic<bool>> watch_captured_graph(Context context, CUstream stream);
 
+/// Needs a current context.
+void encode_tensor(const emit::TensorDescription& tensor, std::span<std::byte> map);
+
 }  // namespace ptxx::runtime::driver

@@ -11,6 +11,7 @@ namespace driver {
 namespace {
 
 constexpr u32 shared_bytes_without_opt_in = 48 << 10;
+constexpr u32 portable_cluster_blocks = 8;
 // Enough for the scratch of a call on a large input to be found again by the next call.
 constexpr u64 share_of_memory_kept = 8;
 
@@ -56,6 +57,23 @@ DeviceProperties limited_to(std::optional<Target> target, DeviceProperties own) 
   }
   return own;
 }
+
+/// A launch as the driver takes it.
+struct DriverLaunch {
+  DriverLaunch(CUstream stream, const Launch& launch, bool overlaps)
+      : configuration{launch.grid, launch.block, launch.shared_bytes, stream, attributes.data()} {
+    const auto add = [&](LaunchAttribute attribute) { attributes.at(configuration.attribute_count++) = attribute; };
+    if (launch.cooperative) { add({code::launch_cooperative}); }
+    if (overlaps) { add({code::launch_overlapping}); }
+    if (launch.cluster) { add({code::launch_cluster, *launch.cluster}); }
+  }
+  DriverLaunch(const DriverLaunch&) = delete;
+  DriverLaunch& operator=(const DriverLaunch&) = delete;
+  ~DriverLaunch() = default;
+
+  std::array<LaunchAttribute, 3> attributes;
+  LaunchConfiguration configuration;
+};
 
 class Gpu : public Backend {
  public:
@@ -139,20 +157,24 @@ class Gpu : public Backend {
     relaxed()->occupancy(&blocks, function_for(kernel), static_cast<int>(block_threads), shared_bytes);
     return blocks;
   }
+  int resident_clusters(const Kernel& kernel, const Launch& launch) override {
+    int clusters = 0;
+    allow(kernel, launch);
+    const DriverLaunch described{nullptr, launch, false};
+    relaxed()->cluster_occupancy(&clusters, function_for(kernel), &described.configuration);
+    return clusters;
+  }
+  void encode(const emit::TensorDescription& tensor, std::span<std::byte> map) override {
+    const InContext scope{context_};
+    encode_tensor(tensor, map);
+  }
   void launch(CUstream stream, const Kernel& kernel, const Launch& launch) override {
-    static constexpr std::array<LaunchFlag, 2> flags{{{code::launch_cooperative}, {code::launch_overlapping}}};
     // Before sm_90 kernels cannot overlap, and running them in turn is always right.
-    const bool overlaps = kernel.needs.overlaps_previous && properties_.target >= sm_90;
-    const LaunchConfiguration configuration{launch.grid,
-                                            launch.block,
-                                            launch.shared_bytes,
-                                            stream,
-                                            launch.cooperative ? &flags.front() : &flags.back(),
-                                            (launch.cooperative ? 1U : 0U) + (overlaps ? 1U : 0U)};
-    allow_shared_bytes(kernel, launch.shared_bytes);
+    const DriverLaunch described{stream, launch, kernel.needs.overlaps_previous && properties_.target >= sm_90};
+    allow(kernel, launch);
     // A CUkernel, unlike a CUfunction, runs in its stream's context, whichever is current.
     const auto scope = entered_for(stream);
-    const int status = api().launch.status(&configuration, kernel.handle, launch.arguments.data(), nullptr);
+    const int status = api().launch.status(&described.configuration, kernel.handle, launch.arguments.data(), nullptr);
     if (status != code::success) { throw_status(status, fmt::format("launch of '{}'", kernel.name)); }
   }
 
@@ -185,6 +207,15 @@ class Gpu : public Backend {
     auto* function = static_cast<Function>(kernel.function);
     if (function == nullptr) { relaxed()->kernel_function(&function, kernel.handle); }
     return function;
+  }
+
+  /// Opts into what the launch needs beyond the driver's defaults.
+  void allow(const Kernel& kernel, const Launch& launch) const {
+    allow_shared_bytes(kernel, launch.shared_bytes);
+    if (launch.cluster && volume_of(*launch.cluster) > portable_cluster_blocks && !kernel.allows_large_clusters) {
+      relaxed()->function_set(function_for(kernel), code::large_clusters_allowed, 1);
+      kernel.allows_large_clusters = kernel.function != nullptr;
+    }
   }
 
   void allow_shared_bytes(const Kernel& kernel, u32 dynamic_bytes) const {

@@ -85,7 +85,7 @@ TEST_CASE("an instruction is split into its words, and knows its line") {
 }
 
 TEST_CASE("an instruction with a word outside the vocabulary is kept whole") {
-  for (const std::string text : {"future.op r;", "ld.global.future::word.u32 r, [d];", "mov.u32 r, %clusterid.x;",
+  for (const std::string text : {"future.op r;", "ld.global.future::word.u32 r, [d];", "mov.u32 r, %pm0;",
                                  "add.s32 r, r.h0, r;", "cvt.s8.s8.s8.s8.s8 r;"}) {
     const Module module = parse(in_kernel(text));
     CHECK(module.functions.at(0).body.at(0).opcode == Opcode::other);

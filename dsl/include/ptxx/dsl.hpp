@@ -1,9 +1,12 @@
 // The kernel language.
 #pragma once
 
+#include <ptxx/dsl/async/barrier.hpp>
 #include <ptxx/dsl/async/bulk.hpp>
+#include <ptxx/dsl/async/cluster.hpp>
 #include <ptxx/dsl/async/copies.hpp>
 #include <ptxx/dsl/async/overlap.hpp>
+#include <ptxx/dsl/async/tensor_copies.hpp>
 #include <ptxx/dsl/control/branch.hpp>
 #include <ptxx/dsl/control/loops.hpp>
 #include <ptxx/dsl/function.hpp>

@@ -171,6 +171,7 @@ class Builder {
   [[nodiscard]] Effect outward_effect(u32 begin, u32 end) const;
   // Throws, naming the intrinsic, if the target lacks the last instruction.
   void require_support(std::string_view intrinsic) const;
+  void require_target(Target lowest, std::string_view intrinsic) const;
 
   // Control.
   void open_scope(const char* construct, Location where, bool indented = true);

@@ -44,6 +44,11 @@ std::vector<emit::Directive> directives_for(const KernelOptions& options) {
     directives.push_back(
         {"reqntid", {static_cast<u32>(block->x), static_cast<u32>(block->y), static_cast<u32>(block->z)}});
   }
+  if (const std::optional<BlockShape>& cluster = options.cluster) {
+    directives.push_back({"explicitcluster"});
+    directives.push_back({"reqnctapercluster",
+                          {static_cast<u32>(cluster->x), static_cast<u32>(cluster->y), static_cast<u32>(cluster->z)}});
+  }
   if (options.max_threads != 0) { directives.push_back({"maxntid", {options.max_threads, 1, 1}}); }
   if (options.max_registers != 0) { directives.push_back({"maxnreg", {options.max_registers}}); }
   if (options.min_blocks != 0) { directives.push_back({"minnctapersm", {options.min_blocks}}); }

@@ -112,7 +112,10 @@ Effect Builder::outward_effect(u32 begin, u32 end) const {
 void Builder::require_support(std::string_view intrinsic) const {
   emit::Instruction last;
   code.unflatten(code.steps[position() - 1], last);
-  const Target lowest = emit::requirement_of(last).target;
+  require_target(emit::requirement_of(last).target, intrinsic);
+}
+
+void Builder::require_target(Target lowest, std::string_view intrinsic) const {
   if (module.target < lowest) {
     refuse(fmt::format("{} needs {} or later, and this is {}; test current_target() and do without it", intrinsic,
                        lowest.name(), module.target.name()));

@@ -17,8 +17,17 @@ namespace {
   throw Error(ErrorKind::configuration, fmt::format("{}: {}", detail::describe(where), message));
 }
 
+void check_cluster(std::string_view name, const BlockShape& cluster, Location where) {
+  const auto within = [](i64 extent) { return extent >= 1 && extent <= max_cluster_blocks; };
+  if (!within(cluster.x) || !within(cluster.y) || !within(cluster.z) || !within(cluster.x * cluster.y * cluster.z)) {
+    refuse_configuration(where, fmt::format("kernel '{}' declares a cluster of {} x {} x {} blocks; a cluster has 1 to {}",
+                                            name, cluster.x, cluster.y, cluster.z, max_cluster_blocks));
+  }
+}
+
 void check_kernel(std::string_view name, const KernelOptions& options, Location where) {
   detail::check_name(name, "a kernel", ErrorKind::configuration, where);
+  if (options.cluster) { check_cluster(name, *options.cluster, where); }
   constexpr i64 max_threads = 1024;
   constexpr i64 max_depth = 64;
   if (const std::optional<BlockShape>& block = options.block) {
@@ -58,6 +67,7 @@ class ModuleWriter final : emit::KernelBodies {
                            fmt::format("the module already has something called '{}'; rename this kernel", name));
     }
     detail::Builder builder{module_, name, options, where};
+    if (options.cluster) { builder.require_target(sm_90, "a cluster"); }
     body.trace();
     bodies_.push_back(std::move(builder).finish());
   }

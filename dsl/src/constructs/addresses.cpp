@@ -13,7 +13,7 @@ namespace detail::plain {
 namespace {
 
 std::string pointer_name(Space space, Layout element, bool read_only) {
-  constexpr auto names = std::to_array<std::string_view>({"Global", "Shared", "Constant", "Local"});
+  constexpr auto names = std::to_array<std::string_view>({"Global", "Shared", "Constant", "Local", "ClusterShared"});
   return fmt::format("{}<{}{}>", names.at(static_cast<std::size_t>(space)), read_only ? "const " : "", element.name());
 }
 
@@ -50,7 +50,7 @@ void check_comparable(const Address& a, const Address& b) { check_pointer(b, a.s
 }  // namespace
 
 Modifier space_modifier(Space space) {
-  constexpr std::array modifiers{Modifier::global, Modifier::shared, Modifier::const_, Modifier::local};
+  constexpr std::array modifiers{Modifier::global, Modifier::shared, Modifier::const_, Modifier::local, Modifier::shared_cluster};
   return modifiers.at(static_cast<std::size_t>(space));
 }
 

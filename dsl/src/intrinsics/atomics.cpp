@@ -12,7 +12,7 @@ namespace {
 // The scalar that the element moves as. It must have at least `least_bytes`, in memory that threads share.
 Scalar atomic_element(const Address& address, u32 least_bytes) {
   const Builder& builder = Builder::current();
-  if (address.space != Space::global && address.space != Space::shared) {
+  if (address.space == Space::constant || address.space == Space::local) {
     builder.refuse("atomic operations need global or shared memory");
   }
   const Layout element = address.element;
@@ -28,6 +28,14 @@ Handle as_stored(Handle value, const Address& address, Scalar scalar) {
   return reinterpret_as(coerced(value, address.element, {}), scalar);
 }
 
+// Shared memory is seen only in its block, unless the kernel or the call speaks of a cluster.
+Scope useful_scope(Space space, Scope asked) {
+  if (space == Space::global) { return asked; }
+  const bool clustered =
+      space == Space::cluster || asked == Scope::cluster || Builder::current().kernel().options.cluster.has_value();
+  return clustered && asked != Scope::block ? Scope::cluster : Scope::block;
+}
+
 // `strongest` is the most that the instruction can say. Sequential consistency adds a fence before it.
 emit::Modifiers ordered(const Address& address, Ordering ordering, Modifier strongest) {
   if (ordering.order == Order::seq_cst) { fence(Order::seq_cst, ordering.scope); }
@@ -37,8 +45,7 @@ emit::Modifiers ordered(const Address& address, Ordering ordering, Modifier stro
   if (strongest != Modifier::acq_rel && order != Modifier::relaxed && order != strongest) {
     Builder::current().refuse("an atomic load is relaxed, acquire or seq_cst, and a store relaxed, release or seq_cst");
   }
-  const Scope scope = address.space == Space::shared ? Scope::block : ordering.scope;
-  return {order, scope_modifier(scope), space_modifier(address.space)};
+  return {order, scope_modifier(useful_scope(address.space, ordering.scope)), space_modifier(address.space)};
 }
 
 Handle emit_atomic(const Address& address, Ordering ordering, Modifier operation, emit::Type type,

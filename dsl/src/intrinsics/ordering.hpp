@@ -8,7 +8,8 @@
 namespace ptxx::detail::plain {
 
 inline Modifier scope_modifier(Scope scope) {
-  constexpr std::array modifiers{Modifier::cta, Modifier::gpu, Modifier::sys};
+  if (scope == Scope::cluster) { Builder::current().require_target(sm_90, "Scope::cluster"); }
+  constexpr std::array modifiers{Modifier::cta, Modifier::cluster, Modifier::gpu, Modifier::sys};
   return modifiers.at(static_cast<std::size_t>(scope));
 }
 

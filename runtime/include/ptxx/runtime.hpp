@@ -12,3 +12,4 @@
 #include <ptxx/runtime/recording.hpp>
 #include <ptxx/runtime/span.hpp>
 #include <ptxx/runtime/stream.hpp>
+#include <ptxx/runtime/tensor_map.hpp>

@@ -69,6 +69,14 @@ int LoadedKernel::resident_blocks(u32 block_threads, u32 shared_bytes) const {
   return runtime::Access::kernel(*this)->resident_blocks(block_threads, shared_bytes);
 }
 
+int LoadedKernel::resident_clusters(const LaunchOptions& options) const {
+  return runtime::Access::kernel(*this)->resident_clusters(options);
+}
+
+int runtime::resident_clusters_of(KernelKey kernel, const Device& device, const LaunchOptions& options) {
+  return references::resolve(kernel, *Access::state(device), "resident_clusters", true)->resident_clusters(options);
+}
+
 int runtime::attribute_of(KernelKey kernel, const Device& device, AttributeCode code) {
   const SharedKernel found = references::resolve(kernel, *Access::state(device), "attribute");
   return found->device->backend().attribute(*found, code);

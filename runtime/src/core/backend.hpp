@@ -3,6 +3,8 @@
 
 #include "core/kernel.hpp"
 
+#include <ptxx/emit/tensor_description.hpp>
+
 #include <atomic>
 
 // NOLINTNEXTLINE(readability-identifier-naming): the driver's own name
@@ -41,6 +43,7 @@ struct Launch {
   /// All of the dynamic shared memory.
   u32 shared_bytes = 0;
   bool cooperative = false;
+  std::optional<Dimensions> cluster;
   /// A pointer to each parameter's bytes, the hidden status pointer included.
   std::span<const void* const> arguments;
 };
@@ -96,6 +99,10 @@ class Backend {
   [[nodiscard]] virtual NativeKernel adopt(CUkernel handle) = 0;
   [[nodiscard]] virtual int attribute(const Kernel& kernel, AttributeCode code) = 0;
   [[nodiscard]] virtual int resident_blocks(const Kernel& kernel, u32 block_threads, u32 shared_bytes) = 0;
+  /// For a launch that has a cluster, and of which a multiprocessor holds a block.
+  [[nodiscard]] virtual int resident_clusters(const Kernel& kernel, const Launch& launch) = 0;
+  /// Writes the bytes that a kernel takes as a tensor map.
+  virtual void encode(const emit::TensorDescription& tensor, std::span<std::byte> map) = 0;
   virtual void launch(CUstream stream, const Kernel& kernel, const Launch& launch) = 0;
   /// Nothing, unless launches are being profiled.
   [[nodiscard]] virtual std::optional<Profile> last_profile() { return std::nullopt; }

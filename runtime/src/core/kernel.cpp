@@ -21,20 +21,16 @@ ParameterType type_of_parameter(const emit::Variable& parameter) {
   }
 }
 
-bool fits_within(Dimensions size, Dimensions limit) {
-  return size.x <= limit.x && size.y <= limit.y && size.z <= limit.z;
-}
-
-std::string show_size(Dimensions size) {
-  return size.y == 1 && size.z == 1 ? fmt::format("{}", size.x) : fmt::format("{} x {} x {}", size.x, size.y, size.z);
-}
-
 u64 next_kernel_serial() {
   static std::atomic<u64> last = 0;
   return ++last;
 }
 
 }  // namespace
+
+std::string show_size(Dimensions size) {
+  return size.y == 1 && size.z == 1 ? fmt::format("{}", size.x) : fmt::format("{} x {} x {}", size.x, size.y, size.z);
+}
 
 std::optional<Dimensions> directive_size(const emit::Function& function, std::string_view name) {
   const auto found = std::ranges::find(function.directives, name, &emit::Directive::name);
@@ -49,6 +45,8 @@ Kernel::Kernel(DeviceState& owner, std::shared_ptr<Program> code, NativeKernel n
   if (text != nullptr) {
     needs = text->needs;
     own_block = directive_size(*text, "reqntid");
+    own_cluster = directive_size(*text, "reqnctapercluster");
+    requires_cluster = directive_size(*text, "explicitcluster").has_value();
     parameters.resize(text->parameters.size());
     std::ranges::transform(text->parameters, parameters.begin(), type_of_parameter);
   }
@@ -96,16 +94,17 @@ Launch Kernel::plan(const LaunchOptions& options, std::span<const LaunchArgument
                               dynamic_bytes + static_shared_bytes, options.shared_bytes.value, limits.name,
                               limits.shared_bytes_per_block));
   }
+  const std::optional<Dimensions> cluster = checked_cluster(options.cluster);
+  if (cluster) { require_whole_clusters(options.grid, *cluster); }
   const bool cooperative = needs.cooperative || options.cooperative;
   if (cooperative) {
-    const int each = resident_blocks(static_cast<u32>(volume_of(block)), options.shared_bytes.value);
-    const u64 most = static_cast<u64>(each) * limits.multiprocessors;
+    const u64 most = static_cast<u64>(resident_clusters(options)) * volume_of(cluster.value_or(Dimensions{}));
     if (volume_of(options.grid) > most) {
       refuse_launch(fmt::format("a cooperative grid of {} blocks must be resident at once, but only {} fit",
                                 show_size(options.grid), most));
     }
   }
-  return {options.grid, block, static_cast<u32>(dynamic_bytes), cooperative};
+  return {options.grid, block, static_cast<u32>(dynamic_bytes), cooperative, cluster};
 }
 
 int Kernel::resident_blocks(u32 block_threads, u32 shared_bytes) const {

@@ -32,6 +32,8 @@ struct Kernel : NativeKernel {
   [[nodiscard]] Launch plan(const LaunchOptions& options, std::span<const LaunchArgument> arguments) const;
   /// `shared_bytes` is on top of the kernel's own.
   [[nodiscard]] int resident_blocks(u32 block_threads, u32 shared_bytes) const;
+  /// On the whole device. Without a cluster, each block is one.
+  [[nodiscard]] int resident_clusters(const LaunchOptions& options) const;
   [[nodiscard]] bool records_errors() const { return !needs.errors.empty(); }
 
   DeviceState* device;
@@ -39,10 +41,14 @@ struct Kernel : NativeKernel {
   u64 serial;
   emit::LaunchNeeds needs;
   std::optional<Dimensions> own_block;
+  std::optional<Dimensions> own_cluster;
+  bool requires_cluster = false;
   u32 max_threads = 0;
   u32 static_shared_bytes = 0;
   /// Whether the driver has been told that it may use all of a block's shared memory.
   mutable std::atomic<bool> opted_in = false;
+  /// Whether it has been told that clusters may have more than 8 blocks.
+  mutable std::atomic<bool> allows_large_clusters = false;
 
  private:
   struct Occupancy {
@@ -53,6 +59,8 @@ struct Kernel : NativeKernel {
 
   void require_arguments(std::span<const LaunchArgument> arguments) const;
   [[nodiscard]] Dimensions checked_block(const std::optional<Dimensions>& given) const;
+  [[nodiscard]] std::optional<Dimensions> checked_cluster(const std::optional<Dimensions>& given) const;
+  void require_whole_clusters(Dimensions grid, Dimensions cluster) const;
   [[noreturn]] void refuse_launch(const std::string& reason) const;
 
   mutable std::mutex mutex_;
@@ -65,5 +73,12 @@ using SharedKernel = std::shared_ptr<const Kernel>;
 [[nodiscard]] std::optional<Dimensions> directive_size(const emit::Function& function, std::string_view name);
 
 [[nodiscard]] constexpr u64 volume_of(Dimensions size) { return u64{size.x} * size.y * size.z; }
+
+[[nodiscard]] constexpr bool fits_within(Dimensions size, Dimensions limit) {
+  return size.x <= limit.x && size.y <= limit.y && size.z <= limit.z;
+}
+
+/// Such as "256" or "16 x 16 x 1".
+[[nodiscard]] std::string show_size(Dimensions size);
 
 }  // namespace ptxx::runtime

@@ -93,6 +93,17 @@ int HostBackend::resident_blocks(const Kernel& kernel, u32 block_threads, u32 sh
                                     properties_.shared_bytes_per_multiprocessor / block_bytes}));
 }
 
+// However few multiprocessors the device claims, it finds room for one cluster.
+int HostBackend::resident_clusters(const Kernel& kernel, const Launch& launch) {
+  const int each = resident_blocks(kernel, static_cast<u32>(volume_of(launch.block)), launch.shared_bytes);
+  const u64 blocks = static_cast<u64>(each) * properties_.multiprocessors;
+  return std::max(1, static_cast<int>(blocks / volume_of(launch.cluster.value_or(Dimensions{}))));
+}
+
+void HostBackend::encode(const emit::TensorDescription& tensor, std::span<std::byte> map) {
+  std::ranges::copy(std::as_bytes(std::span{&tensor, 1}), map.begin());
+}
+
 void HostBackend::begin_capture(CUstream stream) {
   const std::scoped_lock lock{mutex_};
   const u64 id = fresh_handle();

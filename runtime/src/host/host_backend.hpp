@@ -58,6 +58,8 @@ class HostBackend : public Backend {
   NativeKernel adopt(CUkernel handle) override;
   int attribute(const Kernel& kernel, AttributeCode code) override { return HostProgram::attribute(kernel, code); }
   int resident_blocks(const Kernel& kernel, u32 block_threads, u32 shared_bytes) override;
+  int resident_clusters(const Kernel& kernel, const Launch& launch) override;
+  void encode(const emit::TensorDescription& tensor, std::span<std::byte> map) override;
 
   void begin_capture(CUstream stream) override;
   std::unique_ptr<Replay> end_capture(CUstream stream) override;

@@ -28,11 +28,11 @@ bool same_shape(const Entry<Ours...>& /*ours*/, CUresult (* /*theirs*/)(Theirs..
 
 static_assert(sizeof(PoolProperties) == sizeof(CUmemPoolProps));
 static_assert(offsetof(PoolProperties, device) == offsetof(CUmemPoolProps, location.id));
-static_assert(sizeof(LaunchFlag) == sizeof(CUlaunchAttribute));
-static_assert(offsetof(LaunchFlag, value) == offsetof(CUlaunchAttribute, value));
+static_assert(sizeof(LaunchAttribute) == sizeof(CUlaunchAttribute));
+static_assert(offsetof(LaunchAttribute, value) == offsetof(CUlaunchAttribute, value));
 static_assert(sizeof(LaunchConfiguration) == sizeof(CUlaunchConfig));
 static_assert(offsetof(LaunchConfiguration, shared_bytes) == offsetof(CUlaunchConfig, sharedMemBytes));
-static_assert(offsetof(LaunchConfiguration, flag_count) == offsetof(CUlaunchConfig, numAttrs));
+static_assert(offsetof(LaunchConfiguration, attribute_count) == offsetof(CUlaunchConfig, numAttrs));
 
 static_assert(attributes::max_threads_per_block == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
 static_assert(attributes::shared_memory_size == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);

@@ -3,6 +3,7 @@
 
 #include <ptxx/emit/scalars.hpp>
 #include <ptxx/runtime/handles.hpp>
+#include <ptxx/runtime/launch_options.hpp>
 
 #include <string_view>
 #include <type_traits>
@@ -18,6 +19,7 @@ struct KernelKey {
 
 [[nodiscard]] std::string_view name_of(KernelKey kernel);
 [[nodiscard]] int resident_blocks_of(KernelKey kernel, const Device& device, u32 block_threads, u32 shared_bytes);
+[[nodiscard]] int resident_clusters_of(KernelKey kernel, const Device& device, const LaunchOptions& options);
 [[noreturn]] void throw_not_a_kernel(const char* reason);
 
 }  // namespace runtime
@@ -60,6 +62,10 @@ class KernelRef {
   /// How many blocks of this size, with this much dynamic shared memory, one multiprocessor holds at once.
   [[nodiscard]] int resident_blocks(const Device& device, u32 block_threads, u32 shared_bytes = 0) const {
     return runtime::resident_blocks_of(key_, device, block_threads, shared_bytes);
+  }
+  /// How many clusters of such a launch the whole device holds at once. The grid is ignored.
+  [[nodiscard]] int resident_clusters(const Device& device, const LaunchOptions& options = {}) const {
+    return runtime::resident_clusters_of(key_, device, options);
   }
   [[nodiscard]] constexpr runtime::KernelKey key() const noexcept { return key_; }
 

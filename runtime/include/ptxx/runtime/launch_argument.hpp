@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ptxx/runtime/launch_options.hpp>
-#include <ptxx/runtime/span.hpp>
+#include <ptxx/runtime/tensor_map.hpp>
 
 #include <array>
 #include <span>
@@ -27,6 +27,8 @@ constexpr ParameterType parameter_type_of() {
     return {std::is_signed_v<T> ? Kind::signed_integer : Kind::unsigned_integer, sizeof(T)};
   } else if constexpr (std::is_floating_point_v<T>) {
     return {Kind::floating, sizeof(T)};
+  } else if constexpr (std::is_base_of_v<AnyTensorMap, T>) {
+    return {Kind::structure, tensor_map_bytes};
   } else {
     // A 16-bit float is a struct to one compiler and a scalar to another.
     return {sizeof(T) == 2 ? Kind::unknown : Kind::structure, sizeof(T)};
@@ -61,7 +63,7 @@ concept PlainValue = (std::is_trivially_copyable_v<T> ||
 
 }  // namespace runtime
 
-/// One argument of an untyped launch: a span, or the bytes of a scalar or struct. Values of up to
+/// One argument of an untyped launch: a span, a tensor map, or the bytes of a scalar or struct. Values of up to
 /// `inline_capacity` bytes are copied; a larger one is referred to, and must outlive the launch call.
 class LaunchArgument {
  public:
@@ -78,7 +80,13 @@ class LaunchArgument {
   }
   template <runtime::PlainValue T>
   LaunchArgument(const T& value) noexcept : type_(runtime::parameter_type_of<T>()) {
-    if constexpr (!std::is_null_pointer_v<T>) { hold(&value, type_.bytes); }
+    if constexpr (std::is_base_of_v<AnyTensorMap, T>) {
+      *this = LaunchArgument{value.memory()};
+      outside_ = value.data();
+      type_ = runtime::parameter_type_of<T>();
+    } else if constexpr (!std::is_null_pointer_v<T>) {
+      hold(&value, type_.bytes);
+    }
   }
 
   /// A value of which only the size is checked.
@@ -128,6 +136,9 @@ namespace runtime {
 template <class T>
 concept Integer = std::integral<T> && !std::same_as<T, bool>;
 
+template <class T>
+concept ReadOnlyMap = std::is_base_of_v<AnyTensorMap, T> && std::same_as<T, typename T::read_only>;
+
 template <class Given, class Parameter>
 concept MemoryFor = DeviceMemory<Given> && std::is_pointer_v<Parameter> &&
                     (std::same_as<Given, AnySpan> || std::is_convertible_v<typename Given::element_type*, Parameter>);
@@ -136,12 +147,12 @@ concept MemoryFor = DeviceMemory<Given> && std::is_pointer_v<Parameter> &&
 template <class Given, class Parameter>
 concept ArgumentFor =
     std::same_as<Given, Parameter> || MemoryFor<Given, Parameter> || (Integer<Given> && Integer<Parameter>) ||
-    (std::same_as<Given, f32> && std::same_as<Parameter, f64>) ||
+    std::same_as<typename Given::read_only, Parameter> || (std::same_as<Given, f32> && std::same_as<Parameter, f64>) ||
     (std::is_pointer_v<Parameter> && std::is_convertible_v<Given, Parameter>);
 
 template <class Parameter, class Given>
 LaunchArgument pass_as(const Given& given) {
-  if constexpr (std::is_const_v<std::remove_pointer_t<Parameter>>) {
+  if constexpr (std::is_const_v<std::remove_pointer_t<Parameter>> || ReadOnlyMap<Parameter>) {
     return LaunchArgument{given}.read_only();
   } else if constexpr (std::same_as<Given, Parameter> || DeviceMemory<Given>) {
     return given;

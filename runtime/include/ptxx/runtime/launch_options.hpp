@@ -80,6 +80,8 @@ struct LaunchOptions {
   SharedBytes shared_bytes{};
   /// Makes all blocks resident at once, for PTX that synchronises its grid and does not say so itself.
   bool cooperative = false;
+  /// The blocks of each cluster, from sm_90, for a kernel that does not declare its own.
+  OptionalDimensions cluster{};
 };
 
 }  // namespace ptxx

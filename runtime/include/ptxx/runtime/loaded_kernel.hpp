@@ -4,6 +4,7 @@
 #include <ptxx/emit/source.hpp>
 #include <ptxx/runtime/callback.hpp>
 #include <ptxx/runtime/handles.hpp>
+#include <ptxx/runtime/launch_options.hpp>
 
 #include <memory>
 
@@ -37,6 +38,8 @@ class LoadedKernel {
   /// How many blocks of this size, with this much dynamic shared memory, one multiprocessor holds at once.
   /// The kernel's own dynamic shared memory is added. Answers are remembered.
   [[nodiscard]] int resident_blocks(u32 block_threads, u32 shared_bytes = 0) const;
+  /// How many clusters of such a launch the whole device holds at once. The grid is ignored.
+  [[nodiscard]] int resident_clusters(const LaunchOptions& options = {}) const;
 
  private:
   friend runtime::Access;

@@ -188,6 +188,8 @@ void provide_kernels(const Api& api) {
   provide(api.function_attribute, [](int* value, int which, auto) { *value = which == 0 ? 1024 : 0; });
   provide(api.function_set, [](Function function, auto...) { use(function); });
   provide(api.occupancy, [](int* blocks, auto...) { *blocks = 2; });
+  provide(api.cluster_occupancy, [](int* clusters, auto...) { *clusters = 2; });
+  provide(api.tensor_encode, [](auto...) {});
   provide<Role::global>(api.launch, [](auto, CUkernel kernel, const void* const* arguments, auto) {
     use(kernel);
     **static_cast<u32* const*>(arguments[0]) += *static_cast<const u32*>(arguments[1]);

@@ -9,7 +9,7 @@ namespace ptxx {
 enum class Order : u8 { relaxed, acquire, release, acq_rel, seq_cst };
 
 /// Which threads an atomic operation or a fence concerns.
-enum class Scope : u8 { block, device, system };
+enum class Scope : u8 { block, cluster, device, system };
 
 /// The mask of a whole warp.
 inline constexpr u32 all_lanes = 0xffffffff;

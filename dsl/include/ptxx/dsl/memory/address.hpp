@@ -6,7 +6,7 @@
 namespace ptxx {
 
 /// Where memory is. `any` is only in the type of `AnyPointer`, which learns its space while tracing.
-enum class Space : u8 { global, shared, constant, local, any };
+enum class Space : u8 { global, shared, constant, local, cluster, any };
 
 /// A hint for accesses to global memory.
 enum class Cache : u8 {

@@ -258,6 +258,9 @@ using Global = Pointer<Space::global, T>;
 /// Memory that one block shares.
 template <class T>
 using Shared = Pointer<Space::shared, T>;
+/// The shared memory of any block of a cluster, from `in_block`.
+template <class T>
+using ClusterShared = Pointer<Space::cluster, T>;
 /// Read-only memory that belongs to the module.
 template <class T>
 using Constant = Pointer<Space::constant, T>;
