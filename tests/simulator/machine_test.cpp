@@ -29,7 +29,7 @@ Counts profile_of(const std::string& setup, const std::string& line) {
 TEST_CASE("what is not implemented is refused by name at load") {
   const std::vector<std::pair<std::string, std::string>> refusals{
       {"wgmma.fence.sync.aligned;", "wgmma.fence.sync.aligned"},
-      {"barrier.cluster.arrive;", "barrier.cluster.arrive"},
+      {"pmevent 1;", "pmevent"},
       {"add.ftz.u32 %r0, %t, 1;", ".ftz is not implemented"},
       {"add.u32 %r0, %t;", "too few operands"},
       {"add.u32 %r0, %t, 1, 2;", "too many operands"},

@@ -14,7 +14,7 @@ std::string module_text(const Snippet& snippet) {
   .reg .b16 %h<10>;
   .reg .f32 %f<10>;
   .reg .b128 %q<2>;
-  .shared .align 16 .b32 tile[256];
+  .shared .align 1024 .b32 tile[256];
   ld.param.u64 %data, [data]; ld.param.u64 %flag, [flag]; ld.param.u64 %fresh, [fresh];
   mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x; mov.u32 %g, %ntid.x; mad.lo.u32 %g, %b, %g, %t;
   mad.wide.u32 %own, %g, 4, %data; mov.u32 %s, tile; mad.lo.u32 %mine, %t, 4, %s;

@@ -61,8 +61,9 @@ Value<bool> phase_has_ended(Modifier test, const AnyPointer& word, Scope scope, 
 
 Scope publishing_scope(Scope scope) {
   if (scope != Scope::cluster) {
-    Builder::current().refuse("to publish writes to another block, make the barrier with Scope::cluster; to tell it "
-                              "only that reading has finished, call signal()");
+    Builder::current().refuse(
+        "to publish writes to another block, make the barrier with Scope::cluster; to tell it "
+        "only that reading has finished, call signal()");
   }
   return scope;
 }
@@ -111,8 +112,9 @@ void PhaseBarrier::arrive_after_copies(Location where) const {
 
 void PhaseBarrier::expect(const Value<u32>& bytes, Location where) const {
   const AtLine at{where};
-  Intrinsic{
-      "expect", barrier_mnemonic({Modifier::expect_tx}, word_), {memory_operand(word_), count_operand(bytes, 0, "bytes")}}
+  Intrinsic{"expect",
+            barrier_mnemonic({Modifier::expect_tx}, word_),
+            {memory_operand(word_), count_operand(bytes, 0, "bytes")}}
       .trace();
 }
 

@@ -25,7 +25,9 @@ emit::Operand box_operand(std::string_view call, const AnyTensor& tensor, const 
   }
   std::vector<emit::Operand> coordinates;
   for (const AnyValue& given : start) {
-    if (!is_integer(detail::scalar_in(given))) { builder.refuse("a coordinate must be an integer; write convert<T>(x)"); }
+    if (!is_integer(detail::scalar_in(given))) {
+      builder.refuse("a coordinate must be an integer; write convert<T>(x)");
+    }
     const detail::Handle coordinate = detail::convert_to(given, Scalar::i32);
     const auto known = static_cast<i32>(builder.constant_bits(coordinate).value_or(0));
     if (stores && known < 0) { builder.refuse(fmt::format("{} cannot start at the negative {}", call, known)); }
@@ -65,7 +67,9 @@ AnyTensor AnyTensor::parameter(Layout element, u32 rank, bool read_only, Locatio
   Builder& builder = Builder::current();
   builder.require_kernel("a kernel's parameter");
   builder.require_target(emit::requirement_of(Modifier::tensor).target, "a tensor map");
-  if (rank == 0 || rank > max_tensor_rank) { builder.refuse(fmt::format("a tensor has 1 to 5 dimensions, not {}", rank)); }
+  if (rank == 0 || rank > max_tensor_rank) {
+    builder.refuse(fmt::format("a tensor has 1 to 5 dimensions, not {}", rank));
+  }
   const Builder::Displace at_start{builder, detail::Step::prologue};
   const u32 name = builder.add_parameter(Layout::array(Scalar::u64, tensor_map_bytes / sizeof(u64)));
   if (!builder.function.parameters.empty()) { builder.function.parameters.back().alignment = tensor_map_alignment; }

@@ -35,7 +35,8 @@ Intrinsic& Intrinsic::multicast(const Value<u32>& blocks) {
   Builder& builder = Builder::current();
   const u64 size = builder.leaf(cluster_size()).bound;
   if (const std::optional<u64> known = blocks.constant_bits(); known && (*known == 0 || *known >> size != 0)) {
-    builder.refuse(fmt::format("{} is given the blocks {:#b}; set a bit for each rank, of at most {}", name, *known, size));
+    builder.refuse(
+        fmt::format("{} is given the blocks {:#b}; set a bit for each rank, of at most {}", name, *known, size));
   }
   mnemonic.modifiers.push_back(Modifier::multicast_cluster);
   // Only halves live in the 16-bit registers that the instruction needs.

@@ -32,6 +32,7 @@ Handle Arena::allocate(Builder& builder, u32 bytes, u32 alignment) {
   Variable& pool = variables_[pool_];
   pool = {std::max(pool.bytes, extent.end), std::max(pool.alignment, alignment)};
   live_.push_back(extent);
+  scoped_.push_back({builder.position(), bytes});
   return address_in(builder, pool_, extent.begin);
 }
 

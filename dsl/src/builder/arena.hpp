@@ -2,12 +2,14 @@
 #pragma once
 
 #include <ptxx/dsl/values/handle.hpp>
+#include <ptxx/emit/module.hpp>
 
 #include <vector>
 
 namespace ptxx::detail {
 
 class Builder;
+struct FinishedCode;
 
 class Arena {
  public:
@@ -29,6 +31,8 @@ class Arena {
 
   // Declares the variables, and points the addresses at them.
   void declare(Builder& builder);
+  // Puts a comment with its size before the instruction that takes each pooled array's address.
+  void describe_scoped_arrays(FinishedCode& body, emit::Function& function) const;
 
  private:
   static constexpr u32 nowhere = ~u32{0};
@@ -60,6 +64,10 @@ class Arena {
     u32 spare_barrier;
     u32 previous_barrier;
   };
+  struct Scoped {
+    u32 position;
+    u32 bytes;
+  };
   struct OpenScope {
     std::size_t live_count;
     u32 control_scope;
@@ -76,6 +84,7 @@ class Arena {
   std::vector<Variable> variables_;
   std::vector<Use> uses_;
   u32 pool_ = nowhere;
+  std::vector<Scoped> scoped_;
   std::vector<Extent> live_;
   std::vector<Released> released_;
   std::vector<Repeated> repeated_;

@@ -20,8 +20,9 @@ namespace {
 void check_cluster(std::string_view name, const BlockShape& cluster, Location where) {
   const auto within = [](i64 extent) { return extent >= 1 && extent <= max_cluster_blocks; };
   if (!within(cluster.x) || !within(cluster.y) || !within(cluster.z) || !within(cluster.x * cluster.y * cluster.z)) {
-    refuse_configuration(where, fmt::format("kernel '{}' declares a cluster of {} x {} x {} blocks; a cluster has 1 to {}",
-                                            name, cluster.x, cluster.y, cluster.z, max_cluster_blocks));
+    refuse_configuration(
+        where, fmt::format("kernel '{}' declares a cluster of {} x {} x {} blocks; a cluster has 1 to {}", name,
+                           cluster.x, cluster.y, cluster.z, max_cluster_blocks));
   }
 }
 

@@ -50,7 +50,8 @@ void check_comparable(const Address& a, const Address& b) { check_pointer(b, a.s
 }  // namespace
 
 Modifier space_modifier(Space space) {
-  constexpr std::array modifiers{Modifier::global, Modifier::shared, Modifier::const_, Modifier::local, Modifier::shared_cluster};
+  constexpr std::array modifiers{Modifier::global, Modifier::shared, Modifier::const_, Modifier::local,
+                                 Modifier::shared_cluster};
   return modifiers.at(static_cast<std::size_t>(space));
 }
 

@@ -10,11 +10,14 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace ptxx::simulator {
 namespace {
 
 constexpr u64 max_block_threads = 1024;
+constexpr u64 max_cluster_size = 16;
+constexpr std::size_t max_earlier_launches = 4;
 constexpr u64 workspace_bytes = 8;
 constexpr u64 max_shared_bytes = u64{227} << 10;
 
@@ -65,9 +68,16 @@ std::string objection_to(const Kernel& kernel, const Shape& shape, const Setting
   if (shared > max_shared_bytes) {
     return fmt::format("{} bytes of shared memory are more than {}", shared, max_shared_bytes);
   }
+  const auto divides = [](u32 extent, u32 grid) {
+    return extent != 0 && extent <= max_cluster_size && grid % extent == 0;
+  };
+  if (!std::ranges::equal(shape.cluster, shape.grid, divides) || volume_of(shape.cluster) > max_cluster_size) {
+    return "a grid is a whole number of clusters of 1 to 16 blocks";
+  }
   const u64 blocks = volume_of(shape.grid);
-  if (is_cooperative(kernel, shape) && blocks > settings.resident_blocks) {
-    return fmt::format("a cooperative grid has at most {} blocks, not {}", settings.resident_blocks, blocks);
+  const u64 resident = resident_clusters(settings, shape) * volume_of(shape.cluster);
+  if (is_cooperative(kernel, shape) && blocks > resident) {
+    return fmt::format("a cooperative grid has at most {} blocks, not {}", resident, blocks);
   }
   if (settings.checks && blocks > u64{1} << (32 - thread_bits_of(shape))) {
     return "the checks can follow at most 2^32 threads; use a smaller grid, or turn them off";
@@ -89,6 +99,15 @@ Region pack_arguments(const Kernel& kernel, std::span<const void* const> argumen
   return packed;
 }
 
+/// Keeps what the next launch could overlap. If this one let it start before waiting, that is the earlier ones too.
+void remember(const Launch& launch, EarlierLaunches& earlier) {
+  if (!launch.lets_next_start_early) { earlier.clear(); }
+  if (launch.accessed.empty()) { return; }
+  if (earlier.size() == max_earlier_launches) { earlier.pop_front(); }
+  earlier.push_back({launch.kernel.function->name, launch.lets_next_start});
+  for (const auto& region : launch.accessed) { earlier.back().histories[region->address] = std::move(region->history); }
+}
+
 }  // namespace
 
 struct Machine::State {
@@ -97,6 +116,9 @@ struct Machine::State {
   Random random{settings.seed};
   u64 launches = 0;
   Profile profile{};
+  EarlierLaunches earlier{};
+  /// The stream of those.
+  u64 stream = 0;
 };
 
 Machine::Machine(const Settings& settings) : state_(std::make_unique<State>(State{settings})) {
@@ -109,17 +131,23 @@ Machine::~Machine() = default;
 
 u64 Machine::allocate(u64 bytes) { return state_->memory.allocate(bytes).address; }
 void Machine::map_host(std::span<std::byte> memory) { state_->memory.map_host(memory); }
-void Machine::release(u64 address) noexcept { state_->memory.release(address); }
+void Machine::release(u64 address) noexcept {
+  state_->memory.release(address);
+  for (EarlierLaunch& earlier : state_->earlier) { earlier.histories.erase(address); }
+}
+void Machine::drain() { state_->earlier.clear(); }
 bool Machine::owns(u64 address, u64 bytes) const { return state_->memory.find(address, bytes) != nullptr; }
 
 void Machine::write(u64 to, std::span<const std::byte> from) {
   if (from.empty()) { return; }
+  drain();
   const Region& region = region_for(state_->memory, to, from.size(), "writes");
   region.write(to - region.address, from);
 }
 
 void Machine::read(u64 from, std::span<std::byte> to) {
   if (to.empty()) { return; }
+  drain();
   const Region& region = region_for(state_->memory, from, to.size(), "reads");
   require_unpoisoned(region, from - region.address, to.size());
   std::memmove(to.data(), region.data + (from - region.address), to.size());
@@ -127,6 +155,7 @@ void Machine::read(u64 from, std::span<std::byte> to) {
 
 void Machine::copy(u64 from, u64 to, u64 bytes) {
   if (bytes == 0) { return; }
+  drain();
   const Region& source = region_for(state_->memory, from, bytes, "reads");
   Region& target = region_for(state_->memory, to, bytes, "writes");
   if (target.states == nullptr) { require_unpoisoned(source, from - source.address, bytes); }
@@ -135,6 +164,7 @@ void Machine::copy(u64 from, u64 to, u64 bytes) {
 
 void Machine::fill(u64 to, u8 value, u64 bytes) {
   if (bytes == 0) { return; }
+  drain();
   const Region& region = region_for(state_->memory, to, bytes, "writes");
   region.fill(to - region.address, bytes, value);
 }
@@ -154,6 +184,9 @@ void Machine::launch(const Program& program, std::string_view kernel, const Shap
   if (const std::string objection = objection_to(code, shape, state_->settings); !objection.empty()) {
     throw Error(ErrorKind::configuration, fmt::format("launch of '{}': {}", kernel, objection));
   }
+  if (std::exchange(state_->stream, shape.stream) != shape.stream || !code.function->needs.overlaps_previous) {
+    drain();
+  }
   OwnedRegion workspace;
   if (is_cooperative(code, shape)) { workspace = state_->memory.allocate_zeros(workspace_bytes, "grid barrier"); }
   Launch launch{.kernel = code,
@@ -165,8 +198,10 @@ void Machine::launch(const Program& program, std::string_view kernel, const Shap
                 .random = state_->random,
                 .number = ++state_->launches,
                 .workspace = workspace ? workspace->address : 0,
+                .earlier = state_->earlier,
                 .order = {.thread_bits = thread_bits_of(shape)}};
   if (volume_of(shape.grid) != 0) { run(launch); }
+  remember(launch, state_->earlier);
   if (state_->settings.profile) { state_->profile = make_profile(code, launch.counts); }
 }
 

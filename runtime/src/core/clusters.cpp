@@ -37,10 +37,11 @@ int Kernel::resident_clusters(const LaunchOptions& options) const {
   const std::optional<Dimensions> cluster = checked_cluster(options.cluster);
   const int each = resident_blocks(static_cast<u32>(volume_of(block)), options.shared_bytes.value);
   if (!cluster || each == 0) { return each * static_cast<int>(device->properties().multiprocessors); }
-  return device->backend().resident_clusters(*this, {.grid = *cluster,
-                                                     .block = block,
-                                                     .shared_bytes = needs.dynamic_shared_bytes + options.shared_bytes.value,
-                                                     .cluster = cluster});
+  return device->backend().resident_clusters(*this,
+                                             {.grid = *cluster,
+                                              .block = block,
+                                              .shared_bytes = needs.dynamic_shared_bytes + options.shared_bytes.value,
+                                              .cluster = cluster});
 }
 
 }  // namespace ptxx::runtime

@@ -109,6 +109,12 @@ class SimulatedDevice : public HostBackend {
     run(stream, [=](simulator::Machine& it) { it.fill(to, value, bytes); });
   }
 
+  void synchronize(CUstream /*stream*/) override { synchronize_all(); }
+  void synchronize(CUevent /*event*/) override { synchronize_all(); }
+  void synchronize_all() override {
+    machine_.with([](simulator::Machine& it) { it.drain(); });
+  }
+
   std::unique_ptr<Program> load(const std::string& text, const emit::Module* parsed) override {
     if (edit_ptx_ != nullptr) {
       return std::make_unique<SimulatedProgram>(machine_, emit::parse(edit_ptx_(text)), limits());
@@ -117,10 +123,13 @@ class SimulatedDevice : public HostBackend {
   }
   // A capture keeps the kernel for as long as its work.
   void launch(CUstream stream, const Kernel& kernel, const Launch& launch) override {
+    const Dimensions cluster = launch.cluster.value_or(Dimensions{});
     const simulator::Shape shape{{launch.grid.x, launch.grid.y, launch.grid.z},
                                  {launch.block.x, launch.block.y, launch.block.z},
                                  launch.shared_bytes,
-                                 launch.cooperative};
+                                 launch.cooperative,
+                                 {cluster.x, cluster.y, cluster.z},
+                                 address_of(stream)};
     run(stream, [&kernel, shape, arguments = copy_arguments(kernel, launch)](simulator::Machine& it) {
       std::vector<const void*> pointers(arguments.size());
       std::ranges::transform(arguments, pointers.begin(), [](const auto& bytes) { return bytes.data(); });

@@ -167,7 +167,8 @@ TEST_CASE("a target that lacks an instruction is told the lowest that has it") {
   for (const auto body : from_sm_90) {
     CHECK_THROWS_MATCHES(trace_ptx("old", {}, sm_89, body), Error, is_error(ErrorKind::trace, "needs sm_90"));
   }
-  CHECK_THROWS_MATCHES(trace_ptx("old", {.cluster = 2}, sm_89, [] {}), Error, is_error(ErrorKind::trace, "needs sm_90"));
+  CHECK_THROWS_MATCHES(trace_ptx("old", {.cluster = 2}, sm_89, [] {}), Error,
+                       is_error(ErrorKind::trace, "needs sm_90"));
   CHECK_THROWS_MATCHES(hand_over.ptx(sm_75), Error, is_error(ErrorKind::trace, "needs sm_80"));
 }
 

@@ -29,12 +29,12 @@ std::vector<u32> expected_places(Dimensions grid, Dimensions cluster) {
     const u32 x = block % grid.x;
     const u32 y = block / grid.x % grid.y;
     const u32 z = block / grid.x / grid.y;
-    places.insert(places.end(),
-                  {x % cluster.x, cluster.x, x / cluster.x, count.x, y % cluster.y, cluster.y, y / cluster.y, count.y,
-                   z % cluster.z, cluster.z, z / cluster.z, count.z,
-                   x % cluster.x + cluster.x * (y % cluster.y + cluster.y * (z % cluster.z)),
-                   cluster.x * cluster.y * cluster.z, x / cluster.x + count.x * (y / cluster.y + count.y * (z / cluster.z)),
-                   count.x * count.y * count.z});
+    places.insert(
+        places.end(),
+        {x % cluster.x, cluster.x, x / cluster.x, count.x, y % cluster.y, cluster.y, y / cluster.y, count.y,
+         z % cluster.z, cluster.z, z / cluster.z, count.z,
+         x % cluster.x + cluster.x * (y % cluster.y + cluster.y * (z % cluster.z)), cluster.x * cluster.y * cluster.z,
+         x / cluster.x + count.x * (y / cluster.y + count.y * (z / cluster.z)), count.x * count.y * count.z});
   }
   return places;
 }
@@ -84,41 +84,41 @@ const auto pass_round = kernel("pass_round", {.block = 32, .cluster = 3}, [](Glo
 });
 
 // A pipeline of two stages. Each block of a pair fetches half of every row for both, and each sums the columns.
-const auto sum_shared_rows = kernel(
-    "sum_shared_rows", {.block = 96, .cluster = 2},
-    [](GlobalTensor<const u32, 2> tensor, Global<const u32> matrix, Value<u32> rows, Global<u32> out) {
-      const Shared<u32> stages = shared<u32>(128, 128);
-      const PhaseBarriers full{2};
-      const PhaseBarriers empty{2};
-      const Value thread = thread_index();
-      if_ (thread < 2) {
-        full[thread].initialise(1);
-        empty[thread].initialise(128);
-      }
-      sync_cluster();
-      if_ (thread == 64) {
-        for (const Value row : range(rows)) {
-          const Value stage = row % 2;
-          empty[stage].wait((row / 2 + 1) % 2);
-          full[stage].expect(256);
-          full[stage].arrive();
-          if_ (cluster_rank() == 0) {
-            tensor_multicast(stages + 64 * stage, tensor, {0, row}, full[stage], 0b11);
-          } else {
-            bulk_multicast(stages + 64 * stage + 32, matrix + 64 * row + 32, 128, full[stage], 0b11);
-          }
-        }
-      } else if_ (thread < 64) {
-        Var sum = 0U;
-        for (const Value row : range(rows)) {
-          full[row % 2].wait(row / 2 % 2);
-          sum += stages[64 * (row % 2) + thread];
-          for (const u32 rank : {0U, 1U}) { empty[row % 2].in_block(rank).signal(); }
-        }
-        out[64 * block_index() + thread] = sum;
-      }
-      sync_cluster();
-    });
+const auto sum_shared_rows =
+    kernel("sum_shared_rows", {.block = 96, .cluster = 2},
+           [](GlobalTensor<const u32, 2> tensor, Global<const u32> matrix, Value<u32> rows, Global<u32> out) {
+             const Shared<u32> stages = shared<u32>(128, 128);
+             const PhaseBarriers full{2};
+             const PhaseBarriers empty{2};
+             const Value thread = thread_index();
+             if_ (thread < 2) {
+               full[thread].initialise(1);
+               empty[thread].initialise(128);
+             }
+             sync_cluster();
+             if_ (thread == 64) {
+               for (const Value row : range(rows)) {
+                 const Value stage = row % 2;
+                 empty[stage].wait((row / 2 + 1) % 2);
+                 full[stage].expect(256);
+                 full[stage].arrive();
+                 if_ (cluster_rank() == 0) {
+                   tensor_multicast(stages + 64 * stage, tensor, {0, row}, full[stage], 0b11);
+                 } else {
+                   bulk_multicast(stages + 64 * stage + 32, matrix + 64 * row + 32, 128, full[stage], 0b11);
+                 }
+               }
+             } else if_ (thread < 64) {
+               Var sum = 0U;
+               for (const Value row : range(rows)) {
+                 full[row % 2].wait(row / 2 % 2);
+                 sum += stages[64 * (row % 2) + thread];
+                 for (const u32 rank : {0U, 1U}) { empty[row % 2].in_block(rank).signal(); }
+               }
+               out[64 * block_index() + thread] = sum;
+             }
+             sync_cluster();
+           });
 
 struct WithClusters {
   WithClusters() {
@@ -183,7 +183,8 @@ TEST_CASE_METHOD(WithClusters, "occupancy counts whole clusters, and bounds a co
   CHECK(loaded.resident_clusters(device) == blocks);
   const int pairs = loaded.resident_clusters(device, {.cluster = 2});
   CHECK((pairs > 0 && 2 * pairs <= blocks));
-  CHECK(loaded.resident_clusters(device, {.shared_bytes = 200 << 10, .cluster = 2}) <= device.multiprocessor_count() / 2);
+  CHECK(loaded.resident_clusters(device, {.shared_bytes = 200 << 10, .cluster = 2}) <=
+        device.multiprocessor_count() / 2);
   CHECK(loaded.resident_clusters(device, {.shared_bytes = 1 << 20, .cluster = 2}) == 0);
   const Buffer<u32> out = stream.allocate<u32>(32 * static_cast<std::size_t>(pairs));
   stream.launch(loaded, {.grid = 2 * pairs, .cooperative = true, .cluster = 2}, out);
@@ -203,7 +204,8 @@ TEST_CASE_METHOD(WithClusters, "a launch in clusters that cannot be is refused")
     CHECK_THROWS_MATCHES(stream.launch(any_places, {.cluster = cluster}, nullptr), Error,
                          is_error(ErrorKind::configuration, "1 to 16 blocks"));
   }
-  CHECK_THROWS_MATCHES(kernel("wide", {.cluster = {4, 5}}, [] {}), Error, is_error(ErrorKind::configuration, "1 to 16"));
+  CHECK_THROWS_MATCHES(kernel("wide", {.cluster = {4, 5}}, [] {}), Error,
+                       is_error(ErrorKind::configuration, "1 to 16"));
 }
 
 TEST_CASE("kernels with clusters assemble from sm_90 on") {

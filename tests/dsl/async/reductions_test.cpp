@@ -1,7 +1,7 @@
 #include <ptxx/dsl.hpp>
 
-#include "support/assembler.hpp"
 #include "support/device.hpp"
+#include "support/errors.hpp"
 #include "support/inputs.hpp"
 
 #include <algorithm>
@@ -84,10 +84,9 @@ TEST_CASE("reducing stores of several blocks combine every type that the hardwar
   if (test_device().compute_capability() < sm_90) { SKIP("bulk copies need sm_90"); }
   constexpr int blocks = 3;
   const Stream stream{test_device()};
-  for (const ReducedType& type :
-       {reduced_type<u32>(0xff, 0xff), reduced_type<i32>(0x3f, 7), reduced_type<u64>(0x3f, 0x3f),
-        reduced_type<i64>(0x3f, 6), reduced_type<f16>(7, 7), reduced_type<bf16>(7, 7), reduced_type<f32>(1, 1),
-        reduced_type<f64>(1, 0)}) {
+  for (const ReducedType& type : {reduced_type<u32>(0xff, 0xff), reduced_type<i32>(0x3f, 7),
+                                  reduced_type<u64>(0x3f, 0x3f), reduced_type<i64>(0x3f, 6), reduced_type<f16>(7, 7),
+                                  reduced_type<bf16>(7, 7), reduced_type<f32>(1, 1), reduced_type<f64>(1, 0)}) {
     std::vector<ReductionForm> forms;
     for (u32 bit = 0; bit < 16; ++bit) {
       if (((type.in_bulk | type.by_tensor << 8) >> bit & 1) == 0) { continue; }

@@ -33,7 +33,8 @@ struct Box {
         const u64 at = static_cast<u64>(start.at(axis)) + step;
         const u64 stride = element_bytes * (axis == 0 ? 1 : shape.strides.values.at(axis - 1));
         for (const std::optional<u64> inner : offsets) {
-          wider.push_back(inner && at < shape.size.values.at(axis) ? std::optional{*inner + at * stride} : std::nullopt);
+          wider.push_back(inner && at < shape.size.values.at(axis) ? std::optional{*inner + at * stride}
+                                                                   : std::nullopt);
         }
       }
       offsets = wider;
@@ -133,8 +134,8 @@ void check_box(const Stream& stream, const AnyKernel& mover, const Box& box, boo
   }
   const Bytes found = stream.download(stores ? device_tensor : device_image);
   const auto first_wrong = std::ranges::mismatch(found, stores ? tensor : image).in1 - found.begin();
-  CAPTURE(stores, box.rank, box.element_bytes, box.shape.swizzle, box.start, box.shape.size.values, box.shape.box.values,
-          box.shape.steps.values, box.shape.strides.values);
+  CAPTURE(stores, box.rank, box.element_bytes, box.shape.swizzle, box.start, box.shape.size.values,
+          box.shape.box.values, box.shape.steps.values, box.shape.strides.values);
   CHECK(first_wrong == std::ssize(found));
 }
 
@@ -199,7 +200,8 @@ TEST_CASE_METHOD(WithTensors, "a load fills what lies outside a tensor of floats
   }
 }
 
-TEST_CASE_METHOD(WithTensors, "a graph transposes a ragged matrix through swizzled boxes, and keeps the maps' buffers") {
+TEST_CASE_METHOD(WithTensors,
+                 "a graph transposes a ragged matrix through swizzled boxes, and keeps the maps' buffers") {
   constexpr u32 columns = 44;
   constexpr u32 rows = 68;
   const std::vector<f32> matrix = random_vector<f32>(std::size_t{columns} * rows, 4);

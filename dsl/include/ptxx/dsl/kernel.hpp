@@ -22,15 +22,24 @@ struct BlockShape {
       : x(static_cast<i64>(width)), y(static_cast<i64>(height)), z(static_cast<i64>(depth)) {}
 };
 
+/// A shape, or nothing. Unlike a plain `optional`, it can be written `{16, 16}`.
+struct OptionalShape : std::optional<BlockShape> {
+  using optional::optional;
+  constexpr OptionalShape() = default;
+  template <std::integral X, std::integral Y, std::integral Z = int>
+  constexpr OptionalShape(X width, Y height, Z depth = 1) : optional(BlockShape{width, height, depth}) {}
+  constexpr OptionalShape(const std::optional<BlockShape>& shape) : optional(shape) {}
+};
+
 /// The most blocks in a cluster. More than 8 run only on some GPUs, the H100 among them.
 inline constexpr u32 max_cluster_blocks = 16;
 
 /// How a kernel is compiled.
 struct KernelOptions {
   /// The only block shape that it may be launched with. Block collectives need one.
-  std::optional<BlockShape> block{};
+  OptionalShape block{};
   /// The blocks of each cluster, from sm_90. The grid is a multiple of it in each dimension.
-  std::optional<BlockShape> cluster{};
+  OptionalShape cluster{};
   /// Instead of `block`, the most threads that a block may have. It lets each use more registers.
   u32 max_threads = 0;
   /// Limits the registers, so that this many blocks fit on a multiprocessor.

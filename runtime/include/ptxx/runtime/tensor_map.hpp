@@ -50,12 +50,12 @@ struct TensorElement {
 
 /// Any type of 1, 2, 4 or 8 bytes that is not a number moves as an unsigned one.
 template <class T>
-inline constexpr TensorElement tensor_element_of{
-    std::same_as<T, bf16>                            ? TensorElement::Kind::brain_floating
-    : std::same_as<T, f16> || std::floating_point<T> ? TensorElement::Kind::floating
-    : std::is_signed_v<T>                            ? TensorElement::Kind::signed_integer
-                                                     : TensorElement::Kind::unsigned_integer,
-    sizeof(T)};
+inline constexpr TensorElement tensor_element_of{std::same_as<T, bf16> ? TensorElement::Kind::brain_floating
+                                                 : std::same_as<T, f16> || std::floating_point<T>
+                                                     ? TensorElement::Kind::floating
+                                                 : std::is_signed_v<T> ? TensorElement::Kind::signed_integer
+                                                                       : TensorElement::Kind::unsigned_integer,
+                                                 sizeof(T)};
 
 /// A tensor map whose element and rank are known only at run time. It is a view, as a `Span` is: a launch keeps its
 /// buffer for as long as the kernel needs it, and refuses one that is gone.

@@ -3,6 +3,8 @@
 
 #include "code/step.hpp"
 
+#include <ptxx/emit/vocabulary.hpp>
+
 namespace ptxx::simulator {
 
 /// One result for each element.
@@ -21,14 +23,29 @@ inline constexpr u32 compares_first = 1;
 
 /// Sources: the destination, the source, and how many bytes to read. The rest of the `access` is zeroed.
 void copy_async(Context& context);
+
+/// The `variant` of a bulk or tensor copy. One that sends goes from shared memory to another block's.
+enum class BulkForm : u8 { load, multicast, send, store, reduce, prefetch };
 /// Sources: the destination, which is in the space of the `access`, the source, the size, and for a copy into shared
-/// memory the mbarrier.
+/// memory the mbarrier and the blocks. With a `combine`, it reduces elements of the size in the `access`.
 void copy_bulk(Context& context);
 /// Sources: the address, and the size.
 void prefetch_bulk(Context& context);
 
+/// The 32-bit operands of a tensor copy that follow its coordinates. `extra` is the blocks, or the reduction.
+struct TensorWords {
+  static constexpr u32 extra = 5;
+  static constexpr u32 tile = 6;
+  static constexpr u32 barrier = 7;
+  static constexpr u32 count = 8;
+};
+/// Sources: the map's generic address, then the words in pairs. The `count` of the `access` is the rank.
+void copy_tensor(Context& context);
+/// The operation that `take_reduction` gave, or null if the type lacks it.
+[[nodiscard]] Combine combine_for(u32 reduction, emit::Type type);
+
 /// The `variant` of the steps that commit and wait for groups of copies.
-enum class GroupKind : u8 { copies, bulk, bulk_reads };
+enum class GroupKind : u8 { copies, bulk, bulk_reads, matrices };
 void commit_group(Context& context);
 /// Source: how many groups may stay unfinished.
 void wait_for_groups(Context& context);
@@ -36,7 +53,9 @@ void wait_for_groups(Context& context);
 /// `sources[1]` is the count.
 void init_memory_barrier(Context& context);
 void invalidate_memory_barrier(Context& context);
-/// `sources[1]` is the count, and `sources[2]` the bytes to expect. The result is the phase.
+/// The `variant` of an arrival: whether later phases expect fewer, or its bytes have come instead of being expected.
+enum class Arrival : u8 { plain, drops, completes };
+/// `sources[1]` is the count, and `sources[2]` the bytes. The result is the phase.
 void arrive_at_memory_barrier(Context& context);
 /// `sources[1]` is the count, which is 0 if the arrival is added to those expected.
 void arrive_after_copies(Context& context);

@@ -1,5 +1,7 @@
 #include "access/places.hpp"
 
+#include "execute/clusters.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,21 +9,45 @@
 namespace ptxx::simulator {
 namespace {
 
-constexpr u64 array_stride = u64{1} << array_stride_bits;
-
-/// The part of an address space that one region fills.
+/// The part of an address space that one array fills.
 struct Extent {
   Region* region = nullptr;
   u64 start = 0;
   u64 bytes = 0;
   /// Where `start` is in the region.
   u64 offset = 0;
+  /// The array, if it is only part of the region.
+  const std::string* name = nullptr;
 
   [[nodiscard]] bool holds(u64 address, u64 size) const { return size <= bytes && address - start <= bytes - size; }
 };
 
-/// The array that an address is in, or just before.
-u64 nearest_array(u64 address) { return (address + array_stride / 4) / array_stride - 1; }
+Extent shared_extent(const Context& context, u64 window, u64 address) {
+  const std::vector<SharedArray>& arrays = context.launch.kernel.shared_arrays;
+  Block* block = &context.block;
+  if (nearest_array(address) >= arrays.size()) {
+    const u64 rank = (address >> rank_shift) - 1;
+    if (rank >= block->cluster->blocks.size()) { return {}; }
+    block = &block->cluster->blocks[rank];
+    window += address & rank_field;
+    address &= ~rank_field;
+  }
+  const u64 index = nearest_array(address);
+  if (index >= arrays.size()) { return {}; }
+  const SharedArray& array = arrays[index];
+  Region& region = block->shared[array.pool.value_or(index)];
+  return {&region, window + array.address, array.pool ? array.bytes : region.size, array.start,
+          array.pool ? &array.name : nullptr};
+}
+
+Extent local_extent(const Context& context, u32 lane, u64 window, u64 address) {
+  const Kernel& kernel = context.launch.kernel;
+  const u64 index = nearest_array(address, local_stride_bits);
+  const u64 own = lane * kernel.local_bytes;
+  if (index >= kernel.local_arrays.size()) { return {&context.warp.local, window, kernel.local_bytes, own}; }
+  const auto& [name, offset, bytes] = kernel.local_arrays[index];
+  return {&context.warp.local, window + local_array_address(index) + offset, bytes, own + offset, &name};
+}
 
 /// For global memory, the region that holds the whole request. For other spaces, the nearest one.
 Extent extent_near(const Context& context, u32 lane, const Request& request) {
@@ -31,16 +57,13 @@ Extent extent_near(const Context& context, u32 lane, const Request& request) {
   const u64 array = nearest_array(request.address - window);
   const auto whole = [](Region* region, u64 start) { return Extent{region, start, region->size}; };
   switch (space) {
-    case Space::shared:
-      return array < context.block.shared.size() ? whole(&context.block.shared[array], window + array_address(array))
-                                                 : Extent{};
+    case Space::shared: return shared_extent(context, window, request.address - window);
     case Space::constant:
       return array < launch.constants.size() && !request.writes
                  ? whole(launch.constants[array], window + array_address(array))
                  : Extent{};
     case Space::parameter: return request.writes ? Extent{} : whole(&launch.parameters, window);
-    case Space::local:
-      return {&context.warp.local, window, launch.kernel.local_bytes, lane * launch.kernel.local_bytes};
+    case Space::local: return local_extent(context, lane, window, request.address - window);
     default: {
       Region* region = launch.memory.find(request.address, request.bytes);
       return region != nullptr ? whole(region, region->address) : Extent{};
@@ -51,7 +74,14 @@ Extent extent_near(const Context& context, u32 lane, const Request& request) {
 std::string describe_request(const Context& context, const Request& request, const Extent& extent) {
   const Space space = request.space == Space::generic ? space_of(request.address) : request.space;
   std::string where = fmt::format("at address {:#x}, which is in no array that it may access,", request.address);
-  if (extent.region != nullptr) {
+  if (extent.name != nullptr) {
+    where = fmt::format("at offset {} of {} of {} bytes", static_cast<i64>(request.address - extent.start),
+                        space == Space::local ? "local array '" + *extent.name + "'" : "a scoped shared array",
+                        extent.bytes);
+  } else if (space == Space::shared && (request.address & rank_field) != 0 && extent.region == nullptr) {
+    where = fmt::format("at address {:#x}, which is in no array of the cluster's {} blocks,", request.address,
+                        context.block.cluster->blocks.size());
+  } else if (extent.region != nullptr) {
     where = describe_stray(*extent.region, extent.region->address + request.address - extent.start);
   } else if (space == Space::global) {
     where = context.launch.memory.describe_stray(request.address);
@@ -69,37 +99,10 @@ Extent checked_extent(const Context& context, u32 lane, const Request& request) 
         context, lane, "misaligned access",
         fmt::format("{}, which is not aligned to {},", describe_request(context, request, extent), request.alignment));
   }
-  return extent;
-}
-
-std::string_view verb_of(const Record& record, bool past) {
-  if (record.channel != Channel::thread) {
-    return record.writes ? "copies asynchronously into it" : "copies asynchronously from it";
+  if (extent.region->space == Space::shared && extent.region->rank != context.block.rank) {
+    require_running(context, lane, context.owner_of(*extent.region));
   }
-  if (record.writes) { return past ? "wrote it" : "writes it"; }
-  return past ? "read it" : "reads it";
-}
-
-std::string_view missing_order(const Context& context, const Race& race) {
-  if (context.ordering().precedes(race.earlier, race.lane)) { return "with no fence.proxy.async between them"; }
-  if (race.earlier.channel != Channel::thread) { return "and that copy was not waited for"; }
-  if (race.earlier.strong && race.later.strong) { return "and the scope of one does not include the other"; }
-  return context.ordering().in_block(race.earlier) ? "with no barrier between them"
-                                                   : "with no release and acquire between them";
-}
-
-[[noreturn]] void report_race(const Context& context, const Race& race, Place place) {
-  const Launch& launch = context.launch;
-  const u32 bits = launch.order.thread_bits;
-  const auto describe_access = [&](const Record& record, bool past) {
-    return fmt::format("{} {} at {}",
-                       describe_thread(launch.shape, record.thread >> bits, record.thread % (1U << bits)),
-                       verb_of(record, past), describe_site(launch.kernel, record.site));
-  };
-  report(launch, place.region->space == Space::shared ? "race on shared memory" : "race on global memory",
-         fmt::format("at offset {} of {}, {} after {}, {}", place.offset, describe(*place.region),
-                     describe_access(race.later, false), describe_access(race.earlier, true),
-                     missing_order(context, race)));
+  return extent;
 }
 
 }  // namespace
@@ -136,8 +139,9 @@ void locate_lanes(const Context& context, bool writes, Places& places) {
   for_each_lane(context.lanes, place_lane);
   if (outside >> 63 == 0 && (addresses & (bytes - 1)) == 0) {
     places.common = extent.region;
-    for (const u32 lane : EachLane{extent.region->space == Space::local ? context.lanes : 0}) {
-      offsets[lane] += lane * extent.bytes;
+    const u64 stride = extent.region->space == Space::local ? context.launch.kernel.local_bytes : 0;
+    if (stride != 0 || extent.offset != 0) {
+      for_each_lane(context.lanes, [&](u32 lane) { offsets[lane] += extent.offset + (lane - first) * stride; });
     }
   } else {
     for (const u32 lane : EachLane{context.lanes}) {
@@ -147,20 +151,13 @@ void locate_lanes(const Context& context, bool writes, Places& places) {
   if (context.launch.settings.profile) { count_traffic(context, context.lanes, places, step.access.bytes()); }
 }
 
-void check_races(const Context& context, Region& region, Attempt attempt) {
-  if (region.space != Space::global && region.space != Space::shared) { return; }
-  if (region.history.empty() && region.space == Space::global) { context.launch.accessed.emplace_back(&region); }
-  attempt.block_private = region.space == Space::shared;
-  attempt.misalignment = region.address % max_cell_bytes;
-  if (const std::optional<Race> race = region.history.add(context.ordering(), attempt)) {
-    report_race(context, *race, {&region, attempt.offsets[race->lane]});
+u64 whole_shared_address(const Block& block, u64 low_bits) {
+  // The dynamic array comes first, and the parts of it that have bounds of their own later.
+  for (auto array = block.shared.rbegin(); array != block.shared.rend(); ++array) {
+    const u64 offset = low_bits - array->address % packed_shared_bytes;
+    if (offset < array->size) { return array->address + offset; }
   }
-}
-
-void check_races(const Context& context, u32 lane, const Record& record, Place place, u32 bytes) {
-  Values offsets;
-  offsets[lane] = place.offset;
-  check_races(context, *place.region, {.record = record, .lanes = lane_bit(lane), .offsets = offsets, .bytes = bytes});
+  return low_bits;
 }
 
 void note_poll(Context& context, u64 address) {

@@ -10,7 +10,10 @@ struct Place {
   u64 offset;
 
   [[nodiscard]] std::byte* data() const { return region->data + offset; }
-  [[nodiscard]] u64 generic_address() const { return window_of(region->space) + region->address + offset; }
+  /// It differs between the blocks of a cluster.
+  [[nodiscard]] u64 generic_address() const {
+    return window_of(region->space) + (u64{region->rank} << rank_shift) + region->address + offset;
+  }
 };
 
 /// A place for each lane.
@@ -49,6 +52,8 @@ struct Request {
 [[nodiscard]] Place locate(const Context& context, u32 lane, const Request& request);
 /// Locates the step's own access for each running lane, and counts it in the profile.
 void locate_lanes(const Context& context, bool writes, Places& places);
+/// The shared address that ends in these 18 bits, which are all that a matrix descriptor keeps.
+[[nodiscard]] u64 whole_shared_address(const Block& block, u64 low_bits);
 /// Counts the sectors and bank conflicts of a warp's access.
 void count_traffic(const Context& context, LaneMask lanes, const Places& places, u32 bytes);
 
@@ -58,10 +63,10 @@ void count_traffic(const Context& context, LaneMask lanes, const Places& places,
   return Record{.thread = context.warp.order.first_thread,
                 .time = context.block.order.now,
                 .site = context.step->site % max_sites,
-                .channel = Channel::thread,
+                .channel = context.step->access.never_written ? Channel::read_only : Channel::thread,
                 .writes = writes,
                 .strong = semantics.strong,
-                .device_scope = semantics.scope == Scope::device,
+                .scope = semantics.scope,
                 .async_proxy = false};
 }
 
@@ -69,6 +74,8 @@ void count_traffic(const Context& context, LaneMask lanes, const Places& places,
 void check_races(const Context& context, Region& region, Attempt attempt);
 /// The same for one lane. `bytes` is a power of two.
 void check_races(const Context& context, u32 lane, const Record& record, Place place, u32 bytes);
+/// A read by the running warp's asynchronous matrix multiplication, which lasts until its group is waited for.
+void check_matrix_read(const Context& context, Place place, u64 bytes);
 
 /// Notes a read that another thread may be expected to answer. Repeating it makes the lanes yield.
 void note_poll(Context& context, u64 address);
@@ -79,8 +86,5 @@ void load_definedness(const Context& context, u32 lane, Slot slot, const ByteSta
 void store_definedness(const Context& context, u32 lane, std::size_t first_source, Place place);
 /// Marks bytes as holding an uninitialised value that this lane stored.
 void poison(const Context& context, u32 lane, Place place, u64 bytes);
-
-/// Tells the mbarrier at an address that bytes have arrived, with the accesses of the ticket.
-void complete_bytes(Context& context, u32 lane, u64 address, u64 bytes, u32 ticket);
 
 }  // namespace ptxx::simulator

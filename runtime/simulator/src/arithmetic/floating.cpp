@@ -1,4 +1,5 @@
 // Floating-point arithmetic. The approximate instructions are computed accurately, which is within their error.
+#include "access/handlers.hpp"
 #include "arithmetic/formats.hpp"
 #include "arithmetic/lanewise.hpp"
 
@@ -130,18 +131,25 @@ Combine integer_combination(u32 which) {
 
 }  // namespace
 
-Combine take_combine(Builder& builder, Type type) {
-  const u32 which = builder.require_one_of({Modifier::add, Modifier::min, Modifier::max, Modifier::and_, Modifier::or_,
-                                            Modifier::xor_, Modifier::inc, Modifier::dec});
+Combine combine_for(u32 reduction, Type type) {
   if (is_half(type)) {
-    builder.require(builder.take(Modifier::noftz) && which < 3);
-    return half_exponent_bits(type) == 5 ? half_combinations<5>[which] : half_combinations<8>[which];
+    if (reduction >= 3) { return nullptr; }
+    return half_exponent_bits(type) == 5 ? half_combinations<5>[reduction] : half_combinations<8>[reduction];
   }
-  if (is_floating(type)) {
-    builder.require(which == 0);
-    return type == Type::f64 ? float_sum<f64> : float_sum<f32>;
+  if (is_floating(type)) { return reduction != 0 ? nullptr : type == Type::f64 ? float_sum<f64> : float_sum<f32>; }
+  return by_integer(type, [&]<class T>(T) { return integer_combination<T>(reduction); });
+}
+
+u32 take_reduction(Builder& builder) {
+  return builder.require_one_of({Modifier::add, Modifier::min, Modifier::max, Modifier::and_, Modifier::or_,
+                                 Modifier::xor_, Modifier::inc, Modifier::dec});
+}
+
+Combine take_combine(Builder& builder, Type type) {
+  if (is_half(type)) {
+    builder.require(builder.take(Modifier::noftz) || builder.opcode() == Opcode::cp_reduce_async_bulk);
   }
-  const Combine combine = by_integer(type, [&]<class T>(T) { return integer_combination<T>(which); });
+  const Combine combine = combine_for(take_reduction(builder), type);
   builder.require(combine != nullptr);
   return combine;
 }

@@ -14,6 +14,27 @@ namespace ptxx::simulator {
 /// Shared and constant arrays lie far apart, so that an access beyond one does not land in the next.
 inline constexpr u32 array_stride_bits = 19;
 constexpr u64 array_address(std::size_t index) { return (u64{index} + 1) << array_stride_bits; }
+/// The array that an address is in, or just before.
+constexpr u64 nearest_array(u64 address, u32 stride_bits = array_stride_bits) {
+  return ((address + (u64{1} << (stride_bits - 2))) >> stride_bits) - 1;
+}
+
+/// The low bits of a shared address say where the byte would be with the arrays packed, as on a GPU.
+inline constexpr u64 packed_shared_bytes = u64{1} << 18;
+inline constexpr u64 most_shared_alignment = 1024;
+
+/// The high bits are one more than the rank of a block in the cluster, or 0 for the thread's own block.
+inline constexpr u32 rank_shift = 27;
+inline constexpr u64 rank_field = u64{31} << rank_shift;
+inline constexpr u64 max_arrays_in_cluster = (u64{1} << (rank_shift - array_stride_bits)) - 2;
+constexpr u64 in_block(u64 address, u32 rank) {
+  return (address & ~rank_field) | u64{rank < 30 ? rank + 1 : 31} << rank_shift;
+}
+
+/// A local address is an offset in the thread's memory, plus this if it is within one of the kernel's own arrays.
+inline constexpr u32 local_stride_bits = 21;
+inline constexpr u64 max_local_arrays = 2000;
+constexpr u64 local_array_address(std::size_t index) { return (u64{index} + 1) << local_stride_bits; }
 
 /// Where a space other than global memory appears among generic addresses.
 inline constexpr u32 window_bits = 32;
@@ -49,6 +70,16 @@ struct Routine {
 struct SharedArray {
   std::string name;
   u64 bytes = 0;
+  u64 address = 0;
+  /// For a scoped array, the array whose memory it borrows, and where in that it starts.
+  std::optional<u64> pool{};
+  u64 start = 0;
+};
+
+struct LocalArray {
+  std::string name;
+  u64 offset = 0;
+  u64 bytes = 0;
 };
 
 struct Parameter {
@@ -67,6 +98,7 @@ struct Kernel {
   /// The first is the dynamic one, whose size each launch sets. The parts that the kernel names of it come next.
   std::vector<SharedArray> shared_arrays;
   u64 static_shared_bytes = 0;
+  std::vector<LocalArray> local_arrays;
   std::vector<Parameter> parameters;
   u32 entry = 0;
   u32 rows = reserved_rows;

@@ -51,7 +51,7 @@ struct Operation {
 
 enum class Rounding : u8 { nearest, zero, down, up };
 enum class Space : u8 { generic, global, shared, local, constant, parameter };
-enum class Scope : u8 { block, device };
+enum class Scope : u8 { block, cluster, device };
 
 /// An access's or a fence's place in the memory model.
 struct Semantics {
@@ -67,6 +67,8 @@ struct Access {
   u8 element_bytes = 1;
   u8 count = 1;
   bool is_signed = false;
+  /// Whether a load promises that nothing writes its memory while the kernel runs.
+  bool never_written = false;
   Semantics semantics;
 
   [[nodiscard]] u32 bytes() const { return u32{element_bytes} * count; }

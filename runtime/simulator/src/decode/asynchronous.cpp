@@ -6,18 +6,6 @@
 namespace ptxx::simulator {
 namespace {
 
-Slot whole_address(Builder& builder, std::size_t operand, Space space) {
-  return builder.sum_of(builder.address(builder.operand(operand), space));
-}
-
-/// The number of operands before any cache policy.
-std::size_t count_without_policy(Builder& builder) {
-  ignore_cache_hints(builder);
-  if (!builder.take(Modifier::l2_cache_hint)) { return builder.operand_count(); }
-  builder.ignore_operands();
-  return builder.operand_count() - 1;
-}
-
 bool decode_group(Builder& builder, GroupKind kind) {
   const bool waits_for_all = builder.take(Modifier::wait_all);
   const bool commits = waits_for_all || builder.take(Modifier::commit_group);
@@ -46,25 +34,8 @@ void decode_copy(Builder& builder) {
   }
   builder
       .add(Flow::effect, copy_async,
-           {whole_address(builder, 0, Space::shared), whole_address(builder, 1, Space::global), read})
+           {builder.whole_address(0, Space::shared), builder.whole_address(1, Space::global), read})
       .access = {.space = Space::shared, .element_bytes = static_cast<u8>(size)};
-}
-
-void decode_bulk_copy(Builder& builder) {
-  count_without_policy(builder);
-  builder.require(builder.take(Modifier::global));
-  if (builder.take(Modifier::prefetch)) {
-    builder.add(Flow::effect, prefetch_bulk, {whole_address(builder, 0, Space::global), builder.source(1, Type::u32)});
-    return;
-  }
-  builder.require(take_space(builder) == Space::shared);
-  const bool loads = builder.require_one_of({Modifier::bulk_group, Modifier::mbarrier_complete_tx_bytes}) == 1;
-  const Space to = loads ? Space::shared : Space::global;
-  builder
-      .add(Flow::effect, copy_bulk,
-           {whole_address(builder, 0, to), whole_address(builder, 1, loads ? Space::global : Space::shared),
-            builder.source(2, Type::u32), loads ? whole_address(builder, 3, Space::shared) : Slot{}})
-      .access.space = to;
 }
 
 /// The steps of all mbarrier instructions have one shape.
@@ -75,12 +46,14 @@ struct BarrierInstruction {
   Slot result{};
   Semantics usual{};
   u32 variant = 0;
+  bool always_releases = false;
 };
 
 void add_barrier_step(Builder& builder, const BarrierInstruction& instruction) {
   const Address address = builder.address(builder.operand(instruction.address_operand), take_space(builder));
   Semantics semantics = take_semantics(builder, instruction.usual);
   semantics.strong = false;
+  semantics.releases |= instruction.always_releases;
   Step& step =
       builder.add(Flow::effect, instruction.handler,
                   {builder.sum_of(address), instruction.sources[0], instruction.sources[1]}, instruction.variant);
@@ -103,20 +76,41 @@ BarrierInstruction decode_memory_barrier(Builder& builder) {
             by_parity ? 1U : 0U};
   }
   const bool expects = builder.take(Modifier::expect_tx);
-  if (!builder.take(Modifier::arrive)) {
-    builder.require(expects);
-    return {arrive_at_memory_barrier, 0, {Slot{}, builder.source(1, Type::u32)}};
+  const bool drops = builder.take(Modifier::arrive_drop);
+  if (!drops && !builder.take(Modifier::arrive)) {
+    builder.require(expects || builder.take(Modifier::complete_tx));
+    return {.handler = arrive_at_memory_barrier,
+            .sources = {Slot{}, builder.source(1, Type::u32)},
+            .variant = static_cast<u32>(expects ? Arrival::plain : Arrival::completes)};
   }
+  builder.ignore({Modifier::no_complete});
   const Slot one = builder.constant(1);
   const Slot number = builder.operand_count() > 2 ? builder.source(2, Type::u32) : one;
   return {arrive_at_memory_barrier,
           1,
           {expects ? one : number, expects ? number : Slot{}},
           builder.destination(builder.operand(0), Type::b64),
-          {.releases = true}};
+          {.releases = true},
+          static_cast<u32>(drops ? Arrival::drops : Arrival::plain)};
 }
 
 }  // namespace
+
+std::size_t count_without_policy(Builder& builder) {
+  ignore_cache_hints(builder);
+  if (!builder.take(Modifier::l2_cache_hint)) { return builder.operand_count(); }
+  builder.ignore_operands();
+  return builder.operand_count() - 1;
+}
+
+void decode_completion(Builder& builder, u32 bytes) {
+  builder.require(builder.take(Modifier::mbarrier_complete_tx_bytes));
+  add_barrier_step(builder, {.handler = arrive_at_memory_barrier,
+                             .address_operand = 2,
+                             .sources = {Slot{}, builder.constant(bytes)},
+                             .variant = static_cast<u32>(Arrival::completes),
+                             .always_releases = true});
+}
 
 bool decode_asynchronous(Builder& builder) {
   switch (builder.opcode()) {
@@ -126,6 +120,7 @@ bool decode_asynchronous(Builder& builder) {
     case Opcode::cp_async_bulk:
       if (!decode_group(builder, GroupKind::bulk)) { decode_bulk_copy(builder); }
       break;
+    case Opcode::cp_reduce_async_bulk: decode_bulk_copy(builder); break;
     case Opcode::cp_async_mbarrier_arrive:
       add_barrier_step(builder, {arrive_after_copies, 0, {builder.constant(builder.take(Modifier::noinc) ? 1 : 0)}});
       break;

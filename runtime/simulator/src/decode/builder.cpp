@@ -54,6 +54,7 @@ void Builder::begin(const emit::Instruction& instruction) {
 }
 
 void Builder::end() {
+  scoped_bytes_ = 0;
   for (const auto& [to, from, sign_extends] : std::exchange(conversions_, {})) {
     move(to, resized(from, to.wide, sign_extends));
   }

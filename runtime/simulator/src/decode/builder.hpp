@@ -26,6 +26,8 @@ struct Linkage {
   Kernel& kernel;
   const Symbols& symbols;
   std::unordered_map<const emit::Variable*, u64> shared_addresses{};
+  /// Static arrays are packed downwards from here, and dynamic memory upwards from zero.
+  u64 packed_end = packed_shared_bytes;
   /// The rows of narrow and of wide constants.
   std::array<std::unordered_map<u64, u32>, 2> constant_rows{};
 };
@@ -54,6 +56,8 @@ class Builder {
   /// Refuses the instruction if it has a modifier that nothing took.
   void end();
   void place_label(const std::string& name);
+  /// A comment may give the size of the shared array that the next instruction names.
+  void note_comment(std::string_view text);
   /// Resolves the labels and allocates the rows. Returns the function's registers.
   std::vector<Slot> finish();
 
@@ -88,6 +92,7 @@ class Builder {
   Address address(const Operand& operand, Space space);
   /// The whole of an address in one slot.
   Slot sum_of(const Address& address);
+  Slot whole_address(std::size_t index, Space space) { return sum_of(address(operand(index), space)); }
   [[nodiscard]] std::optional<Named> find(const std::string& name);
   [[nodiscard]] u64 frame_bytes() const { return frame_bytes_; }
   /// The register that stands for a `.reg` parameter or result.
@@ -118,6 +123,7 @@ class Builder {
 
   void lay_out_variables();
   Named place_shared(const emit::Variable& variable);
+  u64 shared_address(u64 variable, u64 offset);
   Slot immediate(const Operand& operand, Type type);
   Address address_of_name(const Operand& operand);
   Slot new_row(bool wide, bool is_temporary);
@@ -140,6 +146,7 @@ class Builder {
   std::size_t operands_taken_ = 0;
   u32 guard_ = 0;
   bool guard_negated_ = false;
+  u64 scoped_bytes_ = 0;
   std::vector<Conversion> conversions_;
 };
 
@@ -154,6 +161,12 @@ bool decode_floating(Builder& builder);
 bool decode_comparison(Builder& builder);
 bool decode_conversion(Builder& builder);
 
+void decode_bulk_copy(Builder& builder);
+/// For `st.async` and `red.async`: tells the mbarrier in operand 2 that bytes have come.
+void decode_completion(Builder& builder, u32 bytes);
+/// Adds the dynamic array, and the parts that the kernel names of it.
+void lay_out_dynamic_shared(Kernel& kernel);
+
 /// Loads a device function's `.reg` parameters from its frame.
 void decode_prologue(Builder& builder);
 
@@ -161,7 +174,10 @@ Space take_space(Builder& builder);
 /// Takes the modifiers for ordering and scope. Without any, `usual` holds.
 Semantics take_semantics(Builder& builder, Semantics usual);
 void ignore_cache_hints(Builder& builder);
-/// Takes the operation of an atomic or a warp reduction.
+/// The number of operands before any cache policy.
+std::size_t count_without_policy(Builder& builder);
+/// Each takes the operation of an atomic or a reduction.
+u32 take_reduction(Builder& builder);
 Combine take_combine(Builder& builder, Type type);
 
 /// Gives the virtual rows of a function's steps real ones, from `kernel.rows` on. Returns them.

@@ -182,8 +182,11 @@ bool decode_control(Builder& builder) {
     case Opcode::trap:
     case Opcode::brkpt: builder.add(Flow::effect, raise_trap); break;
     case Opcode::nanosleep: builder.add(Flow::effect, sleep_briefly, {builder.source(0, Type::u32)}); break;
-    // Kernels never overlap here, so the previous one has always ended.
-    case Opcode::griddepcontrol: builder.require_one_of({Modifier::wait, Modifier::launch_dependents}); break;
+    case Opcode::griddepcontrol:
+      builder.add(Flow::effect, builder.require_one_of({Modifier::wait, Modifier::launch_dependents}) == 0
+                                    ? wait_for_earlier_launches
+                                    : let_next_launch_start);
+      break;
     default: return false;
   }
   return true;

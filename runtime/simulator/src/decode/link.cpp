@@ -70,7 +70,9 @@ Routine decode_function(Linkage& linkage, const emit::Function& function) {
   for (const emit::Instruction& instruction : function.body) {
     if (instruction.opcode == Opcode::label) {
       builder.place_label(function.names.at(instruction.text));
-    } else if (instruction.opcode != Opcode::comment && instruction.opcode != Opcode::directive) {
+    } else if (instruction.opcode == Opcode::comment) {
+      builder.note_comment(function.names.at(instruction.text));
+    } else if (instruction.opcode != Opcode::directive) {
       decode_instruction(builder, instruction);
     }
   }
@@ -83,13 +85,8 @@ Routine decode_function(Linkage& linkage, const emit::Function& function) {
 }  // namespace
 
 Kernel link(const emit::Module& module, const emit::Function& entry, const Symbols& symbols) {
-  Kernel kernel{.module = &module,
-                .function = &entry,
-                .constants = std::vector<Row>(2),
-                .shared_arrays = std::vector<SharedArray>(1)};
-  for (const emit::SharedPart& part : entry.needs.shared_parts) {
-    kernel.shared_arrays.push_back({fmt::format("dynamic+{}", part.offset), part.bytes});
-  }
+  Kernel kernel{.module = &module, .function = &entry, .constants = std::vector<Row>(2)};
+  lay_out_dynamic_shared(kernel);
   Linkage linkage{kernel, symbols};
   Callees callees = find_callees(module, entry, symbols);
   kernel.has_calls = !callees.functions.empty();

@@ -34,6 +34,7 @@ void add_access(Builder& builder, Handler handler, const Step& access) {
   step.variant = access.variant;
   // The policy of `.L2::cache_hint` comes last.
   if (builder.take(Modifier::l2_cache_hint)) { builder.ignore_operands(); }
+  if (builder.take(Modifier::async)) { decode_completion(builder, access.access.bytes()); }
 }
 
 /// Fills `slots` from the elements of an operand, which `slot_of` turns into slots.
@@ -62,8 +63,8 @@ void take_values(Builder& builder, std::size_t operand, Step& step, std::size_t 
 }
 
 void decode_load(Builder& builder) {
-  builder.ignore({Modifier::nc});
   Step step = take_access(builder, 1, {});
+  step.access.never_written = builder.take(Modifier::nc);
   take_results(builder, step);
   const bool is_uniform = step.access.space == Space::parameter && step.sources[0] == Slot{};
   add_access(builder, is_uniform ? load_parameter : load_handler(step.access), step);
@@ -106,6 +107,20 @@ void decode_space_test(Builder& builder) {
   builder.assign(builder.operand(0), builder.apply(is_in_space, {builder.source(1, Type::u64), space}), Type::pred);
 }
 
+void decode_block_address(Builder& builder) {
+  take_space(builder);
+  const Slot address = builder.source(1, builder.type());
+  if (builder.opcode() == Opcode::mapa) {
+    constexpr Operation moved = lanewise([](u64 own, u32 rank) { return in_block(own, rank); });
+    builder.assign(builder.operand(0), builder.apply(moved, {address, builder.source(2, Type::u32)}), builder.type());
+  } else {
+    constexpr Operation rank_of =
+        lanewise([](u32 any, u32 own) { return any >> rank_shift == 0 ? own : (any >> rank_shift) - 1; });
+    const Slot own = builder.source(Operand::of(emit::Special::cluster_ctarank), Type::u32);
+    builder.assign(builder.operand(0), builder.apply(rank_of, {address, own}), Type::u32);
+  }
+}
+
 }  // namespace
 
 Space take_space(Builder& builder) {
@@ -126,7 +141,8 @@ Semantics take_semantics(Builder& builder, Semantics usual) {
     semantics = {.strong = true, .acquires = true, .releases = true};
   }
   builder.ignore({Modifier::gpu, Modifier::gl, Modifier::sys});
-  semantics.scope = builder.take_one_of({Modifier::cta, Modifier::cluster}) ? Scope::block : Scope::device;
+  semantics.scope = static_cast<Scope>(
+      builder.take_one_of({Modifier::cta, Modifier::cluster}).value_or(static_cast<u32>(Scope::device)));
   return semantics;
 }
 
@@ -145,11 +161,14 @@ bool decode_memory(Builder& builder) {
     case Opcode::red: decode_atomic(builder); break;
     case Opcode::cvta: decode_address_conversion(builder); break;
     case Opcode::isspacep: decode_space_test(builder); break;
+    case Opcode::mapa:
+    case Opcode::getctarank: decode_block_address(builder); break;
     case Opcode::createpolicy:
       builder.ignore({Modifier::fractional});
       builder.assign(builder.operand(0), Slot{}, Type::b64);
       [[fallthrough]];
     case Opcode::prefetch:
+      builder.ignore({Modifier::tensormap});
       take_space(builder);
       ignore_cache_hints(builder);
       builder.ignore_operands();

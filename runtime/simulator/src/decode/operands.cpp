@@ -3,8 +3,6 @@
 #include "decode/builder.hpp"
 #include "execute/handlers.hpp"
 
-#include <ptxx/emit/error.hpp>
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,59 +11,10 @@
 namespace ptxx::simulator {
 namespace {
 
-/// As on a GPU. It also keeps every array within its stride.
-constexpr u64 max_array_bytes = u64{1} << array_stride_bits;
-
 constexpr Operation plus = lanewise([](u64 a, u64 b) { return a + b; });
 constexpr Operation narrow_plus = lanewise([](u32 a, u32 b) { return a + b; });
 
 }  // namespace
-
-void Builder::lay_out_variables() {
-  const auto place = [&](const emit::Variable& variable, Space space, u64& end, u64 alignment) {
-    const u64 bytes = variable.size_in_bytes();
-    if (bytes >= max_array_bytes) {
-      throw Error(ErrorKind::compile,
-                  fmt::format("'{}' in '{}' has {} bytes, but a variable outside global memory must be under 512 KiB",
-                              variable.name, function_.name, bytes));
-    }
-    const u64 offset = round_up(end, std::max<u64>(alignment, 1));
-    end = offset + std::max<u64>(bytes, 1);
-    variables_[variable.name] = {space, offset, bytes};
-    return Parameter{offset, bytes};
-  };
-  u64 parameter_bytes = 0;
-  for (const emit::Variable& result : function_.results) {
-    place(result, Space::local, frame_bytes_, argument_alignment);
-  }
-  for (const emit::Variable& parameter : function_.parameters) {
-    if (function_.is_kernel) {
-      kernel_.parameters.push_back(place(parameter, Space::parameter, parameter_bytes, parameter.alignment_in_bytes()));
-    } else {
-      place(parameter, Space::local, frame_bytes_, argument_alignment);
-    }
-  }
-  frame_bytes_ = round_up(frame_bytes_, argument_alignment);
-  for (const emit::Variable& variable : function_.variables) {
-    if (variable.space == emit::Space::shared) {
-      variables_[variable.name] = place_shared(variable);
-    } else if (variable.space == emit::Space::local || variable.space == emit::Space::param) {
-      place(variable, Space::local, frame_bytes_, variable.alignment_in_bytes());
-    }
-  }
-  frame_bytes_ = round_up(frame_bytes_, argument_alignment);
-}
-
-Named Builder::place_shared(const emit::Variable& variable) {
-  if (variable.count == 0U) { return {Space::shared, array_address(0)}; }
-  const auto [entry, is_new] =
-      linkage_.shared_addresses.try_emplace(&variable, array_address(kernel_.shared_arrays.size()));
-  if (is_new) {
-    kernel_.shared_arrays.push_back({variable.name, variable.size_in_bytes()});
-    kernel_.static_shared_bytes += variable.size_in_bytes();
-  }
-  return {Space::shared, entry->second};
-}
 
 std::optional<Named> Builder::find(const std::string& name) {
   if (const auto own = variables_.find(name); own != variables_.end()) { return own->second; }
@@ -176,12 +125,8 @@ Address Builder::address_of_name(const Operand& operand) {
   if (name == "WARP_SZ") { return {Slot{}, warp_size, Space::generic}; }
   const std::optional<Named> named = find(name);
   if (!named) { refuse(fmt::format("'{}' is not defined in the module", name)); }
-  if (named->space == Space::shared && named->address == array_address(0)) {
-    for (std::size_t array = 1; const emit::SharedPart& part : kernel_.function->needs.shared_parts) {
-      const u64 within = static_cast<u64>(operand.value) - part.offset;
-      if (within < part.bytes) { return {Slot{}, array_address(array) + within, Space::shared}; }
-      ++array;
-    }
+  if (named->space == Space::shared) {
+    return {Slot{}, shared_address(named->address, static_cast<u64>(operand.value)), Space::shared};
   }
   return {named->space == Space::local ? frame_slot : Slot{}, named->address + static_cast<u64>(operand.value),
           named->space};

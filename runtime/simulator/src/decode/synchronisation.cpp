@@ -44,7 +44,16 @@ Step& decode_exchange(Builder& builder, WarpOperation operation, Type result, Ty
   return add_warp_operation(builder, operation, result, {post_to_mailbox(builder, builder.operand(1), offered)});
 }
 
+void decode_cluster_barrier(Builder& builder) {
+  builder.ignore({Modifier::aligned});
+  const bool waits = builder.require_one_of({Modifier::arrive, Modifier::wait}) == 1;
+  const Semantics semantics = take_semantics(builder, {.releases = true});
+  builder.add(waits ? Flow::control : Flow::effect, waits ? wait_at_cluster_barrier : arrive_at_cluster_barrier)
+      .access.semantics = semantics;
+}
+
 void decode_barrier(Builder& builder) {
+  if (builder.take(Modifier::cluster)) { return decode_cluster_barrier(builder); }
   if (builder.take(Modifier::warp)) {
     builder.require(builder.take(Modifier::sync));
     builder.add(Flow::control, gather_warp, {builder.source(0, Type::b32)}, static_cast<u32>(WarpOperation::sync));
@@ -74,8 +83,9 @@ void decode_fence(Builder& builder) {
     return;
   }
   const Semantics semantics = take_semantics(builder, {.strong = true, .acquires = true, .releases = true});
-  // That one orders the initialisation of mbarriers for other blocks of a cluster, and a cluster is one block here.
-  if (!builder.take(Modifier::mbarrier_init)) { builder.add(Flow::effect, fence_memory).access.semantics = semantics; }
+  // The fence for the initialisation of mbarriers is taken to release everything.
+  builder.ignore({Modifier::mbarrier_init});
+  builder.add(Flow::effect, fence_memory).access.semantics = semantics;
 }
 
 }  // namespace

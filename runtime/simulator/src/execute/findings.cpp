@@ -1,5 +1,7 @@
 #include "execute/findings.hpp"
 
+#include "execute/handlers.hpp"
+
 #include <ptxx/emit/error.hpp>
 #include <ptxx/emit/text.hpp>
 
@@ -17,6 +19,15 @@ struct Wait {
   u32 threads = 0;
 };
 
+std::string_view verb_of(const Record& record, bool past) {
+  switch (record.channel) {
+    case Channel::thread: return record.writes ? (past ? "wrote it" : "writes it") : (past ? "read it" : "reads it");
+    case Channel::read_only: return past ? "read it as never written" : "reads it as never written";
+    case Channel::matrix: return "multiplies it asynchronously";
+    default: return record.writes ? "copies asynchronously into it" : "copies asynchronously from it";
+  }
+}
+
 }  // namespace
 
 std::string describe_site(const Kernel& kernel, u32 site) {
@@ -27,10 +38,20 @@ std::string describe_site(const Kernel& kernel, u32 site) {
   return fmt::format("{}:{} ({})", kernel.module->files[file - 1], line, ptx);
 }
 
+std::string describe_block(const Shape& shape, u64 block) {
+  const auto [x, y, z] = position_of_block(shape, block);
+  return fmt::format("block ({},{},{})", x, y, z);
+}
+
 std::string describe_thread(const Shape& shape, u64 block, u32 thread) {
   const auto [x, y, z] = position_in(shape.block, thread);
-  const auto [block_x, block_y, block_z] = position_in(shape.grid, block);
-  return fmt::format("thread ({},{},{}) of block ({},{},{})", x, y, z, block_x, block_y, block_z);
+  return fmt::format("thread ({},{},{}) of {}", x, y, z, describe_block(shape, block));
+}
+
+std::string describe_access(const Launch& launch, const Record& record, bool past) {
+  const u32 bits = launch.order.thread_bits;
+  return fmt::format("{} {} at {}", describe_thread(launch.shape, record.thread >> bits, record.thread % (1U << bits)),
+                     verb_of(record, past), describe_site(launch.kernel, record.site));
 }
 
 std::string describe_thread(const Context& context, u32 lane) {
@@ -63,7 +84,10 @@ void report_deadlock(Launch& launch, std::span<Block* const> blocks) {
         waits.try_emplace(launch.kernel.steps[step].site, Wait{thread, verb}).first->second.threads +=
             count_lanes(lanes);
       };
-      for (const Path& path : warp.ready) { add(path.step, path.lanes, "spinning on memory that nothing changes"); }
+      for (const Path& path : warp.ready) {
+        const bool waits_for_cluster = launch.kernel.steps[path.step].handler == wait_at_cluster_barrier;
+        add(path.step, path.lanes, waits_for_cluster ? "waiting" : "spinning on memory that nothing changes");
+      }
       for_each_alike(warp.stopped_at, warp.gathering | warp.at_barrier,
                      [&](LaneMask lanes) { add(warp.stopped_at[first_lane(lanes)], lanes, "waiting"); });
       spins = spins || !warp.ready.empty();

@@ -7,9 +7,13 @@ namespace ptxx::simulator {
 
 /// As in "blur.cpp:22 (PTX line 31: ld.shared.f32 %f1, [%r2];)".
 [[nodiscard]] std::string describe_site(const Kernel& kernel, u32 site);
+/// As in "block (1,0,0)", from a `Block::index`.
+[[nodiscard]] std::string describe_block(const Shape& shape, u64 block);
 /// As in "thread (3,0,0) of block (1,0,0)".
 [[nodiscard]] std::string describe_thread(const Shape& shape, u64 block, u32 thread);
 [[nodiscard]] std::string describe_thread(const Context& context, u32 lane);
+/// As in "THREAD reads it at SITE".
+[[nodiscard]] std::string describe_access(const Launch& launch, const Record& record, bool past);
 
 /// Throws "KIND in 'kernel': DETAILS".
 [[noreturn]] void report(const Launch& launch, std::string_view kind, std::string_view details);

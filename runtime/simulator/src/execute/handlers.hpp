@@ -38,12 +38,16 @@ void read_active_mask(Context& context);
 void sleep_briefly(Context& context);
 void fence_memory(Context& context);
 void fence_async_proxy(Context& context);
+void wait_for_earlier_launches(Context& context);
+void let_next_launch_start(Context& context);
+void arrive_at_cluster_barrier(Context& context);
 void raise_trap(Context& context);
 
 /// Control. Sources: the member mask, the mailbox, then the operation's own.
 void gather_warp(Context& context);
 /// Sources: the barrier's number, and its thread count or 0.
 void arrive_at_barrier(Context& context);
+void wait_at_cluster_barrier(Context& context);
 void exit_threads(Context& context);
 /// Source: the function's address.
 void call_function(Context& context);

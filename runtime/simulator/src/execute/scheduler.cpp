@@ -1,4 +1,4 @@
-// Starts blocks in a seeded order, and shares time between those that are resident.
+// Starts clusters in a seeded order, and shares time between those that are resident.
 #include "execute/findings.hpp"
 #include "execute/float_environment.hpp"
 
@@ -33,41 +33,55 @@ class Shuffled {
   u64 stride_;
 };
 
-Block make_block(const Launch& launch, u32 processor) {
-  Block block{.processor = processor};
+void add_block(const Launch& launch, Cluster& cluster, u32 processor) {
+  const auto rank = static_cast<u32>(cluster.blocks.size());
+  Block& block = cluster.blocks.emplace_back(Block{.cluster = &cluster, .rank = rank, .processor = processor});
   const bool checked = launch.settings.checks;
   const u64 warps = (volume_of(launch.shape.block) + warp_size - 1) / warp_size;
   block.warps.reserve(warps);
   for (u32 index = 0; index < warps; ++index) { block.warps.emplace_back(launch.kernel, index, checked); }
   for (const SharedArray& array : launch.kernel.shared_arrays) {
     const u64 bytes = block.shared.empty() ? launch.shape.dynamic_shared_bytes : array.bytes;
-    block.shared.emplace_back(Space::shared, array_address(block.shared.size()), bytes, checked, array.name);
+    block.shared.emplace_back(Space::shared, array.address, array.pool ? 0 : bytes, checked, array.name).rank = rank;
   }
-  return block;
 }
 
 void start_block(const Launch& launch, Block& block, u64 index) {
   block.index = index;
-  block.position = position_in(launch.shape.grid, index);
+  block.position = position_of_block(launch.shape, index);
   block.live_warps = static_cast<u32>(block.warps.size());
 
   for (Barrier& barrier : block.barriers) {
     if (barrier.arrived_warps != 0) { barrier = {}; }
   }
   block.memory_barriers.clear();
-  block.order = {.index = static_cast<u32>(index)};
+  block.order = {.index = static_cast<u32>(index), .cluster = &block.cluster->order};
+  block.cluster_phases_seen = 0;
+  block.visits.clear();
+  block.known_at_exit = {};
   for (Region& array : block.shared) { array.forget(); }
   for (Warp& warp : block.warps) {
     const u32 first_thread = warp.index * warp_size;
     warp.live = static_cast<LaneMask>(low_bits(volume_of(launch.shape.block) - first_thread));
     warp.registers.reset(launch.settings.checks);
     warp.polls = {};
+    warp.at_cluster_barrier = warp.past_cluster_barrier = warp.waited_for_earlier = 0;
     warp.resume(launch.kernel.entry, warp.live);
     if (launch.settings.checks) {
       warp.local.mark(0, warp.local.size, ByteState::untouched);
       if (std::exchange(warp.has_groups, false)) { warp.groups = {}; }
       warp.order.restart((block.order.index << launch.order.thread_bits) + first_thread);
     }
+  }
+}
+
+void start_cluster(const Launch& launch, Cluster& cluster, u64 index, std::vector<Block*>& resident) {
+  const u64 first = index * cluster.blocks.size();
+  cluster.barrier = {};
+  cluster.order = {.first_block = static_cast<u32>(first), .blocks = static_cast<u32>(cluster.blocks.size())};
+  for (Block& block : cluster.blocks) {
+    start_block(launch, block, first + block.rank);
+    resident.insert(std::ranges::lower_bound(resident, block.processor, {}, &Block::processor), &block);
   }
 }
 
@@ -96,23 +110,25 @@ void visit_block(Launch& launch, Block* block) {
 
 void run(Launch& launch) {
   const StandardFloats floats;
-  u64 unstarted = volume_of(launch.shape.grid);
+  const u64 size = volume_of(launch.shape.cluster);
+  u64 unstarted = volume_of(launch.shape.grid) / size;
   Shuffled order{unstarted, launch.random};
-  std::deque<Block> blocks;
+  std::vector<Cluster> clusters(std::min(unstarted, resident_clusters(launch.settings, launch.shape)));
   std::vector<Block*> resident;
-  for (; unstarted > 0 && blocks.size() < launch.settings.resident_blocks; --unstarted) {
-    resident.push_back(&blocks.emplace_back(make_block(launch, static_cast<u32>(blocks.size()))));
-    start_block(launch, blocks.back(), order.take());
+  for (Cluster& cluster : clusters) {
+    for (u32 rank = 0; rank < size; ++rank) { add_block(launch, cluster, static_cast<u32>(resident.size()) + rank); }
+    start_cluster(launch, cluster, order.take(), resident);
+    --unstarted;
   }
   while (!resident.empty()) {
     Block* block = resident[launch.random.below(resident.size())];
     visit_block(launch, block);
     if (launch.idle_polls > max_idle_polls) { report_deadlock(launch, resident); }
     if (block->live_warps > 0) { continue; }
-    if (unstarted == 0) {
-      std::erase(resident, block);
-    } else {
-      start_block(launch, *block, order.take());
+    std::erase(resident, block);
+    if (unstarted > 0 &&
+        std::ranges::all_of(block->cluster->blocks, [](const Block& each) { return each.live_warps == 0; })) {
+      start_cluster(launch, *block->cluster, order.take(), resident);
       --unstarted;
     }
   }

@@ -3,6 +3,7 @@
 
 #include "execute/registers.hpp"
 #include "memory/global_memory.hpp"
+#include "races/overlap.hpp"
 
 #include <ptxx/simulator/machine.hpp>
 
@@ -51,6 +52,7 @@ struct Call {
 struct CopyGroups {
   std::vector<u32> copies;
   std::vector<u32> bulk;
+  std::vector<u32> matrices;
   /// The latest bulk store's read of shared memory, which must end before the thread does.
   std::optional<Record> bulk_read;
 };
@@ -83,6 +85,11 @@ struct Warp {
   std::array<u32, warp_size> stopped_for{};
   /// Whether a barrier has counted the warp, which it does when all of its live lanes are there.
   bool has_arrived = false;
+  /// The lanes that have arrived at the cluster's barrier, and those whose phase has ended but that have yet to wait.
+  LaneMask at_cluster_barrier = 0;
+  LaneMask past_cluster_barrier = 0;
+  /// The lanes that have run `griddepcontrol.wait`.
+  LaneMask waited_for_earlier = 0;
 
   /// Hashes of the latest reads that might be polls, and whether one was repeated since the last backward branch.
   std::array<u64, 8> polls{};
@@ -126,9 +133,21 @@ struct MemoryBarrier {
   Clock completed;
 };
 
+/// The latest access to a block's shared memory by one instruction of another block's thread, or by one copy.
+struct Visit {
+  Record record;
+  /// The phase of the cluster's barrier that it comes before.
+  u64 phase;
+};
+
+struct Cluster;
+
 struct Block {
+  /// Its cluster's index in the grid, times the blocks in a cluster, plus its rank.
   u64 index = 0;
   std::array<u32, 3> position{};
+  Cluster* cluster = nullptr;
+  u32 rank = 0;
   /// Which of the resident blocks this is.
   u32 processor = 0;
   u32 live_warps = 0;
@@ -137,6 +156,27 @@ struct Block {
   std::array<Barrier, barriers_per_block> barriers;
   std::unordered_map<u64, MemoryBarrier> memory_barriers;
   BlockOrder order;
+
+  /// How many phases of the cluster's barrier any of its threads has waited for.
+  u64 cluster_phases_seen = 0;
+  std::map<u64, Visit> visits;
+  /// What its threads knew when they exited.
+  Clock known_at_exit;
+};
+
+struct ClusterBarrier {
+  u64 phase = 0;
+  bool has_arrivals = false;
+  /// What has been released to it so far, and up to the end of its last phase.
+  Clock arriving;
+  Clock completed;
+};
+
+/// Blocks that start together. In a launch without clusters, each block is one.
+struct Cluster {
+  std::vector<Block> blocks;
+  ClusterBarrier barrier;
+  ClusterOrder order;
 };
 
 /// The end of a kernel orders all of its accesses before whatever follows.
@@ -157,12 +197,17 @@ struct Launch {
   u64 number;
   /// For a cooperative launch, the address of the zeroed words in which the driver lets it keep its grid barrier.
   u64 workspace;
+  /// Those that may still be running until `griddepcontrol.wait`.
+  const EarlierLaunches& earlier;
 
   /// For each site.
   std::vector<Counts> counts = std::vector<Counts>(kernel.sites.size());
   GridOrder order{};
   /// The allocations that have a history.
   std::vector<std::unique_ptr<Region, ClearHistory>> accessed{};
+  /// Whether it has let the next kernel start, and whether it did so before it had waited for the earlier ones.
+  bool lets_next_start = false;
+  bool lets_next_start_early = false;
   u64 turns = 0;
   /// Repeated polls since anything last changed.
   u64 idle_polls = 0;
@@ -182,6 +227,8 @@ struct Context {
   [[nodiscard]] u32 step_index() const { return static_cast<u32>(step - launch.kernel.steps.data()); }
   [[nodiscard]] Ordering ordering() const { return {launch.order, block.order, warp.order}; }
   [[nodiscard]] u64 source(std::size_t index, u32 lane) const { return warp.registers.get(step->sources[index], lane); }
+  /// The block that a shared array belongs to.
+  [[nodiscard]] Block& owner_of(const Region& array) const { return block.cluster->blocks[array.rank]; }
   /// Other lanes of the block, at another step.
   [[nodiscard]] Context at(Warp& other, u32 index, LaneMask others) const {
     return {launch, block, other, &launch.kernel.steps[index], others};
@@ -195,6 +242,15 @@ constexpr std::array<u32, 3> position_in(const std::array<u32, 3>& extent, u64 i
 }
 
 constexpr u64 volume_of(const std::array<u32, 3>& extent) { return u64{extent[0]} * extent[1] * extent[2]; }
+
+/// The position in the grid of the block with this `Block::index`.
+constexpr std::array<u32, 3> position_of_block(const Shape& shape, u64 index) {
+  const auto [x, y, z] = shape.cluster;
+  const auto cluster =
+      position_in({shape.grid[0] / x, shape.grid[1] / y, shape.grid[2] / z}, index / volume_of(shape.cluster));
+  const auto within = position_in(shape.cluster, index % volume_of(shape.cluster));
+  return {cluster[0] * x + within[0], cluster[1] * y + within[1], cluster[2] * z + within[2]};
+}
 
 /// The lanes among `lanes` whose entry equals that of the first.
 inline LaneMask lanes_like_first(const auto& entries, LaneMask lanes) {
@@ -211,6 +267,11 @@ inline void for_each_alike(const auto& entries, LaneMask lanes, auto visit) {
     lanes &= ~alike;
     visit(alike);
   }
+}
+
+/// There is always room for one.
+constexpr u64 resident_clusters(const Settings& settings, const Shape& shape) {
+  return std::max<u64>(1, settings.resident_blocks / volume_of(shape.cluster));
 }
 
 /// Runs all blocks to their end, or throws a finding.

@@ -1,5 +1,5 @@
 // What threads do on their own: read special registers, fence, call, return and exit.
-#include "execute/findings.hpp"
+#include "execute/clusters.hpp"
 #include "execute/handlers.hpp"
 
 #include <algorithm>
@@ -18,9 +18,23 @@ std::size_t axis_of(Special special, Special x) {
   return static_cast<std::size_t>(special) - static_cast<std::size_t>(x);
 }
 
+/// Those that the vocabulary lists from `clusterid_x` to `cluster_nctarank`.
+u64 cluster_special(const Context& context, Special special) {
+  const Shape& shape = context.launch.shape;
+  if (special == Special::cluster_ctarank) { return context.block.rank; }
+  if (special == Special::cluster_nctarank) { return volume_of(shape.cluster); }
+  const std::size_t number = axis_of(special, Special::clusterid_x);
+  const u32 position = context.block.position[number % 3];
+  const u32 extent = shape.cluster[number % 3];
+  return std::array{position / extent, shape.grid[number % 3] / extent, position % extent, extent}[number / 3];
+}
+
 /// The special registers that are the same throughout a warp.
 u64 uniform_special(const Context& context, Special special) {
   const Launch& launch = context.launch;
+  if (special >= Special::clusterid_x && special <= Special::cluster_nctarank) {
+    return cluster_special(context, special);
+  }
   switch (special) {
     case Special::ntid_x:
     case Special::ntid_y:
@@ -34,7 +48,7 @@ u64 uniform_special(const Context& context, Special special) {
     case Special::warpid: return context.warp.index;
     case Special::nwarpid: return max_warps_per_processor;
     case Special::smid: return context.block.processor;
-    case Special::nsmid: return launch.settings.resident_blocks;
+    case Special::nsmid: return std::max<u64>(launch.settings.resident_blocks, volume_of(launch.shape.cluster));
     case Special::envreg1: return launch.workspace >> 32;
     case Special::envreg2: return launch.workspace & low_bits(32);
     case Special::gridid: return launch.number;
@@ -115,6 +129,20 @@ void fence_memory(Context& context) {
 
 void fence_async_proxy(Context& context) { context.block.order.proxy_fenced_at = context.block.order.now++; }
 
+void wait_for_earlier_launches(Context& context) {
+  context.warp.waited_for_earlier |= context.lanes;
+  if (context.launch.earlier.empty()) { return; }
+  Clock ended;
+  ended.raise(Channel::ticket, earlier_launches_ticket, 1);
+  context.ordering().learn(context.lanes, ended);
+}
+
+void let_next_launch_start(Context& context) {
+  context.launch.lets_next_start = true;
+  context.launch.lets_next_start_early |=
+      std::ranges::none_of(context.block.warps, [](const Warp& warp) { return warp.waited_for_earlier != 0; });
+}
+
 void raise_trap(Context& context) { report(context, first_lane(context.lanes), "trap", "stops the kernel"); }
 
 void exit_threads(Context& context) {
@@ -126,6 +154,7 @@ void exit_threads(Context& context) {
   }
   context.block.live_warps -= warp.live == 0 ? 1 : 0;
   context.launch.idle_polls = 0;
+  leave_cluster(context);
   settle_warp_operations(context);
   settle_barriers(context);
 }

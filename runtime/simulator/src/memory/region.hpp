@@ -37,6 +37,8 @@ class Region {
   /// In its own space.
   u64 address;
   u64 size;
+  /// For shared memory, the rank of its block in the cluster.
+  u32 rank = 0;
   std::byte* data;
   /// Null where definedness is not tracked.
   ByteState* states = nullptr;

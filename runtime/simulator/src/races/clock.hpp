@@ -15,6 +15,8 @@ enum class Channel : u8 {
   bulk_read,   ///< The reads of a thread's bulk groups.
   bulk_write,  ///< Their writes.
   ticket,      ///< One bulk copy that completes on an mbarrier.
+  matrix,      ///< The reads of a warp's asynchronous matrix multiplications.
+  read_only,   ///< Loads that no write of the launch may come before or after. No clock has these.
 };
 
 /// Maps agents to the latest time of theirs that is known. Copies share their parts, so copying is cheap, and a join

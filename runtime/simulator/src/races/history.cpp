@@ -1,5 +1,7 @@
 #include "races/history.hpp"
 
+#include <algorithm>
+
 namespace ptxx::simulator {
 namespace {
 
@@ -30,6 +32,10 @@ Record& record_in(const Page& page, Plane& plane, u64 cell) {
   return plane[cell];
 }
 
+const Record* used_record(const Plane& plane, u64 cell) {
+  return plane && plane[cell].time != 0 ? &plane[cell] : nullptr;
+}
+
 bool in_same_warp(u32 thread, u32 other) { return thread / warp_size == other / warp_size; }
 
 /// Judges one lane's access against the records of a cell.
@@ -37,24 +43,24 @@ template <bool Writes, bool Strong>
 struct Judge {
   const Ordering& ordering;
   const Record& access;
-  bool block_private;
+  bool cluster_private;
   u32 lane = 0;
 
   [[nodiscard]] u32 thread() const { return ordering.warp.first_thread + lane; }
 
   [[nodiscard]] bool is_settled(const Record& earlier) const {
-    return earlier.time == 0 || (block_private && !ordering.in_block(earlier)) || ordering.precedes(earlier, lane);
+    return earlier.time == 0 || (cluster_private && !ordering.in_cluster(earlier)) || ordering.precedes(earlier, lane);
   }
 
   /// Strong accesses do not race if each one's scope includes the other's thread.
   [[nodiscard]] bool races_with(const Record& earlier) const {
-    const bool excused =
-        Strong && earlier.strong && ((earlier.device_scope && access.device_scope) || ordering.in_block(earlier));
+    const bool excused = Strong && earlier.strong &&
+                         ordering.in_scope(earlier, std::min<Scope>(Scope{earlier.scope}, Scope{access.scope}));
     return !excused && !is_settled(earlier);
   }
 
   [[nodiscard]] bool misses_proxy_fence(const Record& write) const {
-    return access.async_proxy && block_private && write.time > ordering.block.proxy_fenced_at && !write.async_proxy &&
+    return access.async_proxy && cluster_private && write.time > ordering.block.proxy_fenced_at && !write.async_proxy &&
            ordering.in_block(write);
   }
 
@@ -65,6 +71,10 @@ struct Judge {
   }
 
   [[nodiscard]] const Record* find_race(const Page& page, u64 cell, LaneMask repeating) const {
+    if (!Writes && access.channel == Channel::read_only) [[unlikely]] {
+      const Record* write = used_record(page.weak_writes, cell);
+      return write != nullptr ? write : used_record(page.strong_writes[0], cell);
+    }
     if (page.weak_writes) {
       const Record& write = page.weak_writes[cell];
       if (!is_settled(write) && !(has_lane(repeating, lane) && write.channel == Channel::thread)) { return &write; }
@@ -99,7 +109,7 @@ struct Judge {
 template <bool Writes, bool Strong>
 [[gnu::flatten]] std::optional<Race> add_lanes(std::vector<Page>& pages, const Ordering& ordering,
                                                const Attempt& attempt) {
-  Judge<Writes, Strong> judge{ordering, attempt.record, attempt.block_private};
+  Judge<Writes, Strong> judge{ordering, attempt.record, attempt.cluster_private};
   const u32 bytes = attempt.bytes;
   for (const u32 position : EachLane{std::rotr(attempt.lanes, static_cast<int>(attempt.first_lane))}) {
     judge.lane = (position + attempt.first_lane) % warp_size;
@@ -127,6 +137,21 @@ std::optional<Race> History::add(const Ordering& ordering, const Attempt& attemp
   constexpr std::array by_kind{add_lanes<false, false>, add_lanes<false, true>, add_lanes<true, false>,
                                add_lanes<true, true>};
   return by_kind[(attempt.record.writes ? 2U : 0U) + (attempt.record.strong ? 1U : 0U)](pages_, ordering, attempt);
+}
+
+const Record* History::find_conflict(const Attempt& attempt, u32 lane, bool with_reads) const {
+  const u64 offset = attempt.offsets[lane] + attempt.misalignment;
+  if (offset / page_bytes >= pages_.size()) { return nullptr; }
+  const Page& page = pages_[offset / page_bytes];
+  const std::array planes{&page.weak_writes, &page.strong_writes.front(), &page.reads.front(), &page.reads.back()};
+  const u64 last = (offset % page_bytes + attempt.bytes - 1) >> page.cell_bits;
+  for (u64 cell = offset % page_bytes >> page.cell_bits; cell <= last; ++cell) {
+    for (const Plane* plane : std::span{planes}.first(with_reads && attempt.record.writes ? 4 : 2)) {
+      const Record* earlier = used_record(*plane, cell);
+      if (earlier != nullptr && !(earlier->strong && attempt.record.strong)) { return earlier; }
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace ptxx::simulator

@@ -22,8 +22,8 @@ struct Attempt {
   u32 first_lane = 0;
   /// Those that write what the memory already holds. Such writes do not race with each other.
   LaneMask repeating = 0;
-  /// Whether the memory belongs to one block, so that other blocks' records are left over from earlier occupants.
-  bool block_private = false;
+  /// Whether the memory belongs to one cluster, so that other blocks' records are left over from earlier occupants.
+  bool cluster_private = false;
   /// How far the region starts past an aligned address, as mapped host memory may.
   u64 misalignment = 0;
 };
@@ -43,6 +43,8 @@ class History {
 
   /// Records an access, unless it races with an earlier one.
   std::optional<Race> add(const Ordering& ordering, const Attempt& attempt);
+  /// An access that conflicts with a lane's, if nothing orders them. Reads are looked at only if asked.
+  [[nodiscard]] const Record* find_conflict(const Attempt& attempt, u32 lane, bool with_reads) const;
 
   /// A record for each cell, or nothing until one is needed.
   using Plane = std::unique_ptr<Record[]>;

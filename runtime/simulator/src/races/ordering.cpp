@@ -1,17 +1,9 @@
 #include "races/ordering.hpp"
 
-#include <span>
-
 namespace ptxx::simulator {
 namespace {
 
 constexpr u64 release_word_bytes = 4;
-
-/// The scopes at which an operation of this scope synchronises.
-std::span<const Scope> scopes_within(Scope scope) {
-  static constexpr std::array scopes{Scope::block, Scope::device};
-  return std::span{scopes}.first(scope == Scope::block ? 1 : 2);
-}
 
 Clock& at_scope(ScopedClocks& clocks, Scope scope) { return clocks[static_cast<u8>(scope)]; }
 
@@ -28,14 +20,22 @@ void WarpOrder::note_observed(u32 lane, Scope scope, const Clock& clock) {
   observing |= lane_bit(lane);
 }
 
+std::span<const Scope> Ordering::scopes_within(Scope scope) const {
+  static constexpr std::array clustered{Scope::block, Scope::cluster, Scope::device};
+  static constexpr std::array plain{Scope::block, Scope::device};
+  if (block.cluster->blocks > 1) { return std::span{clustered}.first(static_cast<std::size_t>(scope) + 1); }
+  return std::span{plain}.first(scope == Scope::device ? 2 : 1);
+}
+
+bool Ordering::covers(const Clock& clock, const Record& record) const {
+  if (record.channel == Channel::ticket) { return clock.at(Channel::ticket, record.time) != 0; }
+  return clock.at(record.channel, record.thread) >= record.time ||
+         (record.channel == Channel::thread &&
+          clock.at(Channel::block, record.thread >> grid.thread_bits) >= record.time);
+}
+
 bool Ordering::is_known(const Record& record, u32 lane) const {
-  const auto covers = [&](const Clock& clock) {
-    if (record.channel == Channel::ticket) { return clock.at(Channel::ticket, record.time) != 0; }
-    return clock.at(record.channel, record.thread) >= record.time ||
-           (record.channel == Channel::thread &&
-            clock.at(Channel::block, record.thread >> grid.thread_bits) >= record.time);
-  };
-  return covers(block.known) || covers(warp.threads[lane].known);
+  return covers(block.known, record) || covers(warp.threads[lane].known, record);
 }
 
 Clock Ordering::known_by(LaneMask lanes) const {
@@ -58,6 +58,15 @@ Clock Ordering::history_of(LaneMask lanes) const {
   }
   history.raise(Channel::thread, warp.first_thread, lanes, block.now++);
   return history;
+}
+
+Clock Ordering::released_by(LaneMask lanes, Semantics semantics) const {
+  if (semantics.releases) { return history_of(lanes); }
+  Clock fenced;
+  for (const u32 lane : EachLane{lanes & warp.fenced}) {
+    fenced.join(at_scope(warp.threads[lane].fenced, Scope::block));
+  }
+  return fenced;
 }
 
 void Ordering::learn(LaneMask lanes, const Clock& clock) const {

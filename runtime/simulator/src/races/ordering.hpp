@@ -7,27 +7,28 @@
 #include "code/step.hpp"
 #include "races/clock.hpp"
 
+#include <span>
 #include <unordered_map>
 
 namespace ptxx::simulator {
 
 /// One thread's access, as the race detector remembers it. Time 0 means none.
 struct Record {
-  /// The block's index, shifted by `GridOrder::thread_bits`, plus the thread's index in it.
+  /// `Block::index`, shifted by `GridOrder::thread_bits`, plus the thread's index in it.
   u32 thread;
   /// The time of the thread's block, or for `Channel::ticket` the ticket.
   u32 time;
   u32 site : 24;
-  Channel channel : 4;
+  Channel channel : 3;
   bool writes : 1;
   bool strong : 1;
-  bool device_scope : 1;
+  Scope scope : 2;
   /// Whether a bulk copy made it, which sees earlier stores only after `fence.proxy.async`.
   bool async_proxy : 1;
 };
 
 /// A clock for each `Scope`.
-using ScopedClocks = std::array<Clock, 2>;
+using ScopedClocks = std::array<Clock, 3>;
 /// What was released through each 4-byte word.
 using Releases = std::unordered_map<u64, Clock>;
 
@@ -53,8 +54,15 @@ struct WarpOrder {
   void note_observed(u32 lane, Scope scope, const Clock& clock);
 };
 
+struct ClusterOrder {
+  u32 first_block = 0;
+  u32 blocks = 1;
+  Releases releases;
+};
+
 struct BlockOrder {
   u32 index = 0;
+  ClusterOrder* cluster = nullptr;
   u32 now = 1;
   u32 synced_at = 0;
   u32 proxy_fenced_at = 0;
@@ -64,7 +72,8 @@ struct BlockOrder {
 
 struct GridOrder {
   u32 thread_bits = 0;
-  u32 tickets = 0;
+  /// The first stands for earlier launches.
+  u32 tickets = 1;
   Releases releases;
 };
 
@@ -75,6 +84,14 @@ struct Ordering {
   WarpOrder& warp;
 
   [[nodiscard]] bool in_block(const Record& record) const { return record.thread >> grid.thread_bits == block.index; }
+  [[nodiscard]] bool in_cluster(const Record& record) const {
+    return (record.thread >> grid.thread_bits) - block.cluster->first_block < block.cluster->blocks;
+  }
+  /// Whether an operation of this scope, here, concerns the thread of the record.
+  [[nodiscard]] bool in_scope(const Record& record, Scope scope) const {
+    return scope == Scope::device || (scope == Scope::cluster ? in_cluster(record) : in_block(record));
+  }
+  [[nodiscard]] bool covers(const Clock& clock, const Record& record) const;
 
   /// Whether the access happens before whatever the lane does next.
   [[nodiscard]] bool precedes(const Record& record, u32 lane) const {
@@ -88,6 +105,8 @@ struct Ordering {
 
   /// All that the lanes have done or know of.
   [[nodiscard]] Clock history_of(LaneMask lanes) const;
+  /// What an arrival passes on: that, or without a release only what the last fences prepared.
+  [[nodiscard]] Clock released_by(LaneMask lanes, Semantics semantics) const;
   void learn(LaneMask lanes, const Clock& clock) const;
 
   void sync_warp(LaneMask lanes, LaneMask live) const;
@@ -98,7 +117,8 @@ struct Ordering {
 
   /// False only if `observe` and `publish` would do nothing.
   [[nodiscard]] bool may_synchronise(Semantics semantics) const {
-    return semantics.releases || warp.fenced != 0 || !block.releases.empty() || !grid.releases.empty();
+    return semantics.releases || warp.fenced != 0 || !block.releases.empty() || !grid.releases.empty() ||
+           !block.cluster->releases.empty();
   }
   /// A lane's strong read, and strong write, of `bytes` at a generic address.
   void observe(u32 lane, u64 address, u32 bytes, Semantics semantics) const;
@@ -107,7 +127,11 @@ struct Ordering {
  private:
   [[nodiscard, gnu::noinline]] bool is_known(const Record& record, u32 lane) const;
   [[nodiscard]] Clock known_by(LaneMask lanes) const;
-  [[nodiscard]] Releases& releases(Scope scope) const { return scope == Scope::block ? block.releases : grid.releases; }
+  [[nodiscard]] Releases& releases(Scope scope) const {
+    return scope == Scope::block ? block.releases : scope == Scope::cluster ? block.cluster->releases : grid.releases;
+  }
+  /// The scopes at which an operation of this scope synchronises.
+  [[nodiscard]] std::span<const Scope> scopes_within(Scope scope) const;
 };
 
 }  // namespace ptxx::simulator

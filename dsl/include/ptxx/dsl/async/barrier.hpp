@@ -13,7 +13,8 @@ class RemoteBarrier {
   void arrive(Location where = Location::current()) const;
   /// The same, and makes the phase wait for this many bytes of copies too.
   void arrive_expecting(const Value<u32>& bytes, Location where = Location::current()) const;
-  /// Counts one arrival that publishes no writes, which is much cheaper. It tells that this thread has finished reading.
+  /// Counts one arrival that publishes no writes, which is much cheaper. It tells that this thread has finished
+  /// reading.
   void signal(Location where = Location::current()) const;
 
   [[nodiscard]] const ClusterShared<u64>& word() const { return word_; }

@@ -30,6 +30,9 @@ struct Shape {
   u32 dynamic_shared_bytes = 0;
   /// Makes the launch cooperative even if the kernel's text does not ask for that.
   bool cooperative = false;
+  std::array<u32, 3> cluster{1, 1, 1};
+  /// A kernel that waits for the previous one itself is checked against the earlier launches of this stream.
+  u64 stream = 0;
 };
 
 /// A module made ready to run, with its own globals. It must not outlive its machine.
@@ -64,6 +67,8 @@ class Machine {
   /// Runs a kernel. `arguments[i]` points to the bytes of parameter i, a hidden status pointer included.
   void launch(const Program& program, std::string_view kernel, const Shape& shape,
               std::span<const void* const> arguments);
+  /// Notes that the host has waited, so that no later kernel overlaps an earlier one. Copies and fills do so too.
+  void drain();
   /// The profile of the latest launch that finished. It is empty unless `Settings::profile` is set.
   [[nodiscard]] const Profile& last_profile() const;
 

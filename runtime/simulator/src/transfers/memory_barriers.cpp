@@ -1,6 +1,5 @@
-// mbarrier objects. Their state is kept beside the block, under their address.
-#include "access/handlers.hpp"
-#include "access/places.hpp"
+// mbarrier objects. Their state is kept beside their block, under their address.
+#include "transfers/transfer.hpp"
 
 #include <fmt/core.h>
 
@@ -11,25 +10,32 @@ constexpr u32 object_bytes = 8;
 constexpr u64 max_arrivals = (u64{1} << 20) - 1;
 
 /// To the race detector, initialising is a write and every use is a read.
-Place access_object(const Context& context, u32 lane, Space space, u64 address, bool writes) {
+Place access_object(const Context& context, u32 lane, Space space, u64 address, const Record& record) {
   const Place place = locate(context, lane, {space, address, object_bytes, object_bytes, true});
   if (place.region->space != Space::shared) {
     report(context, lane, "invalid mbarrier", "uses one outside shared memory");
   }
-  if (context.checked()) { check_races(context, lane, record_of(context, writes), place, object_bytes); }
+  if (context.checked()) { check_races(context, lane, record, place, object_bytes); }
   return place;
 }
 
-Place own_object(const Context& context, u32 lane, bool writes) {
+Place named_object(const Context& context, u32 lane, bool writes) {
   for (const Slot slot : context.step->sources) { require_defined(context, slot, "with an mbarrier"); }
-  return access_object(context, lane, context.step->access.space, context.source(0, lane), writes);
+  return access_object(context, lane, context.step->access.space, context.source(0, lane), record_of(context, writes));
+}
+
+Place own_object(const Context& context, u32 lane, bool writes) {
+  const Place place = named_object(context, lane, writes);
+  if (place.region->rank != context.block.rank) {
+    report(context, lane, "invalid mbarrier", "does more than arrive at one of another block");
+  }
+  return place;
 }
 
 MemoryBarrier& barrier_at(const Context& context, u32 lane, Place place) {
-  const auto found = context.block.memory_barriers.find(place.generic_address());
-  if (found == context.block.memory_barriers.end()) {
-    report(context, lane, "invalid mbarrier", "uses one that is not initialised");
-  }
+  auto& barriers = context.owner_of(*place.region).memory_barriers;
+  const auto found = barriers.find(place.generic_address());
+  if (found == barriers.end()) { report(context, lane, "invalid mbarrier", "uses one that is not initialised"); }
   return found->second;
 }
 
@@ -68,15 +74,18 @@ void invalidate_memory_barrier(Context& context) {
 
 void arrive_at_memory_barrier(Context& context) {
   const Step& step = *context.step;
+  const auto arrival = static_cast<Arrival>(step.variant);
   Values phases{};
   for (const u32 lane : EachLane{context.lanes}) {
-    MemoryBarrier& barrier = barrier_at(context, lane, own_object(context, lane, false));
+    MemoryBarrier& barrier = barrier_at(context, lane, named_object(context, lane, false));
     phases[lane] = barrier.phase;
     if (context.checked()) {
-      barrier.arriving.join(step.access.semantics.releases ? context.ordering().history_of(lane_bit(lane))
-                                                           : context.warp.order.threads[lane].fenced.front());
+      barrier.arriving.join(context.ordering().released_by(lane_bit(lane), step.access.semantics));
     }
-    advance(context, lane, barrier, context.source(1, lane), static_cast<i64>(context.source(2, lane)));
+    const u64 count = context.source(1, lane);
+    const auto bytes = static_cast<i64>(context.source(2, lane));
+    if (arrival == Arrival::drops) { barrier.expected -= static_cast<i64>(count); }
+    advance(context, lane, barrier, count, arrival == Arrival::completes ? -bytes : bytes);
   }
   if (!step.results[0].constant) { context.warp.registers.set_all(step.results[0], context.lanes, phases); }
 }
@@ -91,9 +100,11 @@ void arrive_after_copies(Context& context) {
   }
 }
 
-void complete_bytes(Context& context, u32 lane, u64 address, u64 bytes, u32 ticket) {
-  MemoryBarrier& barrier = barrier_at(context, lane, access_object(context, lane, Space::shared, address, false));
-  if (context.checked()) { barrier.arriving.raise(Channel::ticket, ticket, 1); }
+void complete_bytes(const Context& context, u32 lane, u64 address, u64 bytes, const Record& ticket) {
+  Record use = ticket;
+  use.async_proxy = false;
+  MemoryBarrier& barrier = barrier_at(context, lane, access_object(context, lane, Space::shared, address, use));
+  if (context.checked()) { barrier.arriving.raise(Channel::ticket, ticket.time, 1); }
   advance(context, lane, barrier, 0, -static_cast<i64>(bytes));
 }
 
