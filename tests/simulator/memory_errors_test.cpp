@@ -22,7 +22,7 @@ TEST_CASE("accesses outside their memory, or misaligned, are found") {
        {"out-of-bounds"},
        {"cvt.u64.u32 %d0, %mine; <<|cvta.shared.u64 %d0, %d0;>> st.u32 [%d0], 1;"}},
       {"beyond local memory",
-       {"out-of-bounds", "local memory"},
+       {"out-of-bounds", "local array 'cell'"},
        {".local .b32 cell[4]; st.local.u32 [cell+<<16|12>>], 1;"}},
       {"beyond a constant table",
        {"out-of-bounds", "'table'"},
