@@ -22,6 +22,12 @@ TEST_CASE("element-wise calls reach each element once") {
     adjacent_difference(stream, stream.upload(values), out.span());
     std::adjacent_difference(values.begin(), values.end(), expected.begin());
     CHECK(holds(out, expected));
+    const Margined data{stream, values, n % 2};
+    adjacent_difference(stream, data.span(), data.span());
+    CHECK(holds(data, expected));
+    adjacent_difference(stream, data.span(), data.span(), ops::minus, {.with_next = true});
+    for (std::size_t i = 1; i < n; ++i) { expected[i - 1] -= expected[i]; }
+    CHECK(holds(data, expected));
   }
 }
 
@@ -40,7 +46,7 @@ TEST_CASE("differences are taken in the output's type, later element first") {
   CHECK(holds(out, {200, -190, 245}));
   adjacent_difference(stream, in, out.span(), [](Value<i32> x, Value<i32> before) { return 1000 * x + before; });
   CHECK(holds(out, {200, 10'200, 255'010}));
-  CHECK_THROWS_MATCHES(adjacent_difference(stream, in, in), Error, is_error(ErrorKind::configuration, "overlaps"));
+  CHECK_THROWS_MATCHES(adjacent_difference(stream, in.subspan(1), in.subspan(0, 2)), Error, is_error(ErrorKind::configuration, "overlaps"));
 }
 
 }  // namespace

@@ -113,6 +113,41 @@ TEST_CASE("decoding undoes run-length encoding") {
   }
 }
 
+TEST_CASE("repeated_runs finds the runs of two or more") {
+  const Stream stream{test_device()};
+  const WithTuning tuning{GENERATE(small_tunings())};
+  for (const std::size_t n : sizes) {
+    CAPTURE(n);
+    const Words keys = random_runs(n, n % 3 == 2 ? 1500 : 3);
+    std::vector<u64> offsets;
+    Words lengths;
+    u64 offset = 0;
+    for (const FoldedRuns runs{keys, keys, std::plus{}, 0U}; const u32 length : runs.lengths) {
+      if (length > 1) {
+        offsets.push_back(offset);
+        lengths.push_back(length);
+      }
+      offset += length;
+    }
+    const Margined<u64> out_offsets{stream, offsets.size()};
+    const Margined<u32> out_lengths{stream, offsets.size()};
+    CHECK(repeated_runs(stream, stream.upload(keys), out_offsets.span(), out_lengths.span()) == offsets.size());
+    CHECK((holds(out_offsets, offsets) && holds(out_lengths, lengths)));
+  }
+}
+
+TEST_CASE("decoding repeats wide values") {
+  using Wide = std::array<u64, 5>;
+  const Stream stream{test_device()};
+  const std::vector<Wide> values = random_bits_vector<Wide>(300, 1);
+  const Words lengths = random_vector<u32>(values.size(), 2, 0, 9);
+  std::vector<Wide> expected;
+  for (std::size_t run = 0; run < values.size(); ++run) { expected.insert(expected.end(), lengths[run], values[run]); }
+  const Margined<Wide> out{stream, expected.size()};
+  CHECK(run_length_decode(stream, stream.upload(values), stream.upload(lengths), out.span()) == expected.size());
+  CHECK(holds(out, expected));
+}
+
 TEST_CASE("decoding skips empty runs, and reports bad lengths") {
   const Stream stream{test_device()};
   std::vector<i64> lengths(5000);

@@ -78,7 +78,14 @@ TEST_CASE("partitions keep the order of every group") {
 
     const Margined<u32> out{stream, n};
     CHECK(partition(stream, in, out.span(), is_odd) == odd.size());
-    CHECK(holds(out, odd_then_even(values)));
+    Words expected = odd_then_even(values);
+    CHECK(holds(out, expected));
+    const Margined<u32> by_flags{stream, n, 3};
+    CHECK(partition_flagged(stream, in, mapped(in, is_odd), by_flags.span()) == odd.size());
+    CHECK(holds(by_flags, expected));
+    std::reverse(expected.begin() + std::ssize(odd), expected.end());
+    CHECK(partition(stream, in, out.span(), is_odd, {.reverse_rest = true}) == odd.size());
+    CHECK(holds(out, expected));
 
     const std::array groups{Margined<u32>{stream, n}, Margined<u32>{stream, n}, Margined<u32>{stream, n}};
     const Margined<u64> counts{stream, 2};
@@ -135,7 +142,13 @@ TEST_CASE("a count on the device limits the next selection") {
   CHECK(partition(stream, first(counting<u32>(9000), limit), out.span(), is_odd) == length / 2);
   Words expected(length);
   std::iota(expected.begin(), expected.end(), 0U);
-  CHECK(holds(out, odd_then_even(expected)));
+  expected = odd_then_even(expected);
+  CHECK(holds(out, expected));
+  const auto flags = mapped(counting<u32>(9000), is_odd);
+  CHECK(partition_flagged(stream, first(counting<u32>(9000), limit), flags, out.span(), {.reverse_rest = true}) ==
+        length / 2);
+  std::reverse(expected.begin() + std::ssize(expected) / 2, expected.end());
+  CHECK(holds(out, expected));
 }
 
 TEST_CASE("an output too small for the selection is a data error, and holds what fits") {

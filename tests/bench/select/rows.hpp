@@ -5,6 +5,7 @@
 #include <ptxx/algorithms/select/tuning.hpp>
 
 #include "bench/harness.hpp"
+#include "bench/peers/selection.hpp"
 
 namespace ptxx::bench {
 
@@ -20,6 +21,17 @@ inline void add_sizes(const std::string& name, const Setup& setup,
   }
 }
 
+/// For inputs other than the usual ones: a size that fits L2 and one that does not.
+inline void add_odd_sizes(const std::string& name, const Setup& setup) {
+  add_sizes(name, setup, {1'000'003, 100'000'007});
+}
+
+/// A setup with its further arguments.
+template <class Function, class... Arguments>
+Setup with(Function setup, Arguments... arguments) {
+  return [=](Trial& trial, u64 n) { return setup(trial, n, arguments...); };
+}
+
 inline void add_tuning_sweep(const std::string& name, const Setup& setup, u64 n,
                              const std::vector<SelectTuning>& tunings) {
   add_sweep(name + "/" + size_name(n), [=](Trial& trial) {
@@ -27,10 +39,10 @@ inline void add_tuning_sweep(const std::string& name, const Setup& setup, u64 n,
     std::vector<Variant> variants;
     variants.reserve(tunings.size());
     for (const SelectTuning& tuning : tunings) {
-      variants.push_back({fmt::format("{} threads, {} bytes, runs of {}, {} blocks", tuning.threads,
-                                      tuning.thread_bytes, tuning.run_bytes, tuning.blocks_per_multiprocessor),
+      variants.push_back({fmt::format("{} threads, {} bytes, runs of {}, {} blocks, prefetch {}", tuning.threads,
+                                      tuning.thread_bytes, tuning.run_bytes, tuning.blocks_per_multiprocessor, tuning.prefetch_quarters),
                           [&](Stream& stream) {
-                            const WithTuning with{tuning};
+                            const WithTuning chosen{tuning};
                             comparison.ptxx(stream);
                           }});
     }
@@ -38,10 +50,16 @@ inline void add_tuning_sweep(const std::string& name, const Setup& setup, u64 n,
   });
 }
 
-inline std::vector<SelectTuning> large_tunings() {
-  return {{128, 128, 16, 6}, {256, 128, 16, 3}, {256, 128, 32, 3}, {256, 96, 16, 4},
-          {512, 64, 16, 3},  {512, 96, 16, 2},  {384, 128, 16, 2}, {256, 192, 16, 2},
-          {256, 192, 32, 2}, {512, 192, 32, 1}, {128, 256, 32, 3}};
+/// Each shape with each distance of prefetch.
+inline std::vector<SelectTuning> large_tunings(std::initializer_list<SelectTuning> shapes) {
+  std::vector<SelectTuning> tunings;
+  for (SelectTuning tuning : shapes) {
+    for (const u32 quarters : {0U, 1U, 2U, 4U}) {
+      tuning.prefetch_quarters = quarters;
+      tunings.push_back(tuning);
+    }
+  }
+  return tunings;
 }
 
 inline std::vector<SelectTuning> small_tunings() {

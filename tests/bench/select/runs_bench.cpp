@@ -29,13 +29,22 @@ Comparison scanning_runs(Trial& trial, u64 n) {
           .peer = peers::inclusive_sum_by_key(keys, values, out.theirs)};
 }
 
-Comparison encoding_runs(Trial& trial, u64 n) {
+Comparison encoding_runs(Trial& trial, u64 n, u64 length) {
+  const auto in = trial.input<u32>(n, {.distribution = Distribution::runs, .period = length});
+  const std::array out{trial.outputs<u32>(n / length + 1), trial.outputs<u32>(n / length + 1)};
+  const auto count = trial.outputs<u64>(1);
+  return {.bytes = 4 * n + 8 * n / length,
+          .ptxx = [=](Stream& stream) { run_length_encode(stream, in, out[0].ours, out[1].ours, count.ours); },
+          .peer = peers::run_length_encode(in, out[0].theirs, out[1].theirs, count.theirs)};
+}
+
+Comparison finding_repeats(Trial& trial, u64 n) {
   const auto in = trial.input<u32>(n, {Distribution::runs});
   const std::array out{trial.outputs<u32>(n / 4), trial.outputs<u32>(n / 4)};
   const auto count = trial.outputs<u64>(1);
   return {.bytes = 5 * n,
-          .ptxx = [=](Stream& stream) { run_length_encode(stream, in, out[0].ours, out[1].ours, count.ours); },
-          .peer = peers::run_length_encode(in, out[0].theirs, out[1].theirs, count.theirs)};
+          .ptxx = [=](Stream& stream) { repeated_runs(stream, in, out[0].ours, out[1].ours, count.ours); },
+          .peer = peers::repeated_runs(in, out[0].theirs, out[1].theirs, count.theirs)};
 }
 
 Span<u32> equal_lengths(Trial& trial, u64 count, u32 length) {
@@ -74,23 +83,27 @@ Comparison copying_ranges(Trial& trial, u64 n, u32 length) {
 }
 
 const Rows runs_rows{[] {
-  const auto with_length = [](auto setup, u32 length) -> Setup {
-    return [=](Trial& trial, u64 n) { return setup(trial, n, length); };
-  };
-  add_sizes("reduce_by_key/u32/runs of 8", with_length(summing_runs, 8));
-  add_sizes("reduce_by_key/u32/runs of 1", with_length(summing_runs, 1), {100'000'007});
-  add_sizes("reduce_by_key/u32/runs of 10007", with_length(summing_runs, 10'007), {100'000'007});
+  add_sizes("reduce_by_key/u32/runs of 8", with(summing_runs, 8U));
   add_sizes("scan_by_key/u32/runs of 8", scanning_runs);
-  add_sizes("run_length_encode/u32/runs of 8", encoding_runs);
-  add_sizes("run_length_decode/u32/runs of 8", with_length(decoding_runs, 8));
-  add_sizes("run_length_decode/u32/runs of 65536", with_length(decoding_runs, 65'536), {1 << 28});
-  add_sizes("copy_batched/u8/ranges of 100", with_length(copying_ranges, 100));
-  add_sizes("copy_batched/u8/ranges of 4099", with_length(copying_ranges, 4099), {1 << 28});
-  add_sizes("copy_batched/u8/ranges of 2^20", with_length(copying_ranges, 1 << 20), {1 << 28});
+  add_sizes("run_length_encode/u32/runs of 8", with(encoding_runs, 8U));
+  add_sizes("repeated_runs/u32/runs of 8", finding_repeats);
+  add_sizes("run_length_decode/u32/runs of 8", with(decoding_runs, 8U));
+  add_sizes("copy_batched/u8/ranges of 100", with(copying_ranges, 100U));
+  for (const u32 length : {1U, 10'007U}) {
+    add_odd_sizes(fmt::format("reduce_by_key/u32/runs of {}", length), with(summing_runs, length));
+    add_odd_sizes(fmt::format("run_length_encode/u32/runs of {}", length), with(encoding_runs, length));
+    add_odd_sizes(fmt::format("run_length_decode/u32/runs of {}", length), with(decoding_runs, length));
+  }
+  add_sizes("run_length_decode/u32/runs of 65536", with(decoding_runs, 65'536U), {1 << 28});
+  for (const u32 length : {7U, 4099U, 1U << 20}) {
+    add_sizes("copy_batched/u8/ranges of " + size_name(length), with(copying_ranges, length), {1 << 28});
+  }
 
-  add_tuning_sweep("reduce_by_key/u32", with_length(summing_runs, 8), 1 << 28, large_tunings());
-  add_tuning_sweep("run_length_encode/u32", encoding_runs, 1 << 28, large_tunings());
-  add_tuning_sweep("scan_by_key/u32", scanning_runs, 1 << 28, large_tunings());
+  const auto for_pairs = large_tunings({{128, 256, 16, 3}, {256, 128, 16, 3}, {128, 256, 32, 3}});
+  add_tuning_sweep("reduce_by_key/u32", with(summing_runs, 8U), 1 << 28, for_pairs);
+  add_tuning_sweep("scan_by_key/u32", scanning_runs, 1 << 28, for_pairs);
+  add_tuning_sweep("run_length_encode/u32", with(encoding_runs, 8U), 1 << 28,
+                   large_tunings({{128, 192, 16, 4}, {256, 192, 16, 2}, {192, 192, 16, 3}}));
 }};
 
 }  // namespace

@@ -26,20 +26,26 @@ void for_each_index_kernel(Value<u64> count, const DeviceOperator& function, Til
   }
 }
 
-void adjacent_difference_kernel(const TiledView& in, const TiledView& out, const DeviceOperator& function, Tile tile) {
+void adjacent_difference_kernel(const DeviceKeys& in, const TiledView& out, const DeviceOperator& function, Tile tile,
+                                Neighbour neighbour, bool in_place) {
   const Value first = start_of_own_tile(tile);
-  if_ (first >= in.size()) { exit_(); }
-  const Value count = count_in_tile(first, in.size(), tile);
-  const AnyValue before_warp = read_before_warp(in, first, tile, count);
-  const Items loaded = in.load(first, tile, count);
+  const Value<u64> size = in.view.size();
+  if_ (first >= size) { exit_(); }
+  const TileSpan span{block_index(Axis::x), first, count_in_tile(first, size, tile),
+                      size - first <= block::tile_size(tile)};
+  const AnyValue beside_warp = in.beside_warp(tile, span, neighbour);
+  const Items loaded = in.view.load(first, tile, span.count);
+  if (in_place) { sync_block(); }
+  const bool with_next = neighbour == Neighbour::next;
   const Layout computed = accumulator_for(out.element());
-  const Items preceding = convert_all(preceding_items(loaded, tile, before_warp), computed);
+  const Items others = convert_all((with_next ? following_items : preceding_items)(loaded, tile, beside_warp), computed);
   Items items = convert_all(loaded, computed);
   for (u32 item = 0; item < items.size(); ++item) {
-    const AnyValue has_neighbour = item == 0 ? AnyValue{global_index() != 0} : AnyValue{true};
-    items[item] = function.combine().where(has_neighbour, items[item], preceding[item], items[item]);
+    AnyValue has_neighbour = item == 0 ? AnyValue{global_index() != 0} : AnyValue{true};
+    if (with_next) { has_neighbour = !span.is_last || block::position_in_tile(tile, item) + 1 < span.count; }
+    items[item] = function.combine().where(has_neighbour, items[item], others[item], items[item]);
   }
-  out.store(first, tile, count, items);
+  out.store(first, tile, span.count, items);
 }
 
 }  // namespace
@@ -63,12 +69,15 @@ void for_each_index(OnStream stream, u64 count, const Operator& function) {
   plan.run();
 }
 
-void adjacent_difference(OnStream stream, const View& in, const View& out, const Operator& op) {
+void adjacent_difference(OnStream stream, const View& in, const View& out, const Operator& op, DifferenceOptions options) {
   Plan plan{stream, "adjacent_difference"};
   plan.require_same_length(in, "inputs", out, "outputs");
-  plan.require_usable({in}, {out}, {op});
+  plan.require_usable({in}, {out}, {op}, Plan::InPlace::allowed);
   const Tile tile{run_length(std::max(in.widest_in_memory(), out.widest_in_memory())), 2};
-  plan.launch("adjacent_difference", {.block = elementwise_threads}, adjacent_difference_kernel, in, out, op, tile)
+  const Neighbour neighbour = options.with_next ? Neighbour::next : Neighbour::previous;
+  const auto source = keys_safe_from(plan, elementwise_threads * tile.items(), in, out, neighbour);
+  plan.launch("adjacent_difference", {.block = elementwise_threads}, adjacent_difference_kernel, source, out, op, tile,
+              neighbour, share_memory(in, out))
       .blocks(blocks_for(in.size, tile));
   plan.run();
 }

@@ -25,8 +25,7 @@ struct Batch {
   const std::optional<DeviceView>& in;
   const std::optional<DeviceView>& out;
 
-  [[nodiscard]] ByteRange operator[](const Value<u64>& index) const {
-    const AnyValue range = ranges.read(index);
+  [[nodiscard]] ByteRange bytes_of(const AnyValue& range) const {
     const ByteRange given{convert<u64>(range[0]), convert<u64>(range[1]), convert<u64>(range[2])};
     if (!in || !out) { return given; }
     const auto address = [](const DeviceView& view, const Value<u64>& offset) -> Value<u64> {
@@ -35,22 +34,28 @@ struct Batch {
     return {address(*in, given.from), address(*out, given.to), given.bytes * in->element().size()};
   }
 
+  [[nodiscard]] Value<bool> is_inside(const AnyValue& range) const {
+    if (!in || !out) { return true; }
+    const auto fits = [&](const DeviceView& view, const AnyValue& offset) -> Value<bool> {
+      return convert<u64>(offset) <= view.size() && length_or_zero(range[2]) <= view.size() - convert<u64>(offset);
+    };
+    return fits(*in, range[0]) && fits(*out, range[1]);
+  }
+
+  void check(const AnyValue& range, const Value<u64>& index) const {
+    check_length(range[2], index);
+    if (!in) { return; }
+    if_ (range[2] > 0 && !is_inside(range)) { data_error("a range reaches outside the input or the output", index); }
+  }
+
   // A range that is refused has none.
-  [[nodiscard]] Value<u64> chunks_of(const Value<u64>& index) const {
-    const AnyValue range = ranges.read(index);
-    const Value length = checked_length(range[2], index);
-    AnyValue copied = length != 0;
-    if (in && out) {
-      const auto fits = [&](const DeviceView& view, const AnyValue& offset) -> Value<bool> {
-        return convert<u64>(offset) <= view.size() && length <= view.size() - convert<u64>(offset);
-      };
-      const Value<bool> inside = fits(*in, range[0]) && fits(*out, range[1]);
-      if_ (copied && !inside) { data_error("a range reaches outside the input or the output", index); }
-      copied = copied && inside;
-    }
-    const ByteRange bytes = (*this)[index];
+  [[nodiscard]] Value<u64> chunks_of(const AnyValue& range) const {
+    const ByteRange bytes = bytes_of(range);
+    const Value<bool> copied = range[2] > 0 && is_inside(range);
     return select(copied, tiles_covering(Value<u64>{bytes.to % chunk_bytes + bytes.bytes}, chunk_bytes), u64{0});
   }
+
+  [[nodiscard]] Ranges chunks() const { return {ranges, std::bind_front(&Batch::chunks_of, this)}; }
 };
 
 // Copies one chunk in two steps, so that a thread can have the loads of several in flight.
@@ -125,26 +130,29 @@ class ChunkCopy {
 };
 
 void find_chunk_ends(const MarkedChain& chain, const DeviceView& ranges, const std::optional<DeviceView>& in,
-                     const std::optional<DeviceView>& out, const DeviceView& ends) {
-  find_ends(chain, ranges.size(), ends, std::bind_front(&Batch::chunks_of, Batch{ranges, in, out}));
+                     const std::optional<DeviceView>& out, Global<u64> ends) {
+  const Batch batch{ranges, in, out};
+  find_ends(chain, batch.chunks(), ends, std::bind_front(&Batch::check, &batch));
 }
 
 void copy_chunks(const DeviceView& ranges, const std::optional<DeviceView>& in, const std::optional<DeviceView>& out,
                  Global<u64> ends) {
   constexpr u32 rows = 4;
   const Batch batch{ranges, in, out};
-  expand(ends, ranges.size(), total_slots(ends, ranges.size()), rows, [&](const std::vector<Slot>& slots) {
-    std::vector<std::pair<ByteRange, Value<u64>>> places;
-    for (const Slot& slot : slots) {
-      const Value<u64> index = slot.number - total_slots(ends, slot.range);
-      places.emplace_back(batch[slot.range], index);
-    }
+  const Layout description = Layout::array(Scalar::u64, 4);
+  const auto describe = [&](const AnyValue& range, const Value<u64>& /*number*/, const Value<u64>& first_slot) {
+    const ByteRange bytes = batch.bytes_of(range);
+    return aggregate_of(description, Items{bytes.from, bytes.to, bytes.bytes, first_slot});
+  };
+  const auto copy = [](const std::vector<Slot>& slots) {
     std::deque<ChunkCopy> copies;
-    for (u32 row = 0; row < rows; ++row) {
-      copies.emplace_back(places[row].first, places[row].second, slots[row].exists);
+    for (const auto& [number, range, exists] : slots) {
+      copies.emplace_back(ByteRange{range[0], range[1], range[2]}, number - range[3], exists);
     }
-    for (const ChunkCopy& copy : copies) { copy.store_chunk(); }
-  });
+    for (const ChunkCopy& chunk : copies) { chunk.store_chunk(); }
+  };
+  const Ranges chunks = batch.chunks();
+  expand(chunks, ends, total_slots(chunks, ends), {description, describe, rows, copy});
 }
 
 void copy_ranges(Plan& plan, const View& sources, const View& destinations, const View& lengths,
@@ -154,10 +162,10 @@ void copy_ranges(Plan& plan, const View& sources, const View& destinations, cons
   if (lengths.size == 0) { return; }
   const View ranges = View::zip(Layout::tuple(std::array{sources.element, destinations.element, lengths.element}),
                                 {sources, destinations, lengths});
-  const View ends = plan.scratch(Scalar::u64, ranges.size);
-  launch_marked(plan, "find_chunk_ends", ends_shape(plan, lengths), Scalar::u64, find_chunk_ends, ranges, in, out,
-                ends);
-  plan.launch("copy_chunks", {.block = expansion_threads}, copy_chunks, ranges, in, out, Span<u64>{ends.memory})
+  const Span<u64> ends = group_ends(plan, ranges.size);
+  launch_marked(plan, "find_chunk_ends", ends_shape(plan, lengths, 2 * sizeof(u64)), Scalar::u64, find_chunk_ends,
+                ranges, in, out, ends);
+  plan.launch("copy_chunks", {.block = expansion_threads}, copy_chunks, ranges, in, out, ends)
       .resident_blocks(plan.device().max_grid.x);
   plan.run();
 }

@@ -1,112 +1,238 @@
 #include "runs/expansion.hpp"
 
+#include <ptxx/collectives/reduce.hpp>
 #include <ptxx/collectives/scan.hpp>
 
-#include <deque>
+#include <algorithm>
 
 namespace ptxx::algorithms {
 namespace {
 
-// How many ranges from `first` on are sure to include the slot's. The lanes look at nearby ends, which later steps need
-// anyway. Only if that fails does each look twice as far as the one before.
-Value<u64> ranges_to_search(const Global<u64>& ends, const Value<u64>& ranges, const Value<u64>& first,
-                            const Value<u64>& slot) {
-  constexpr u32 near_stride = 4;
-  const Value<u64> left = ranges - first;
-  const auto covering_lanes = [&](const Value<u64>& reach) {
-    const Value<u64> end = ends[first + reach - 1];
-    return ballot(end > slot);
-  };
-  Var<u64> reach = min(lane_index() * near_stride + 1, left);
-  Var<u32> covering = covering_lanes(reach);
-  if_ (covering == 0) {
-    reach = select(lane_index() == warp_size - 1, left, min(u64{1} << lane_index(), left));
-    covering = covering_lanes(reach);
+// A group is one row of a warp, in which each lane has so many consecutive ranges.
+constexpr u32 lane_ranges = 4;
+constexpr u32 group_ranges = lane_ranges * warp_size;
+constexpr u32 expansion_warps = expansion_threads / warp_size;
+// Each lane holds one word of a window's marks.
+constexpr u32 window_slots = warp_size * warp_size;
+// The ranges and slots that one warp takes, at the least and where there are enough for all.
+constexpr u64 least_share = 512;
+constexpr u64 ample_share = 4096;
+
+// Some consecutive ranges. Those past the last are copies of it, with no slots.
+struct LaneRanges {
+  Items numbers;
+  Items records;
+  Items slots;
+
+  LaneRanges(const Ranges& ranges, const Value<u64>& first) {
+    const Value<u64> count = ranges.records.size();
+    for (u32 item = 0; item < lane_ranges; ++item) {
+      numbers.emplace_back(min(first + item, count - 1));
+      records.push_back(ranges.records.read(numbers.back()));
+      const Value own = ranges.slots_of(records.back());
+      slots.emplace_back(select(first + item < count, own, u64{0}));
+    }
   }
-  return shuffle(reach, convert<u32>(countr_zero(covering)));
+};
+
+// A warp's stretch of the work. Reading a group counts as much as `group_ranges` slots, so empty ranges are shared too.
+class Stretch {
+ public:
+  Stretch(const Value<u64>& groups, const Value<u64>& slots) {
+    const Value<u64> work = groups * group_ranges + slots;
+    const Value<u64> warps = grid_size(Axis::x) * u64{expansion_warps};
+    const Value<u64> share = max((work / warps / group_ranges + 1) * group_ranges, least_share);
+    begin_ = (block_index(Axis::x) * u64{expansion_warps} + warp_index()) * share;
+    end_ = min(begin_ + share, work);
+  }
+
+  [[nodiscard]] Value<bool> is_empty() const { return begin_ >= end_; }
+  // The slots that a group has in this stretch lie between these.
+  [[nodiscard]] Value<u64> begin_in(const Value<u64>& group) const { return less_reading(begin_, group); }
+  [[nodiscard]] Value<u64> end_in(const Value<u64>& group) const { return less_reading(end_, group); }
+
+ private:
+  static Value<u64> less_reading(const Value<u64>& work, const Value<u64>& group) {
+    return work - min(work, (group + 1) * group_ranges);
+  }
+
+  AnyValue begin_;
+  AnyValue end_;
+};
+
+// The first of `count` for which the test holds, as it does for all later ones, or else `count`. The warp calls it.
+Value<u64> first_passing(const Value<u64>& count, const std::function<Value<bool>(const Value<u64>&)>& test) {
+  Var<u64> low = 0;
+  Var<u64> high = count;
+  while_ (low < high) {
+    const Value<u64> step = (high - low) / warp_size + 1;
+    const Value<u64> probe = low + (lane_index() + 1) * step - 1;
+    const Value<bool> fails = probe < high && [&] { return Value<bool>{!test(probe)}; };
+    low += convert<u32>(popcount(ballot(fails))) * step;
+    high = min(high, low + step - 1);
+  }
+  return low;
 }
 
-// The range of each slot, among `candidates` from `first` on. The searches run in step, so that their loads overlap.
-Items ranges_of(const Items& slots, const Global<u64>& ends, const Value<u64>& first, const Value<u64>& candidates) {
-  std::deque<Var<u64>> lowest;
-  for (std::size_t row = 0; row < slots.size(); ++row) { lowest.emplace_back(first); }
-  Var<u64> left = candidates;
-  while_ (left > 1) {
-    const Value<u64> half = left / 2;
-    for (std::size_t row = 0; row < slots.size(); ++row) {
-      const Value<u64> low = lowest[row];
-      const Value<u64> middle = low + half;
-      const Value<u64> end = (ends - 1)[middle];
-      lowest[row] = select(end <= slots[row], middle, low);
+// A warp's group in shared memory. Ranges with slots are numbered in order, and each marks its first slot in a window,
+// so the marks up to a slot say whose it is.
+class GroupExpander {
+ public:
+  explicit GroupExpander(const Expansion& expansion)
+      : expansion_(expansion),
+        descriptions_(shared(expansion.description, std::size_t{expansion_warps} * group_ranges) +
+                      warp_index() * group_ranges),
+        marks_(shared<u32>(expansion_threads) + warp_index() * warp_size) {}
+
+  void describe(const LaneRanges& own, const Items& starts) const {
+    Items counts;
+    for (const AnyValue& slots : own.slots) { counts.emplace_back(convert<u32>(slots != 0U)); }
+    const Items numbers = warp::exclusive_scan(counts, ops::plus);
+    for (u32 item = 0; item < lane_ranges; ++item) {
+      const AnyValue description = expansion_.describe(own.records[item], own.numbers[item], starts[item]);
+      if_ (counts[item] != 0U) { descriptions_[numbers[item]] = description; }
     }
-    left -= half;
   }
-  return {lowest.begin(), lowest.end()};
-}
+
+  // Rows start at multiples of 32, so that a warp's stores fill whole sectors.
+  void visit(const LaneRanges& own, const Items& starts, const Value<u64>& begin, const Value<u64>& end) const {
+    for (const Value window : range(begin / warp_size * warp_size, end, window_slots, {.unroll = false})) {
+      const Value earlier = mark_starts(own, starts, window);
+      visit_window(window, convert<u32>(max(begin, window) - window), convert<u32>(min(end - window, window_slots)),
+                   earlier);
+      sync_warp();
+    }
+  }
+
+ private:
+  // Gives the number of ranges that start before the window.
+  [[nodiscard]] Value<u32> mark_starts(const LaneRanges& own, const Items& starts, const Value<u64>& window) const {
+    marks_[lane_index()] = 0U;
+    sync_warp();
+    AnyValue earlier = 0U;
+    for (u32 item = 0; item < lane_ranges; ++item) {
+      const Value<bool> has_slots = own.slots[item] != 0U;
+      const Value<u64> offset = starts[item] - window;
+      const Value place = convert<u32>(offset);
+      if_ (has_slots && offset < window_slots) { atomic_or(marks_ + place / warp_size, 1U << place % warp_size); }
+      earlier = earlier + convert<u32>(has_slots && starts[item] < window);
+    }
+    sync_warp();
+    return warp::reduce(earlier, ops::plus);
+  }
+
+  void visit_window(const Value<u64>& window, const Value<u32>& begin, const Value<u32>& end,
+                    const Value<u32>& earlier) const {
+    const AnyValue nothing = zero_of(expansion_.description);
+    const Value<u32> lanes_to_own = ~lanes_above();
+    Var<u32> latest = earlier - 1;
+    for (const Value first : range(0U, end, expansion_.rows * warp_size, {.unroll = false})) {
+      const Items words = load(AnyPointer{marks_ + first / warp_size}, expansion_.rows);
+      const Value<u32> own = first + lane_index();
+      const Value<u64> number = window + own;
+      std::vector<Slot> slots;
+      for (u32 row = 0; row < expansion_.rows; ++row) {
+        const Value<bool> exists = own - begin + row * warp_size < end - begin;
+        const Value<u32> owner = latest + convert<u32>(popcount(words[row] & lanes_to_own));
+        const AnyValue description = select(exists, descriptions_[owner], nothing);
+        slots.push_back({number + row * warp_size, description, exists});
+        latest += convert<u32>(popcount(words[row]));
+      }
+      expansion_.visit(slots);
+    }
+  }
+
+  const Expansion& expansion_;
+  AnyPointer descriptions_;
+  Shared<u32> marks_;
+};
 
 }  // namespace
 
-MarkedShape ends_shape(const Plan& plan, const View& lengths) {
-  MarkedShape shape =
-      marked_shape(plan, {lengths}, sizeof(u64), {.threads = 256, .thread_bytes = 64, .blocks_per_multiprocessor = 3});
-  shape.tile = {.rows = shape.tile.items()};
+MarkedShape ends_shape(const Plan& plan, const View& lengths, u32 bytes) {
+  MarkedShape shape = marked_shape(plan, {lengths}, bytes);
+  shape.tile = {lane_ranges, std::max(shape.tile.items() / lane_ranges, 1U)};
   return shape;
 }
 
-void find_ends(const MarkedChain& chain, const Value<u64>& ranges, const DeviceView& ends,
-               const std::function<Value<u64>(const Value<u64>&)>& slots_of) {
+Span<u64> group_ends(Plan& plan, u64 ranges) { return plan.scratch<u64>(tiles_covering(ranges, group_ranges)); }
+
+void find_ends(const MarkedChain& chain, const Ranges& ranges, const Global<u64>& ends,
+               const std::function<void(const AnyValue&, const Value<u64>&)>& check) {
+  allow_next_kernel();
   const auto add = [](const AnyValue& a, const AnyValue& b) -> AnyValue { return a + min(b, ~a); };
   const Combine op{add};
+  const auto position_of = [&](u32 row) { return block::position_in_tile(chain.tile, row * lane_ranges); };
   const auto summarise = [&](const TileSpan& span) {
-    Items slots;
-    for (u32 item = 0; item < chain.tile.items(); ++item) {
-      const Value position = block::position_in_tile(chain.tile, item);
-      slots.emplace_back(select(position < span.count, [&] { return slots_of(span.first + position); }, u64{0}));
+    std::vector<LaneRanges> rows;
+    Items sums;
+    for (u32 row = 0; row < chain.tile.rows; ++row) {
+      sums.push_back(op.fold(rows.emplace_back(ranges, span.first + position_of(row)).slots));
     }
-    const RowScan scan = block::scan_rows(slots, op);
-    for (std::size_t item = 0; item < slots.size(); ++item) { slots[item] = op.append(scan.before[item], slots[item]); }
-    return TileSummary{scan.total, slots};
+    for (const LaneRanges& own : rows) {
+      for (u32 item = 0; item < lane_ranges; ++item) { check(own.records[item], own.numbers[item]); }
+    }
+    const RowScan scan = block::scan_rows(sums, op);
+    for (std::size_t row = 0; row < sums.size(); ++row) { sums[row] = op.append(scan.before[row], sums[row]); }
+    return TileSummary{scan.total, sums};
   };
-  const auto finish = [&](const TileSpan& span, Items kept, const Partial& before) {
-    for (AnyValue& end : kept) { end = op.append(before, end); }
-    ends.store(span.first, chain.tile, span.count, kept);
+  const auto finish = [&](const TileSpan& span, const Items& kept, const Partial& before) {
+    for (u32 row = 0; row < chain.tile.rows; ++row) {
+      const Value<u32> group_start = position_of(row) / group_ranges * group_ranges;
+      if_ (lane_index() == warp_size - 1 && group_start < span.count) {
+        ends[(span.first + group_start) / group_ranges] = op.append(before, kept[row]);
+      }
+    }
   };
-  chain.run(ranges, {op, Scalar::u64, summarise, finish});
+  chain.run(ranges.records.size(), {op, Scalar::u64, summarise, finish});
 }
 
-Value<u64> checked_length(const AnyValue& length, const Value<u64>& range) {
-  if (!is_signed(length.layout().scalar())) { return convert<u64>(length); }
+Value<u64> length_or_zero(const AnyValue& length) {
+  return convert<u64>(is_signed(length.layout().scalar()) ? AnyValue{max(length, 0)} : length);
+}
+
+void check_length(const AnyValue& length, const Value<u64>& range) {
+  if (!is_signed(length.layout().scalar())) { return; }
   if_ (length < 0) { data_error("a length is negative", range); }
-  return convert<u64>(max(length, 0));
 }
 
-Value<u64> total_slots(const Global<u64>& ends, const Value<u64>& ranges) {
-  return select(ranges != 0, ends[ranges - 1], u64{0});
+u64 expansion_blocks(const DeviceProperties& device, u64 ranges, u64 slots) {
+  const u64 resident = u64{device.multiprocessors} * device.threads_per_multiprocessor / expansion_threads;
+  const auto blocks_for = [&](u64 share) { return (ranges + slots) / (share * expansion_warps) + 1; };
+  return std::min<u64>(std::max(std::min(blocks_for(least_share), resident), blocks_for(ample_share)),
+                       device.max_grid.x);
 }
 
-void expand(const Global<u64>& ends, const Value<u64>& ranges, const Value<u64>& slots, u32 rows,
-            const std::function<void(const std::vector<Slot>&)>& visit) {
-  constexpr u32 block_warps = expansion_threads / warp_size;
-  const u32 step = rows * warp_size;
-  const Value<u64> steps = tiles_covering(slots, step);
-  const Value<u64> warps = grid_size(Axis::x) * u64{block_warps};
-  const Value<u64> share = (steps + warps - 1) / warps;
-  const Value<u64> begin = (warp_index() * convert<u64>(grid_size(Axis::x)) + block_index(Axis::x)) * share;
-  Var<u64> first_range = 0;
-  for (const Value number : range(begin, min(begin + share, steps), 1, {.unroll = false})) {
-    const Value<u64> first = number * step;
-    const Value<u32> last = convert<u32>(min(slots - first, step)) - 1;
-    Items own;
-    for (u32 row = 0; row < rows; ++row) { own.emplace_back(first + min(lane_index() + row * warp_size, last)); }
-    const Value candidates = ranges_to_search(ends, ranges, first_range, first + last);
-    const Items found = ranges_of(own, ends, first_range, candidates);
-    first_range = shuffle(found.back(), warp_size - 1);
-    std::vector<Slot> visited;
-    visited.reserve(rows);
-    for (u32 row = 0; row < rows; ++row) {
-      visited.push_back({own[row], found[row], lane_index() + row * warp_size <= last});
+Value<u64> total_slots(const Ranges& ranges, const Global<u64>& ends) {
+  wait_for_previous_kernel();
+  const Value<u64> count = ranges.records.size();
+  return select(count != 0, ends[(count - 1) / group_ranges], u64{0});
+}
+
+void expand(const Ranges& ranges, const Global<u64>& ends, const Value<u64>& slots, const Expansion& expansion) {
+  const GroupExpander expander{expansion};
+  const Value<u64> groups = tiles_covering(ranges.records.size(), group_ranges);
+  const Stretch stretch{groups, slots};
+  if_ (stretch.is_empty()) { exit_(); }
+  Var<u64> group = first_passing(groups, [&](const Value<u64>& probe) -> Value<bool> {
+    const Value<u64> end = ends[probe];
+    return min(end, slots) >= stretch.begin_in(probe);
+  });
+  Var<u64> start = select(group != 0, min(ends[group - 1], slots), u64{0});
+  while_ (group < groups && start < stretch.end_in(group)) {
+    LaneRanges own{ranges, group * group_ranges + lane_index() * lane_ranges};
+    // No sum of these can overflow.
+    for (AnyValue& count : own.slots) { count = min(count, slots); }
+    const auto sums = warp::scan(own.slots, ops::plus, AnyValue{start});
+    const Value<u64> end = min(sums.total, slots);
+    const Value<u64> own_begin = max(start, stretch.begin_in(group));
+    const Value<u64> own_end = min(end, stretch.end_in(group));
+    if_ (own_begin < own_end) {
+      expander.describe(own, sums.exclusive);
+      expander.visit(own, sums.exclusive, own_begin, own_end);
     }
-    visit(visited);
+    start = end;
+    group += 1;
   }
 }
 

@@ -1,30 +1,37 @@
 #include <ptxx/algorithms/runs/run_length.hpp>
 
-#include <algorithm>
-
 #include "runs/expansion.hpp"
 
 namespace ptxx::algorithms {
 namespace {
 
 // `runs` is a zip of values and lengths.
-void find_run_ends(const MarkedChain& chain, const DeviceView& runs, const DeviceView& ends) {
-  find_ends(chain, runs.size(), ends, [&](const Value<u64>& run) { return checked_length(runs.read(run)[1], run); });
+Ranges ranges_of_runs(const DeviceView& runs) {
+  return {runs, [](const AnyValue& run) { return length_or_zero(run[1]); }};
 }
 
-void repeat_values(const DeviceView& runs, Global<u64> ends, const DeviceView& out, const DeviceView& count, u32 rows) {
-  const Value total = total_slots(ends, runs.size());
-  if_ (global_index() == 0) {
-    require_room(out, total);
-    count.write(0, total);
-  }
-  expand(ends, runs.size(), min(total, out.size()), rows, [&](const std::vector<Slot>& slots) {
-    Items values;
-    for (const Slot& slot : slots) { values.push_back(runs.read(slot.range)[0]); }
-    for (u32 row = 0; row < rows; ++row) {
-      if_ (slots[row].exists) { out.write(slots[row].number, values[row]); }
+void find_run_ends(const MarkedChain& chain, const DeviceView& runs, Global<u64> ends) {
+  find_ends(chain, ranges_of_runs(runs), ends,
+            [](const AnyValue& run, const Value<u64>& number) { check_length(run[1], number); });
+}
+
+// A small value stands for its run, and a large one is read again for each copy.
+void repeat_values(const DeviceView& runs, Global<u64> ends, const DeviceView& out, const DeviceView& count) {
+  const Ranges ranges = ranges_of_runs(runs);
+  const Value total = total_slots(ranges, ends);
+  if_ (global_index() == 0) { write_length(out, count, total); }
+  const Layout value = runs.element().members().front().layout;
+  const bool is_small = value.size() <= max_access_bytes;
+  const auto describe = [&](const AnyValue& run, const Value<u64>& number, const Value<u64>& /*first_slot*/) {
+    return is_small ? AnyValue{run[0]} : AnyValue{number};
+  };
+  const auto write = [&](const std::vector<Slot>& slots) {
+    for (const Slot& slot : slots) {
+      if_ (slot.exists) { out.write(slot.number, is_small ? slot.range : AnyValue{runs.read(slot.range)[0]}); }
     }
-  });
+  };
+  expand(ranges, ends, min(total, out.size()),
+         {is_small ? value : Layout{Scalar::u64}, describe, is_small ? 4U : 1U, write});
 }
 
 }  // namespace
@@ -35,13 +42,10 @@ void run_length_decode(OnStream stream, const View& values, const View& lengths,
   plan.require_one_element(count, "count");
   plan.require_usable({values, lengths}, {out, count});
   const View runs = View::zip(Layout::tuple(std::array{values.element, lengths.element}), {values, lengths});
-  const View ends = plan.scratch(Scalar::u64, runs.size);
-  launch_marked(plan, "find_run_ends", ends_shape(plan, lengths), Scalar::u64, find_run_ends, runs, ends);
-  constexpr u32 thread_bytes = 64;
-  const u32 rows = std::clamp(thread_bytes / values.element.size(), 1U, 8U);
-  plan.launch("repeat_values", {.block = expansion_threads}, repeat_values, runs, Span<u64>{ends.memory}, out, count,
-              rows)
-      .resident_blocks(std::max<u64>(tiles_covering(out.size, expansion_threads * rows), 1));
+  const Span<u64> ends = group_ends(plan, runs.size);
+  launch_marked(plan, "find_run_ends", ends_shape(plan, lengths, sizeof(u64)), Scalar::u64, find_run_ends, runs, ends);
+  plan.launch("repeat_values", {.block = expansion_threads}, repeat_values, runs, ends, out, count)
+      .blocks(expansion_blocks(plan.device(), runs.size, out.size));
   plan.run();
 }
 

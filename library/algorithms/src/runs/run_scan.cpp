@@ -27,4 +27,17 @@ AnyValue JoinRunTotals::operator()(const AnyValue& earlier, const AnyValue& late
   return aggregate_of(earlier.layout(), Items{earlier[0] + later[0], value});
 }
 
+void RunWriter::write(const TileSpan& span, const Value<u32>& heads, const Partial& before) const {
+  const Value<u32> ended = heads + convert<u32>(span.is_last);
+  const Value<u64> earlier = select(before.present, convert<u64>(before.value[0]), u64{0});
+  for_each_slot(heads, earlier, end, [&](const Value<u32>& slot, const Value<u64>& run) {
+    write_head(slot, run);
+    if_ (slot + 1 < ended) { write_result(run, result_of(slot)); }
+  });
+  if_ (thread_index() == 0) {
+    if_ (ended != 0 && earlier != 0 && earlier <= end) { write_result(earlier - 1, complete(before.value[1])); }
+    if_ (span.is_last) { write_count(earlier + heads); }
+  }
+}
+
 }  // namespace ptxx::algorithms

@@ -1,9 +1,8 @@
 // Scanning the values of a tile run by run, and carrying an unfinished run from tile to tile.
 #pragma once
 
-#include <ptxx/algorithms/select/tuning.hpp>
-
 #include "segmented/headed_tile.hpp"
+#include "select/marks.hpp"
 
 namespace ptxx::algorithms {
 
@@ -31,6 +30,22 @@ struct JoinRunTotals {
   Combine op;
 
   AnyValue operator()(const AnyValue& earlier, const AnyValue& later) const;
+};
+
+// How a tile writes the runs that begin or end in it. Its heads are numbered as slots, and all tiles' as runs.
+struct RunWriter {
+  // Runs from this one on have no place.
+  Value<u64> end;
+  std::function<void(const Value<u32>& slot, const Value<u64>& run)> write_head;
+  // The result of a run that ends in the tile too.
+  std::function<AnyValue(const Value<u32>& slot)> result_of{};
+  // The result of the run that earlier tiles have left open, given what they found.
+  std::function<AnyValue(const AnyValue& carried)> complete{};
+  std::function<void(const Value<u64>& run, const AnyValue& result)> write_result;
+  std::function<void(const Value<u64>& runs)> write_count;
+
+  // The whole block calls it. `before` is a `run_total`.
+  void write(const TileSpan& span, const Value<u32>& heads, const Partial& before) const;
 };
 
 }  // namespace ptxx::algorithms

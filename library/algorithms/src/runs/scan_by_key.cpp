@@ -21,7 +21,7 @@ struct KeyedScan {
 
   // Keeps the results as far as the tile knows them, then the marks of the open items and of the heads.
   [[nodiscard]] TileSummary summarise(const TileSpan& span) const {
-    const DeviceKeys::Loaded loaded = keys.load(chain.tile, span);
+    const DeviceKeys::Loaded loaded = keys.load(chain, span);
     const Items items = convert_all(chain.load(values, span), accumulator);
     const Value heads = run_heads(loaded, chain.tile, span);
     const RunScan scan = scan_runs({op, chain.tile, items, heads});
@@ -63,7 +63,7 @@ void scan_each_run(Plan& plan, const View& keys, const View& values, const View&
   const Layout accumulator = accumulator_for(out.element);
   const MarkedShape shape = marked_shape(plan, {keys, values, out}, keys.element.size() + accumulator.size(), for_runs);
   launch_marked(plan, "scan_by_key", shape, run_total(Scalar::u32, accumulator), scan_by_key_kernel,
-                keys_safe_from(plan, shape, keys, out), values, out, op, initial, own);
+                keys_safe_from(plan, shape.tile_size(), keys, out), values, out, op, initial, own);
   plan.run();
 }
 

@@ -32,20 +32,52 @@ class Compactor {
     return chosen_ == 1 ? counts.front() : aggregate_of(group_counts(chain_.counter, chosen_), counts);
   }
 
-  // Lays the groups out one after another. Keeps each group's size, and then the room.
+  // The groups lie one after another, and the unmarked items last. Their numbers follow from the others'.
+  void place_all(const Items& items, const std::vector<Ranking>& rankings, const AnyPointer& to) const {
+    const Tile tile = chain_.tile;
+    for (u32 row = 0; row < tile.rows; ++row) {
+      Items next;
+      AnyValue group_start = 0U;
+      AnyValue next_unmarked = block::position_in_tile(tile, row * tile.run);
+      for (const Ranking& ranking : rankings) {
+        next.emplace_back(group_start + ranking.before_run(row));
+        group_start = group_start + ranking.total();
+        next_unmarked = next_unmarked + (ranking.total() - ranking.before_run(row));
+      }
+      for (u32 item = row * tile.run; item < (row + 1) * tile.run; ++item) {
+        AnyValue slot = next_unmarked;
+        AnyValue unmarked = true;
+        for (u32 group = 0; group < chosen_; ++group) {
+          const Value marked = rankings[group].has(item);
+          slot = select(marked, next[group], slot);
+          next[group] = select(marked, next[group] + 1U, next[group]);
+          unmarked = unmarked && !marked;
+        }
+        next_unmarked = select(unmarked, next_unmarked + 1U, next_unmarked);
+        to[slot] = items[item];
+      }
+    }
+  }
+
+  // Keeps each group's size, and then the room.
   TileSummary summarise(const TileSpan& span) {
     const Sifted sifted = job_.sift(span);
     const Value room = stage_.take_room();
     AnyValue unplaced = marks_within(chain_.tile, span.count);
-    AnyPointer to = stage_.room(room);
+    std::vector<Ranking> rankings;
     Items kept;
-    for (u32 group = 0; group < groups_; ++group) {
-      const AnyValue marks = group < chosen_ ? AnyValue{unplaced & sifted.marks[group]} : unplaced;
-      const Ranking ranking{chain_.tile, marks};
-      ranking.place(sifted.items, to);
-      unplaced = unplaced ^ marks;
-      to = to + ranking.total();
-      kept.emplace_back(ranking.total());
+    AnyValue rest = span.count;
+    for (const AnyValue& marks : sifted.marks) {
+      kept.emplace_back(rankings.emplace_back(chain_.tile, unplaced & marks).total());
+      unplaced = unplaced & ~marks;
+      rest = rest - kept.back();
+    }
+    if (job_.counted) { job_.counted(span, kept.front()); }
+    if (groups_ == 1) {
+      rankings.front().place(sifted.items, stage_.room(room));
+    } else {
+      place_all(sifted.items, rankings, stage_.room(room));
+      kept.push_back(rest);
     }
     sync_block();
     chain_.release_input(span);
@@ -72,10 +104,13 @@ class Compactor {
     for (u32 group = 0; group < groups_; ++group) {
       const Destination& to = job_.destinations[group];
       const Value<u32> count = kept[group];
-      const Value<u64> first = to.start + earlier[group];
+      const Value<u64> start = to.start ? to.start() : Value<u64>{0};
+      const Value<u64> first =
+          to.reversed ? Value<u64>{start - earlier[group] - count} : Value<u64>{start + earlier[group]};
       chain_.acquire_output(first, count);
-      for_each_slot(count, first, to.out,
-                    [&](const Value<u32>& slot, const Value<u64>& position) { to.out.write(position, from[slot]); });
+      for_each_slot(count, first, to.out.size(), [&](const Value<u32>& slot, const Value<u64>& position) {
+        to.out.write(position, from[to.reversed ? Value<u32>{count - 1 - slot} : slot]);
+      });
       if_ (span.is_last && thread_index() == 0) {
         require_room(to.out, first + count);
         if (group < chosen_) { job_.counts.write(group, earlier[group] + count); }
@@ -97,13 +132,10 @@ Layout group_counts(Layout counter, u32 groups) { return groups == 1 ? counter :
 
 void compact(const MarkedChain& chain, const Compaction& compaction) { Compactor{chain, compaction}.run(); }
 
-Sifted sift_by(std::initializer_list<std::reference_wrapper<const DeviceOperator>> predicates, const DeviceView& in,
-               const MarkedChain& chain, const TileSpan& span) {
-  Sifted sifted{chain.load(in, span), {}};
-  for (const DeviceOperator& predicate : predicates) {
-    sifted.marks.emplace_back(marks_where(chain.tile, [&](u32 item) { return predicate(sifted.items[item]); }));
-  }
-  return sifted;
+Sifted Candidates::sift(const MarkedChain& chain, const TileSpan& span) const {
+  const Items own_flags = flags ? chain.load(*flags, span) : Items{};
+  const Items items = chain.load(in, span);
+  return {items, {marks_where(chain.tile, [&](u32 item) { return flags ? own_flags[item] : predicate(items[item]); })}};
 }
 
 }  // namespace ptxx::algorithms

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "segmented/headed_tile.hpp"
+#include "select/prefetch.hpp"
 
 namespace ptxx::algorithms {
 namespace {
@@ -61,11 +62,21 @@ bool share_memory(const View& a, const View& b) {
   return b.kind == View::Kind::memory ? a.memory.overlaps(b.memory) : share_memory(b, a);
 }
 
+Items MarkedChain::load(const DeviceView& view, const TileSpan& span) const {
+  if (strategy == ChainStrategy::pipeline && prefetch_quarters != 0) {
+    const u64 size = block::tile_size(tile);
+    if_ (thread_index() == 0) {
+      prefetch_elements(view, span.first + grid_size(Axis::x) * prefetch_quarters / 4 * size, size);
+    }
+  }
+  return view.load(span.first, tile, span.count);
+}
+
 void MarkedChain::release_input(const TileSpan& span) const {
   if (!in_place) { return; }
   if_ (thread_index() == 0) {
     fence();
-    workspace.mailboxes(Scalar::u32).send(span.number, 0U);
+    spare_mailboxes().send(span.number, 0U);
   }
 }
 
@@ -74,7 +85,7 @@ void MarkedChain::acquire_output(const Value<u64>& first, const Value<u32>& coun
   if (!in_place) { return; }
   if_ (thread_index() < 2 && count != 0) {
     const Value<u64> position = first + thread_index() * (count - 1);
-    std::ignore = workspace.mailboxes(Scalar::u32).await(convert<u32>(position / block::tile_size(tile)));
+    std::ignore = spare_mailboxes().await(convert<u32>(position / block::tile_size(tile)));
     fence();
   }
   sync_block();
@@ -87,7 +98,7 @@ void MarkedChain::run(const Value<u64>& size, const Steps& steps) const {
     const Value<u64> first = number * u64{tile_size};
     return TileSpan{number, first, count_in_tile(first, size, tile), number == tiles - 1};
   };
-  const DeviceWorkspace rest{workspace.counters, in_place ? workspace.words + tiles : workspace.words, workspace.tag};
+  const DeviceWorkspace rest{workspace.counters, workspace.words + tiles, workspace.tag};
   chain_tiles(strategy, rest, tiles,
               {steps.op, steps.total, steps.op.nothing(steps.total),
                [&](const Value<u32>& number) { return steps.summarise(span_of(number)); },
@@ -101,7 +112,21 @@ void Binding<MarkedChain>::bind(Bound& bound, const Host& chain) {
   Binding<Tile>::bind(bound, chain.tile);
   Binding<ChainStrategy>::bind(bound, chain.strategy);
   Binding<bool>::bind(bound, chain.in_place);
+  Binding<u32>::bind(bound, chain.prefetch_quarters);
   bound.fix(chain.counter);
+}
+
+void launch_marked(Plan& plan, const MarkedShape& shape, Layout total,
+                   const std::function<Step&(const KernelOptions&, const ChainArguments&)>& add_step) {
+  const SelectTuning& tuning = shape.tuning;
+  // Any larger total makes room in the workspace for the spare mailboxes.
+  const Layout with_spare = Layout::array(Scalar::u32, Mailboxes::words_for(total) + 1);
+  launch_chain(plan, {shape.tiles(), with_spare, tuning.wave_tiles_per_multiprocessor},
+               [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
+                 return add_step(
+                     {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
+                     {workspace, shape.tile, shape.counter, strategy, shape.in_place, tuning.prefetch_quarters});
+               });
 }
 
 void require_counts(const Plan& plan, const View& counts, u32 expected,

@@ -53,10 +53,11 @@ struct MarkedChain {
   Layout counter;
   ChainStrategy strategy;
   bool in_place;
+  u32 prefetch_quarters;
 
-  [[nodiscard]] Items load(const DeviceView& view, const TileSpan& span) const {
-    return view.load(span.first, tile, span.count);
-  }
+  [[nodiscard]] Items load(const DeviceView& view, const TileSpan& span) const;
+  // One for each tile, apart from the chain's own.
+  [[nodiscard]] Mailboxes spare_mailboxes() const { return workspace.mailboxes(Scalar::u32); }
   // The chain's totals order no other accesses, so work in place needs these two. The whole block calls them: the first
   // after a barrier that follows its last load of a tile, and the second before it writes a tile's results.
   void release_input(const TileSpan& span) const;
@@ -73,29 +74,30 @@ struct Binding<MarkedChain> {
     Layout counter;
     ChainStrategy strategy;
     bool in_place;
+    u32 prefetch_quarters;
   };
 
   static void bind(Bound& bound, const Host& chain);
   static MarkedChain declare(const Host& chain) {
     return {Binding<DeviceWorkspace>::declare(chain.workspace), chain.tile, chain.counter, chain.strategy,
-            chain.in_place};
+            chain.in_place, chain.prefetch_quarters};
   }
 };
 
-// Adds the launch of a kernel whose tiles have totals of this layout.
+using ChainArguments = Binding<MarkedChain>::Host;
+
+// As `launch_chain`, for a kernel whose tiles have totals of this layout.
+void launch_marked(Plan& plan, const MarkedShape& shape, Layout total,
+                   const std::function<Step&(const KernelOptions&, const ChainArguments&)>& add_step);
+
+// The same, where the kernel's other arguments do not depend on the strategy.
 template <class... Parameters>
 void launch_marked(Plan& plan, std::string_view name, const MarkedShape& shape, Layout total,
                    void (*kernel)(const MarkedChain&, Parameters...),
                    const typename BindingOf<Parameters>::Host&... values) {
-  const SelectTuning& tuning = shape.tuning;
-  // This makes room in the workspace for the word with which each tile releases its input.
-  if (shape.in_place) { total = Layout::array(Scalar::u32, Mailboxes::words_for(total) + 1); }
-  launch_chain(plan, {shape.tiles(), total, tuning.wave_tiles_per_multiprocessor},
-               [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
-                 return plan.launch(name, {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
-                                    kernel, {workspace, shape.tile, shape.counter, strategy, shape.in_place},
-                                    values...);
-               });
+  launch_marked(plan, shape, total, [&](const KernelOptions& options, const ChainArguments& chain) -> Step& {
+    return plan.launch(name, options, kernel, chain, values...);
+  });
 }
 
 // Throws unless `counts` has this many elements, is usable, and lies apart from the call's other views.
@@ -108,5 +110,11 @@ void zero_counts_if_empty(const Value<u64>& size, const DeviceView& counts, u32 
 
 // Records a data error, at the first position that does not exist, if an output cannot hold this many elements.
 void require_room(const DeviceView& out, const Value<u64>& needed);
+
+// Writes the length of a result, which the output must be able to hold.
+inline void write_length(const DeviceView& out, const DeviceView& count, const Value<u64>& length) {
+  require_room(out, length);
+  count.write(0, length);
+}
 
 }  // namespace ptxx::algorithms

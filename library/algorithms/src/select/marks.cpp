@@ -92,11 +92,11 @@ Value<u32> Stage::take_room() {
 }
 
 // Each warp's positions start at a multiple of 32, so that its stores fill whole sectors.
-void for_each_slot(const Value<u32>& count, const Value<u64>& first, const DeviceView& out,
+void for_each_slot(const Value<u32>& count, const Value<u64>& first, const Value<u64>& end,
                    const std::function<void(const Value<u32>&, const Value<u64>&)>& visit) {
   constexpr u32 batch = 4;
   const u32 threads = declared_block_size("a selection");
-  const Value fitting = convert<u32>(min(out.size() - min(out.size(), first), count));
+  const Value fitting = convert<u32>(min(end - min(end, first), count));
   const Value skew = convert<u32>(first) % warp_size;
   const Value<u64> origin = first - skew;
   for (const Value own : range(thread_index(), fitting + skew, batch * threads, {.unroll = false})) {

@@ -20,6 +20,9 @@ class Ranking {
   Ranking(Tile tile, const Value<u32>& marks);
 
   [[nodiscard]] Value<u32> total() const { return total_; }
+  [[nodiscard]] Value<bool> has(u32 item) const { return is_marked(marks_, item); }
+  // The marked items before this thread's run in a row.
+  [[nodiscard]] Value<u32> before_run(u32 row) const { return before_runs_[row]; }
   // Stores each marked item at its number.
   void place(const Items& items, const AnyPointer& to) const;
 
@@ -47,8 +50,8 @@ class Stage {
   Var<u32> next_ = 0;
 };
 
-// The block visits `count` slots, which belong at the positions from `first` on, leaving out those beyond the output.
-void for_each_slot(const Value<u32>& count, const Value<u64>& first, const DeviceView& out,
+// The block visits `count` slots, which belong at the positions from `first` on, leaving out those from `end` on.
+void for_each_slot(const Value<u32>& count, const Value<u64>& first, const Value<u64>& end,
                    const std::function<void(const Value<u32>& slot, const Value<u64>& position)>& visit);
 
 }  // namespace ptxx::algorithms

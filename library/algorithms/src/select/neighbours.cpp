@@ -5,6 +5,21 @@
 namespace ptxx::algorithms {
 namespace {
 
+AnyValue read_nearest(const DeviceView& keys, const Value<u64>& position, i32 places) {
+  const Value<i64> wanted = convert<i64>(position) + places;
+  return keys.read(min(convert<u64>(max(wanted, 0)), keys.size() - 1));
+}
+
+i32 places_to(Neighbour neighbour, u32 length) { return neighbour == Neighbour::next ? static_cast<i32>(length) : -1; }
+
+void save_seams(const DeviceView& keys, const DeviceView& seams, u32 tile_size, Neighbour neighbour) {
+  const Value<u64> tile = global_index();
+  const Value<u64> first = tile * tile_size;
+  if_ (first < keys.size()) { seams.write(tile, read_nearest(keys, first, places_to(neighbour, tile_size))); }
+}
+
+}  // namespace
+
 AnyValue keys_differ(const AnyValue& a, const AnyValue& b) {
   if (a.layout().is_scalar()) { return !(a == b); }
   AnyValue differ = false;
@@ -12,18 +27,6 @@ AnyValue keys_differ(const AnyValue& a, const AnyValue& b) {
     differ = differ || keys_differ(a[member], b[member]);
   }
   return differ;
-}
-
-void save_seams(const DeviceView& keys, const DeviceView& seams, Value<u32> tile_size) {
-  const Value<u64> tile = global_index();
-  const Value<u64> first = tile * tile_size;
-  if_ (first < keys.size()) { seams.write(tile, keys.read(max(first, 1) - 1)); }
-}
-
-}  // namespace
-
-AnyValue read_before_warp(const DeviceView& in, const Value<u64>& first, Tile tile, const Value<u32>& count) {
-  return in.read(max(first + min(warp_index() * (warp_size * tile.items()), count), 1) - 1);
 }
 
 // The lanes pass their runs' last items round in a ring, where the last lane offers that of the row before.
@@ -38,11 +41,31 @@ Items preceding_items(const Items& items, Tile tile, const AnyValue& before_warp
   return preceding;
 }
 
-DeviceKeys::Loaded DeviceKeys::load(Tile tile, const TileSpan& span) const {
-  const auto in_keys = [&] { return read_before_warp(view, span.first, tile, span.count); };
-  const auto in_seams = [&] { return seams->read(span.number); };
-  const AnyValue before_warp = seams ? AnyValue{select(warp_index() == 0, in_seams, in_keys)} : in_keys();
-  return {view.load(span.first, tile, span.count), before_warp};
+Items following_items(const Items& items, Tile tile, const AnyValue& after_warp) {
+  Items following;
+  for (u32 first = 0; first < tile.items(); first += tile.run) {
+    const u32 end = first + tile.run;
+    const AnyValue offered = select(lane_index() == 0, end == tile.items() ? after_warp : items[end], items[first]);
+    following.insert(following.end(), items.begin() + first + 1, items.begin() + end);
+    following.push_back(shuffle(offered, (lane_index() + 1) % warp_size));
+  }
+  return following;
+}
+
+AnyValue DeviceKeys::near_warp(Tile tile, const TileSpan& span, i32 places) const {
+  return read_nearest(view, span.first + min(warp_index() * (warp_size * tile.items()), span.count), places);
+}
+
+AnyValue DeviceKeys::beside_warp(Tile tile, const TileSpan& span, Neighbour neighbour) const {
+  const auto in_keys = [&] { return near_warp(tile, span, places_to(neighbour, warp_size * tile.items())); };
+  if (!seams) { return in_keys(); }
+  const u32 outer_warp = neighbour == Neighbour::next ? declared_block_size("a tile") / warp_size - 1 : 0;
+  return select(warp_index() == outer_warp, [&] { return seams->read(span.number); }, in_keys);
+}
+
+DeviceKeys::Loaded DeviceKeys::load(const MarkedChain& chain, const TileSpan& span) const {
+  const AnyValue before_warp = beside_warp(chain.tile, span, Neighbour::previous);
+  return {chain.load(view, span), before_warp};
 }
 
 Value<u32> run_heads(const DeviceKeys::Loaded& loaded, Tile tile, const TileSpan& span) {
@@ -52,12 +75,13 @@ Value<u32> run_heads(const DeviceKeys::Loaded& loaded, Tile tile, const TileSpan
   return (changes | very_first) & marks_within(tile, span.count);
 }
 
-Binding<DeviceKeys>::Host keys_safe_from(Plan& plan, const MarkedShape& shape, const View& keys, const View& out) {
-  if (shape.tiles() <= 1 || !share_memory(keys, out)) { return {keys}; }
+Binding<DeviceKeys>::Host keys_safe_from(Plan& plan, u32 tile_size, const View& keys, const View& out,
+                                         Neighbour neighbour) {
+  if (keys.size <= tile_size || !share_memory(keys, out)) { return {keys}; }
   constexpr u32 threads = 256;
-  const View seams = plan.scratch(keys.element, shape.tiles());
-  plan.launch("save_seams", {.block = threads}, save_seams, keys, seams, shape.tile_size())
-      .blocks(tiles_covering(shape.tiles(), threads));
+  const View seams = plan.scratch(keys.element, tiles_covering(keys.size, tile_size));
+  plan.launch("save_seams", {.block = threads}, save_seams, keys, seams, tile_size, neighbour)
+      .blocks(tiles_covering(seams.size, threads));
   return {keys, seams};
 }
 

@@ -5,13 +5,19 @@
 
 namespace ptxx::algorithms {
 
-// The element before this warp's part of a tile; for the very first part, the first element.
-AnyValue read_before_warp(const DeviceView& in, const Value<u64>& first, Tile tile, const Value<u32>& count);
+// Which neighbour of an element.
+enum class Neighbour : u8 { previous, next };
+
+// Whether two keys are in different runs.
+AnyValue keys_differ(const AnyValue& a, const AnyValue& b);
 
 // For each item of a tile, the one before it. The block is whole warps.
 Items preceding_items(const Items& items, Tile tile, const AnyValue& before_warp);
 
-// Keys, read for their runs. If an output overwrites them, `seams` has the key before each tile.
+// For each item of a tile, the one after it.
+Items following_items(const Items& items, Tile tile, const AnyValue& after_warp);
+
+// Keys that are read with their neighbours. If an output overwrites them, `seams` has the neighbour of each tile.
 struct DeviceKeys {
   struct Loaded {
     Items keys;
@@ -21,7 +27,11 @@ struct DeviceKeys {
   TiledView view;
   std::optional<DeviceView> seams;
 
-  [[nodiscard]] Loaded load(Tile tile, const TileSpan& span) const;
+  // The key so many places from the start of this warp's part of a tile, or the nearest that exists. It ignores seams.
+  [[nodiscard]] AnyValue near_warp(Tile tile, const TileSpan& span, i32 places) const;
+  // The neighbour of this warp's part of a tile, or the nearest key if there is none.
+  [[nodiscard]] AnyValue beside_warp(Tile tile, const TileSpan& span, Neighbour neighbour) const;
+  [[nodiscard]] Loaded load(const MarkedChain& chain, const TileSpan& span) const;
 };
 
 // The marks of the keys that start a run.
@@ -44,6 +54,7 @@ struct Binding<DeviceKeys> {
 };
 
 // Keys that stay readable while `out` is written. If it overlaps them, this adds a step that saves the seams.
-Binding<DeviceKeys>::Host keys_safe_from(Plan& plan, const MarkedShape& shape, const View& keys, const View& out);
+Binding<DeviceKeys>::Host keys_safe_from(Plan& plan, u32 tile_size, const View& keys, const View& out,
+ Neighbour neighbour = Neighbour::previous);
 
 }  // namespace ptxx::algorithms

@@ -8,60 +8,108 @@
 namespace ptxx::algorithms {
 namespace {
 
-void count_in_each_block(const DeviceView& in, const DeviceOperator& predicate, Global<u64> block_counts, Tile tile) {
+// With flags, `tested` is a zip of the elements and those.
+void count_in_each_block(const DeviceView& tested, bool flagged, const DeviceOperator& predicate,
+                         Global<u64> block_counts, Tile tile) {
+  allow_next_kernel();
   Var<u64> own = 0;
-  for_each_item(in, tile, block_index(Axis::x), grid_size(Axis::x),
-                [&](const AnyValue& item) { own += convert<u64>(convert<bool>(predicate(item))); });
+  for_each_item(tested, tile, block_index(Axis::x), grid_size(Axis::x), [&](const AnyValue& item) {
+    own += convert<u64>(convert<bool>(flagged ? AnyValue{item[1]} : predicate(item)));
+  });
   const Value total = block::reduce(own, ops::plus);
   if_ (thread_index() == 0) { block_counts[block_index(Axis::x)] = total; }
 }
 
-// Adds a step that gives numbers whose sum is how many elements pass.
-Span<u64> count_beforehand(Plan& plan, const View& in, const Operator& predicate) {
+// Adds a step that gives numbers whose sum is how many elements are chosen.
+View count_beforehand(Plan& plan, const HostCandidates& candidates) {
+  const auto& [in, flags, predicate] = candidates;
+  const View tested = flags ? View::zip(Layout::tuple(std::array{in.element, flags->element}), {in, *flags}) : in;
   constexpr u32 threads = 512;
-  const Tile tile{run_length(in.widest_in_memory()), 4};
+  const Tile tile{run_length(tested.widest_in_memory()), 4};
   const u64 resident = u64{plan.device().multiprocessors} * (plan.device().threads_per_multiprocessor / threads);
   const u64 blocks = std::clamp<u64>(tiles_covering(in.size, threads * tile.items()), 1, resident);
-  const Span<u64> block_counts = plan.scratch<u64>(blocks);
-  plan.launch("partition_count", {.block = threads}, count_in_each_block, in, predicate, block_counts, tile)
+  View block_counts = plan.scratch(Scalar::u64, blocks);
+  plan.launch("partition_count", {.block = threads}, count_in_each_block, tested, flags.has_value(), predicate,
+              Span<u64>{block_counts.memory}, tile)
       .blocks(blocks);
   return block_counts;
 }
 
-void partition_kernel(const MarkedChain& chain, const TiledView& in, const DeviceView& out, const DeviceView& count,
-                      const DeviceOperator& predicate, Global<u64> block_counts, Value<u64> blocks) {
+Value<u64> sum_of(const DeviceView& counts) {
   Var<u64> own = 0;
-  for (const Value block : range(thread_index(), blocks, block_size())) { own += block_counts[block]; }
-  const Value selected = block::reduce(own, ops::plus);
-  const auto sift = [&](const TileSpan& span) { return sift_by({predicate}, in, chain, span); };
-  compact(chain, {in.size(), in.element(), sift, {{out}, {out, selected}}, count});
+  for (const Value index : range(thread_index(), counts.size(), block_size())) { own += counts.read(index); }
+  return block::reduce(own, ops::plus);
 }
 
-void partition_copy_kernel(const MarkedChain& chain, const TiledView& in, const DeviceView& selected,
-                           const DeviceView& rest, const DeviceView& count, const DeviceOperator& predicate) {
-  const auto sift = [&](const TileSpan& span) { return sift_by({predicate}, in, chain, span); };
-  compact(chain, {in.size(), in.element(), sift, {{selected}, {rest}}, count});
+// The rest start after the chosen. Without `block_counts` all tiles run at once, and tell each other how many they have.
+void partition_kernel(const MarkedChain& chain, const Candidates& candidates, const DeviceView& out,
+                      const DeviceView& count, const std::optional<DeviceView>& block_counts, bool reverse_rest) {
+  const auto sift = [&](const TileSpan& span) { return candidates.sift(chain, span); };
+  Compaction job{candidates.size(), candidates.in.element(), sift, {{out}, {out, {}, reverse_rest}}, count};
+  Destination& rest = job.destinations.back();
+  if (reverse_rest) {
+    rest.start = [&] { return job.size; };
+  } else if (block_counts) {
+    wait_for_previous_kernel();
+    rest.start = [chosen = sum_of(*block_counts)] { return chosen; };
+  } else {
+    job.counted = [&](const TileSpan& span, const Value<u32>& chosen) {
+      if_ (thread_index() == 0) { chain.spare_mailboxes().send(span.number, chosen); }
+    };
+    rest.start = [&]() -> Value<u64> {
+      const Value tiles = convert<u32>(tiles_covering(job.size, block::tile_size(chain.tile)));
+      return convert<u64>(chain.spare_mailboxes().await_and_reduce(tiles, Builtin::plus));
+    };
+  }
+  compact(chain, job);
 }
 
-void partition_three_kernel(const MarkedChain& chain, const TiledView& in, const DeviceView& firsts,
-                            const DeviceView& seconds, const DeviceView& rest, const DeviceView& counts,
-                            const DeviceOperator& is_first, const DeviceOperator& is_second) {
-  const auto sift = [&](const TileSpan& span) { return sift_by({is_first, is_second}, in, chain, span); };
-  compact(chain, {in.size(), in.element(), sift, {{firsts}, {seconds}, {rest}}, counts});
+void partition_copy_kernel(const MarkedChain& chain, const Candidates& candidates, const DeviceView& selected,
+                           const DeviceView& rest, const DeviceView& count) {
+  const auto sift = [&](const TileSpan& span) { return candidates.sift(chain, span); };
+  compact(chain, {candidates.size(), candidates.in.element(), sift, {{selected}, {rest}}, count});
+}
+
+void partition_three_kernel(const MarkedChain& chain, const Candidates& candidates, const DeviceOperator& is_second,
+                            const DeviceView& firsts, const DeviceView& seconds, const DeviceView& rest,
+                            const DeviceView& counts) {
+  const auto sift = [&](const TileSpan& span) {
+    Sifted sifted = candidates.sift(chain, span);
+    sifted.marks.emplace_back(marks_where(chain.tile, [&](u32 item) { return is_second(sifted.items[item]); }));
+    return sifted;
+  };
+  compact(chain, {candidates.size(), candidates.in.element(), sift, {{firsts}, {seconds}, {rest}}, counts});
+}
+
+void partition_candidates(OnStream stream, std::string_view name, const HostCandidates& candidates, const View& out,
+                          const View& count, PartitionOptions options) {
+  Plan plan{stream, name};
+  const View& in = candidates.in;
+  const View& flags = candidates.flags_or_in();
+  plan.require_same_length(in, "inputs", flags, "flags");
+  plan.require_same_length(in, "inputs", out, "outputs");
+  plan.require_one_element(count, "count");
+  plan.require_usable({in, flags}, {out, count}, {candidates.predicate});
+  const MarkedShape shape = marked_shape(plan, {in, flags}, candidates.item_bytes());
+  launch_marked(plan, shape, shape.counter, [&](const KernelOptions& kernel, const ChainArguments& chain) -> Step& {
+    const bool counts_first = !options.reverse_rest && chain.strategy != ChainStrategy::wave;
+    const std::optional block_counts = counts_first ? std::optional{count_beforehand(plan, candidates)} : std::nullopt;
+    return plan.launch(name, kernel, partition_kernel, chain, candidates, out, count, block_counts,
+                       options.reverse_rest);
+  });
+  plan.run();
 }
 
 }  // namespace
 
-void partition(OnStream stream, const View& in, const View& out, const View& count, const Operator& predicate) {
-  Plan plan{stream, "partition"};
-  plan.require_same_length(in, "inputs", out, "outputs");
-  plan.require_one_element(count, "count");
-  plan.require_usable({in}, {out, count}, {predicate});
-  const Span<u64> block_counts = count_beforehand(plan, in, predicate);
-  const MarkedShape shape = marked_shape(plan, {in}, in.element.size());
-  launch_marked(plan, "partition", shape, shape.counter, partition_kernel, in, out, count, predicate, block_counts,
-                block_counts.size());
-  plan.run();
+void partition(OnStream stream, const View& in, const View& out, const View& count, const Operator& predicate,
+               PartitionOptions options) {
+  partition_candidates(stream, "partition", {.in = in, .predicate = predicate}, out, count, options);
+}
+
+void partition_flagged(OnStream stream, const View& in, const View& flags, const View& out, const View& count,
+                       PartitionOptions options) {
+  partition_candidates(stream, "partition_flagged", {in, flags}, out, count, options);
 }
 
 void partition_copy(OnStream stream, const View& in, const View& selected, const View& rest, const View& count,
@@ -70,8 +118,8 @@ void partition_copy(OnStream stream, const View& in, const View& selected, const
   plan.require_one_element(count, "count");
   plan.require_usable({in}, {selected, rest, count}, {predicate});
   const MarkedShape shape = marked_shape(plan, {in}, in.element.size());
-  launch_marked(plan, "partition_copy", shape, shape.counter, partition_copy_kernel, in, selected, rest, count,
-                predicate);
+  launch_marked(plan, "partition_copy", shape, shape.counter, partition_copy_kernel, {.in = in, .predicate = predicate},
+                selected, rest, count);
   plan.run();
 }
 
@@ -81,8 +129,8 @@ void partition(OnStream stream, const View& in, const View& firsts, const View& 
   require_counts(plan, counts, 2, {});
   plan.require_usable({in}, {firsts, seconds, rest, counts}, {is_first, is_second});
   const MarkedShape shape = marked_shape(plan, {in}, in.element.size());
-  launch_marked(plan, "partition_three_ways", shape, group_counts(shape.counter, 2), partition_three_kernel, in, firsts,
-                seconds, rest, counts, is_first, is_second);
+  launch_marked(plan, "partition_three_ways", shape, group_counts(shape.counter, 2), partition_three_kernel,
+                {.in = in, .predicate = is_first}, is_second, firsts, seconds, rest, counts);
   plan.run();
 }
 

@@ -8,25 +8,15 @@
 namespace ptxx::algorithms {
 namespace {
 
-void select_if_kernel(const MarkedChain& chain, const TiledView& in, const DeviceView& out, const DeviceView& count,
-                      const DeviceOperator& predicate) {
-  const auto sift = [&](const TileSpan& span) { return sift_by({predicate}, in, chain, span); };
-  compact(chain, {in.size(), in.element(), sift, {{out}}, count});
-}
-
-void select_flagged_kernel(const MarkedChain& chain, const TiledView& in, const TiledView& flags, const DeviceView& out,
-                           const DeviceView& count) {
-  const auto sift = [&](const TileSpan& span) {
-    const Items own_flags = chain.load(flags, span);
-    const Items items = chain.load(in, span);
-    return Sifted{items, {marks_where(chain.tile, [&](u32 item) { return own_flags[item]; })}};
-  };
-  compact(chain, {min(in.size(), flags.size()), in.element(), sift, {{out}}, count});
+void select_kernel(const MarkedChain& chain, const Candidates& candidates, const DeviceView& out,
+                   const DeviceView& count) {
+  const auto sift = [&](const TileSpan& span) { return candidates.sift(chain, span); };
+  compact(chain, {candidates.size(), candidates.in.element(), sift, {{out}}, count});
 }
 
 void unique_kernel(const MarkedChain& chain, const DeviceKeys& keys, const DeviceView& out, const DeviceView& count) {
   const auto sift = [&](const TileSpan& span) {
-    const DeviceKeys::Loaded loaded = keys.load(chain.tile, span);
+    const DeviceKeys::Loaded loaded = keys.load(chain, span);
     return Sifted{loaded.keys, {run_heads(loaded, chain.tile, span)}};
   };
   compact(chain, {keys.view.size(), keys.view.element(), sift, {{out}}, count});
@@ -37,7 +27,7 @@ void unique_by_key_kernel(const MarkedChain& chain, const DeviceKeys& keys, cons
                           const DeviceView& out, const DeviceView& count) {
   const Layout pair = Layout::tuple(std::array{keys.view.element(), values.element()});
   const auto sift = [&](const TileSpan& span) {
-    const DeviceKeys::Loaded loaded = keys.load(chain.tile, span);
+    const DeviceKeys::Loaded loaded = keys.load(chain, span);
     Items items = chain.load(values, span);
     for (std::size_t item = 0; item < items.size(); ++item) {
       items[item] = aggregate_of(pair, std::array{loaded.keys[item], items[item]});
@@ -55,25 +45,27 @@ MarkedShape selection_shape(const Plan& plan, const View& out,
   return shape;
 }
 
-}  // namespace
-
-void select_if(OnStream stream, const View& in, const View& out, const View& count, const Operator& predicate) {
-  Plan plan{stream, "select_if"};
-  plan.require_usable({in}, {out}, {predicate}, Plan::InPlace::allowed);
-  require_counts(plan, count, 1, {in, out}, {predicate});
-  const MarkedShape shape = selection_shape(plan, out, {in}, in.element.size());
-  launch_marked(plan, "select_if", shape, shape.counter, select_if_kernel, in, out, count, predicate);
+void select_candidates(OnStream stream, std::string_view name, const HostCandidates& candidates, const View& out,
+                       const View& count) {
+  Plan plan{stream, name};
+  const View& in = candidates.in;
+  const View& flags = candidates.flags_or_in();
+  plan.require_same_length(in, "inputs", flags, "flags");
+  plan.require_usable({in, flags}, {out}, {candidates.predicate}, Plan::InPlace::allowed);
+  require_counts(plan, count, 1, {in, flags, out}, {candidates.predicate});
+  const MarkedShape shape = selection_shape(plan, out, {in, flags}, candidates.item_bytes());
+  launch_marked(plan, name, shape, shape.counter, select_kernel, candidates, out, count);
   plan.run();
 }
 
+}  // namespace
+
+void select_if(OnStream stream, const View& in, const View& out, const View& count, const Operator& predicate) {
+  select_candidates(stream, "select_if", {.in = in, .predicate = predicate}, out, count);
+}
+
 void select_flagged(OnStream stream, const View& in, const View& flags, const View& out, const View& count) {
-  Plan plan{stream, "select_flagged"};
-  plan.require_same_length(in, "inputs", flags, "flags");
-  plan.require_usable({in, flags}, {out}, {}, Plan::InPlace::allowed);
-  require_counts(plan, count, 1, {in, flags, out});
-  const MarkedShape shape = selection_shape(plan, out, {in, flags}, in.element.size() + flags.widest_in_memory());
-  launch_marked(plan, "select_flagged", shape, shape.counter, select_flagged_kernel, in, flags, out, count);
-  plan.run();
+  select_candidates(stream, "select_flagged", {in, flags}, out, count);
 }
 
 void unique(OnStream stream, const View& in, const View& out, const View& count) {
@@ -81,7 +73,7 @@ void unique(OnStream stream, const View& in, const View& out, const View& count)
   plan.require_usable({in}, {out}, {}, Plan::InPlace::allowed);
   require_counts(plan, count, 1, {in, out});
   const MarkedShape shape = selection_shape(plan, out, {in}, in.element.size());
-  launch_marked(plan, "unique", shape, shape.counter, unique_kernel, keys_safe_from(plan, shape, in, out), out, count);
+  launch_marked(plan, "unique", shape, shape.counter, unique_kernel, keys_safe_from(plan, shape.tile_size(), in, out), out, count);
   plan.run();
 }
 
@@ -96,7 +88,7 @@ void unique_by_key(OnStream stream, const View& keys, const View& values, const 
   const MarkedShape shape =
       selection_shape(plan, out, {keys, values}, Layout::tuple(std::array{keys.element, values.element}).size());
   launch_marked(plan, "unique_by_key", shape, shape.counter, unique_by_key_kernel,
-                keys_safe_from(plan, shape, keys, out), values, out, count);
+                keys_safe_from(plan, shape.tile_size(), keys, out), values, out, count);
   plan.run();
 }
 

@@ -9,6 +9,8 @@ namespace algorithms {
 
 void run_length_encode(OnStream stream, const View& in, const View& out_values, const View& out_lengths,
                        const View& count);
+void repeated_runs(OnStream stream, const View& in, const View& out_offsets, const View& out_lengths,
+                   const View& count);
 void run_length_decode(OnStream stream, const View& values, const View& lengths, const View& out, const View& count);
 
 }  // namespace algorithms
@@ -30,6 +32,23 @@ template <InputRange In, OutputRange Values, OutputRange Lengths>
                                     const Lengths& out_lengths) {
   return algorithms::awaited_count(
       stream, [&](Span<u64> count) { run_length_encode(stream, in, out_values, out_lengths, count); });
+}
+
+/// Writes the position and the length of each run of two or more equal elements.
+template <InputRange In, OutputRange Offsets, OutputRange Lengths, CountOutput Count>
+  requires IntegerRange<Offsets> && IntegerRange<Lengths>
+void repeated_runs(OnStream stream, const In& in, const Offsets& out_offsets, const Lengths& out_lengths,
+                   const Count& count) {
+  using namespace algorithms;
+  algorithms::repeated_runs(stream, view_of(in), view_of(out_offsets), view_of(out_lengths), view_of(count));
+}
+
+/// The same, but waits and returns the number of such runs.
+template <InputRange In, OutputRange Offsets, OutputRange Lengths>
+  requires IntegerRange<Offsets> && IntegerRange<Lengths>
+[[nodiscard]] u64 repeated_runs(OnStream stream, const In& in, const Offsets& out_offsets, const Lengths& out_lengths) {
+  return algorithms::awaited_count(
+      stream, [&](Span<u64> count) { repeated_runs(stream, in, out_offsets, out_lengths, count); });
 }
 
 /// Writes each value as many times as its length says, and their number. A negative length is a data error.
