@@ -66,12 +66,17 @@ TEST_CASE("top_k is the head of a stable sort, however the keys are spread") {
   }
 }
 
-TEST_CASE("top_k finds many keys by selection and sorting") {
-  const WithTuning chosen{tiny_alone};
-  for (const Spread spread : {Spread::uniform, Spread::narrow, Spread::extremes, Spread::constant}) {
-    CAPTURE(spread);
-    check_top(Scalar::f32, make_keys(Scalar::f32, spread, 9001, 3), 1500, false);
-    check_top(Scalar::u64, make_keys(Scalar::u64, spread, 3000, 4), 33, true);
+TEST_CASE("top_k finds many keys by selection, whether or not a sample misleads") {
+  constexpr CutTuning plain{.most_kept = 0, .most_counted = 2000};
+  constexpr CutTuning sampled{.most_kept = 0, .sample_stride = 7, .most_counted = 0};
+  constexpr CutTuning rash{.most_kept = 0, .sample_stride = 1000, .sample_margin = 0, .most_counted = 2000};
+  for (const CutTuning& tuning : {plain, sampled, rash}) {
+    const WithTuning chosen{tuning};
+    for (const Spread spread : {Spread::uniform, Spread::narrow, Spread::extremes, Spread::constant}) {
+      CAPTURE(tuning.sample_stride, spread);
+      check_top(Scalar::f32, make_keys(Scalar::f32, spread, 20'001, 3), 900, false);
+      check_top(Scalar::u64, make_keys(Scalar::u64, spread, 3000, 4), 33, true);
+    }
   }
   check_top(Scalar::f32, make_keys(Scalar::f32, Spread::few, 9001, 5), 9001, false);
 }
@@ -164,7 +169,8 @@ TEST_CASE("a segment of too few keys is a data error") {
 TEST_CASE("top_k follows a length from the device, in a graph too") {
   const Stream stream{test_device()};
   const WithTuning chosen{tiny_parts};
-  for (const u32 k : {4U, 40U}) {
+  const WithTuning sampled{CutTuning{.sample_stride = 9, .most_counted = 100}};
+  for (const u32 k : {4U, 40U, 200U}) {
     const Buffer<u32> count = stream.allocate<u32>(1);
     const Buffer<u32> out = stream.allocate<u32>(k);
     const Buffer<u32> indices = stream.allocate<u32>(k);

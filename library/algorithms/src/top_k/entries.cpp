@@ -26,11 +26,30 @@ struct Interval {
 }  // namespace
 
 AnyValue make_entry(Layout entry, const AnyValue& code, const AnyValue& position) {
-  return aggregate_of(entry, convert_all({code, position}, word_of(entry)));
+  return aggregate_of(entry, convert_all({position, code}, word_of(entry)));
+}
+
+Items entries_of(const Items& keys, const Value<u64>& first, Tile tile, const KeyOrder& order, Layout entry) {
+  const AnyValue first_word = convert(first, word_of(entry));
+  Items entries;
+  for (u32 item = 0; item < keys.size(); ++item) {
+    entries.push_back(make_entry(entry, order.encode(keys[item]), first_word + block::position_in_tile(tile, item)));
+  }
+  return entries;
 }
 
 Value<bool> entry_precedes(const AnyValue& a, const AnyValue& b) {
+  if (a.layout().size() == sizeof(u64)) { return bit_cast<u64>(a) < bit_cast<u64>(b); }
   return code_of(a) < code_of(b) || (code_of(a) == code_of(b) && position_of(a) < position_of(b));
+}
+
+Value<u32> count_before(const AnyValue& entry, const AnyPointer& entries, const Value<u32>& count) {
+  Var<u32> before = 0;
+  for (const Value index : range(count)) {
+    const AnyValue other = entries[index];
+    if_ (entry_precedes(other, entry)) { before += 1; }
+  }
+  return before;
 }
 
 AnyValue find_cut(const Contest& contest) {

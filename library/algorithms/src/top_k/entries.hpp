@@ -2,15 +2,17 @@
 #pragma once
 
 #include <ptxx/collectives/sort/tile_sort.hpp>
+#include <ptxx/collectives/tile.hpp>
 
 #include <functional>
 
 namespace ptxx::algorithms {
 
+// The code is the high half, so an entry of two `u32` is ordered as one `u64` is.
 template <class Word>
 struct alignas(2 * sizeof(Word)) EntryOf {
-  Word code;
   Word position;
+  Word code;
 };
 
 // With words that hold these keys' codes and positions, and one position more.
@@ -19,12 +21,21 @@ inline Layout entry_layout(Scalar key, u64 keys) {
 }
 
 inline Layout word_of(Layout entry) { return entry.members().front().layout; }
-inline AnyValue code_of(const AnyValue& entry) { return entry[0]; }
-inline AnyValue position_of(const AnyValue& entry) { return entry[1]; }
+inline AnyValue code_of(const AnyValue& entry) { return entry[1]; }
+inline AnyValue position_of(const AnyValue& entry) { return entry[0]; }
 
 AnyValue make_entry(Layout entry, const AnyValue& code, const AnyValue& position);
 
+// An entry that is beyond every cut.
+inline AnyValue no_entry(Layout entry) { return make_entry(entry, ~u64{0}, ~u64{0}); }
+
+// The entries of a thread's keys in the tile that starts at `first`.
+Items entries_of(const Items& keys, const Value<u64>& first, Tile tile, const KeyOrder& order, Layout entry);
+
 Value<bool> entry_precedes(const AnyValue& a, const AnyValue& b);
+
+// How many of these entries precede one.
+Value<u32> count_before(const AnyValue& entry, const AnyPointer& entries, const Value<u32>& count);
 
 using EntryVisitor = std::function<void(const AnyValue&)>;
 

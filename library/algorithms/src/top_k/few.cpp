@@ -37,7 +37,9 @@ struct Round {
 
   [[nodiscard]] Value<u64> first_place(const Value<u64>& sequence) const { return sequence * k + found.value_or(0); }
 
-  void collect(const Heat& heat, const Value<u64>& sequence, const Value<u32>& part, const Value<u32>& parts) const {
+  // The last entry that earlier rounds have found. The first round checks the segment instead.
+  [[nodiscard]] std::optional<AnyValue> begin(const Heat& heat, const Value<u64>& sequence,
+                                              const Value<u32>& part) const {
     std::optional<AnyValue> floor;
     if (found) {
       const AnyValue nobody = no_entry(heat.entry());
@@ -49,7 +51,7 @@ struct Round {
         if_ (bounds.end - bounds.begin < k) { data_error("a segment has fewer keys than top_k is to find", sequence); }
       }
     }
-    heat.collect_part(part, parts, floor);
+    return floor;
   }
 
   void write(const Heat& heat, const Value<u64>& sequence) const {
@@ -89,7 +91,7 @@ void top_k_of_wholes(const DeviceView& keys, const std::optional<DeviceSegments>
         if_ (list_parts(*long_parts, sequence, (heat.end - heat.begin - 1) / part_length + 1)) { continue_(); }
       }
     }
-    round.collect(heat, sequence, 0, 1);
+    heat.collect(0, 1, round.begin(heat, sequence, 0));
     round.write(heat, sequence);
   }
 }
@@ -113,17 +115,22 @@ void top_k_of_parts(const DeviceView& keys, const std::optional<DeviceSegments>&
     if_ (parts == 0 || sequence >= round.segments->count()) { exit_(); }
   }
   const Heat heat = round.heat(list, sequence);
-  round.collect(heat, sequence, part, parts);
-
+  const std::optional<AnyValue> floor = round.begin(heat, sequence, part);
   const Value<u32> room = Shortlist::Shape::room_for(wanted);
   const Value<u32> first_block = block - part;
-  heat.publish(finalists + convert<u64>(block) * room, room);
-  Var<bool> finishes_last = false;
-  if_ (thread_index() == 0) {
-    finishes_last = atomic_inc(workspace.counters + first_block, parts - 1, Order::acq_rel) == parts - 1;
+  Var<bool> is_final = false;
+  while_ (true) {
+    heat.collect(part, parts, floor,
+                 Heat::Finalists{finalists + convert<u64>(first_block) * room, parts * room, is_final});
+    if_ (is_final) { break_(); }
+    heat.publish(finalists + convert<u64>(block) * room, room);
+    Var<bool> finishes_last = false;
+    if_ (thread_index() == 0) {
+      finishes_last = atomic_inc(workspace.counters + first_block, parts - 1, Order::acq_rel) == parts - 1;
+    }
+    if_ (!sync_block_any(finishes_last)) { exit_(); }
+    is_final = true;
   }
-  if_ (!sync_block_any(finishes_last)) { exit_(); }
-  heat.collect_finalists(finalists + convert<u64>(first_block) * room, parts * room);
   round.write(heat, sequence);
 }
 

@@ -1,24 +1,44 @@
 #include "top_k/heat.hpp"
 
 namespace ptxx::algorithms {
+namespace {
 
-void Heat::collect_part(const Value<u32>& part, const Value<u32>& parts, const std::optional<AnyValue>& floor) const {
-  const Tile tile{tuning.run, tuning.rows};
-  const u32 size = block::tile_size(tile);
+Shortlist::Offer offer_of_keys(const Heat& heat, const Value<u64>& first, const std::optional<AnyValue>& floor) {
+  const Tile tile{heat.tuning.run, heat.tuning.rows};
+  const Value count = count_in_tile(first, heat.end, tile);
+  const Items entries = entries_of(heat.keys.load(first, tile, count), first, tile, heat.order, heat.entry());
+  return {entries, [=](u32 item) -> Value<bool> {
+            const Value<bool> exists = block::position_in_tile(tile, item) < count;
+            return floor ? Value<bool>{exists && entry_precedes(*floor, entries[item])} : exists;
+          }};
+}
+
+Shortlist::Offer offer_of_finalists(const Heat::Finalists& finalists, const Value<u32>& tile_start, u32 tile_size) {
+  const AnyValue nobody = no_entry(finalists.entries.element());
+  const Value<u32> first = tile_start + thread_index();
+  const AnyPointer own = finalists.entries + first;
+  Items entries;
+  for (u32 offset = 0; offset < tile_size; offset += declared_block_size("top_k")) {
+    entries.emplace_back(select(first + offset < finalists.count, own[offset], nobody));
+  }
+  return {entries, [](u32) { return Value<bool>{true}; }};
+}
+
+}  // namespace
+
+// Both share one copy of the pruning's code, since a short call spends much of its time fetching instructions.
+void Heat::collect(const Value<u32>& part, const Value<u32>& parts, const std::optional<AnyValue>& floor,
+                   const std::optional<Finalists>& finalists) const {
+  const u32 size = tuning.threads * tuning.run * tuning.rows;
   const Value all_tiles = convert<u32>((end - begin + (size - 1)) / size);
-  list.collect((all_tiles + (parts - 1 - part)) / parts, begin, end, [&](const Value<u32>& own_tile) {
-    const Value<u64> first = begin + (own_tile * parts + part) * u64{size};
-    const Value count = count_in_tile(first, end, tile);
-    Items entries = keys.load(first, tile, count);
-    const AnyValue first_word = convert(first, word_of(entry()));
-    for (u32 item = 0; item < entries.size(); ++item) {
-      entries[item] =
-          make_entry(entry(), order.encode(entries[item]), first_word + block::position_in_tile(tile, item));
-    }
-    return Shortlist::Offer{entries, [=](u32 item) -> Value<bool> {
-                              const Value<bool> exists = block::position_in_tile(tile, item) < count;
-                              return floor ? Value<bool>{exists && entry_precedes(*floor, entries[item])} : exists;
-                            }};
+  AnyValue tiles = (all_tiles + (parts - 1 - part)) / parts;
+  if (finalists) { tiles = select(finalists->are_due, (finalists->count + (size - 1)) / size, tiles); }
+  list.collect(tiles, begin, end, [&](const Value<u32>& tile) -> Value<bool> {
+    const auto admit_keys = [&] {
+      return list.admit(offer_of_keys(*this, begin + (tile * parts + part) * u64{size}, floor));
+    };
+    const auto admit_finalists = [&] { return list.admit(offer_of_finalists(*finalists, tile * size, size)); };
+    return finalists ? Value<bool>{select(finalists->are_due, admit_finalists, admit_keys)} : admit_keys();
   });
 }
 
@@ -28,21 +48,6 @@ void Heat::publish(const AnyPointer& places, const Value<u32>& room) const {
     places[slot] = select(slot < list.count(), list.entries()[slot], nobody);
   }
   sync_block();
-}
-
-void Heat::collect_finalists(const AnyPointer& finalists, const Value<u32>& count) const {
-  const u32 items = tuning.run * tuning.rows;
-  const u32 size = items * tuning.threads;
-  const AnyValue nobody = no_entry(entry());
-  list.collect((count + (size - 1)) / size, begin, end, [&](const Value<u32>& own_tile) {
-    const Value<u32> first = own_tile * size + thread_index();
-    const AnyPointer own = finalists + first;
-    Items entries;
-    for (u32 offset = 0; offset < size; offset += tuning.threads) {
-      entries.emplace_back(select(first + offset < count, own[offset], nobody));
-    }
-    return Shortlist::Offer{entries, [](u32) { return Value<bool>{true}; }};
-  });
 }
 
 void Heat::write(const Source& out, const Value<u64>& first_place, const Value<u32>& wanted, bool pad) const {

@@ -1,4 +1,4 @@
-// A checked call of `top_k`, and the two ways to plan it.
+// A checked call of `top_k`, and the two ways to do it.
 #pragma once
 
 #include <ptxx/algorithms/top_k/top_k.hpp>
@@ -29,8 +29,10 @@ TopKTuning top_k_tuning(const Plan& plan, const TopKJob& job, u64 length);
 // Reads the keys once for each `tuning.most_keys` that are wanted.
 void plan_shortlists(Plan& plan, const TopKJob& job, const TopKTuning& tuning);
 
-// For any `k`, without segments: selects over the whole grid, and sorts what it has selected.
-void plan_selection(Plan& plan, const TopKJob& job);
+CutTuning cut_tuning(const Plan& plan, const TopKJob& job);
+
+// For any `k`, without segments: selects over the whole grid, and orders what it has selected. It runs the plan.
+void run_selection(OnStream stream, Plan& plan, const TopKJob& job, const CutTuning& tuning);
 
 // Writes the key that has this position, and the position.
 inline void write_winner(const DeviceView& keys, const Value<u64>& position, const Source& out,

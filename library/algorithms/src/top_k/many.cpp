@@ -1,99 +1,211 @@
-// Many keys from one sequence. The grid finds a cut and collects the entries up to it, which are then sorted.
+// Many keys from one sequence. The grid finds a cut and gathers the entries up to it, which are then put in order.
+// A long sequence is first sifted by the cut of a sample, so that it is read only once unless the sample misleads.
 #include <algorithm>
-#include <bit>
+#include <cmath>
 
 #include "merge/merger.hpp"
+#include "select/prefetch.hpp"
+#include "top_k/grid_contest.hpp"
 #include "top_k/job.hpp"
 
 namespace ptxx::algorithms {
 namespace {
 
-constexpr u32 selection_threads = 1024;
-constexpr u32 selection_counters = cut_counters(selection_threads);
-// Enough for 64 bits of code and 64 of position.
-constexpr u32 most_selection_rounds = 2 * (64 / std::countr_zero(selection_counters) + 1);
+constexpr u32 grid_threads = GridContest::threads;
 
-void for_each_entry(const DeviceView& keys, const KeyOrder& order, Layout entry, const EntryVisitor& visit) {
-  constexpr u32 loads_in_flight = 8;
-  constexpr u64 tile_size = u64{loads_in_flight} * selection_threads;
-  for (const Value first : range(block_index(Axis::x) * tile_size + thread_index(), keys.size(),
-                                 grid_size(Axis::x) * tile_size, {.unroll = false})) {
-    const Value left = convert<u32>(min(keys.size() - first, tile_size));
-    const AnyValue nothing = zero_of(keys.element());
-    Items loaded;
-    for (u32 offset = 0; offset < tile_size; offset += selection_threads) {
-      loaded.emplace_back(select(offset < left, [&] { return keys.read(first + offset); }, nothing));
+// How the keys are sampled, and where those that pass the sample's cut go.
+struct Sampling {
+  Value<u64> stride;
+  Value<u64> wanted;
+  DeviceView passed;
+};
+
+// A cut may leave this many entries of a sample.
+template <class Count>
+auto sample_room(const Count& wanted) {
+  return wanted + wanted / 4;
+}
+
+}  // namespace
+
+template <>
+struct Binding<Sampling> {
+  struct Host {
+    u64 stride;
+    u64 wanted;
+    View passed;
+  };
+
+  static void bind(Bound& bound, const Host& sampling) {
+    bound.arguments.insert(bound.arguments.end(), {sampling.stride, sampling.wanted});
+    Binding<DeviceView>::bind(bound, sampling.passed);
+  }
+  static Sampling declare(const Host& sampling) {
+    return {parameter(Scalar::u64), parameter(Scalar::u64), DeviceView{sampling.passed}};
+  }
+};
+
+namespace {
+
+struct KeyEntries {
+  const TiledView& keys;
+  const KeyOrder& order;
+  Layout entry;
+  Tile tile;
+
+  [[nodiscard]] AnyValue highest() const {
+    return make_entry(entry, ~u64{0} >> (64 - 8 * keys.element().size()), max(keys.size(), 1U) - 1);
+  }
+
+  [[nodiscard]] Field all() const {
+    return {keys.size(), highest(), [this](const Field::TileVisitor& visit) {
+              const u64 size = block::tile_size(tile);
+              const Value<u64> step = grid_size(Axis::x) * size;
+              for (const Value first : range(block_index(Axis::x) * size, keys.size(), step, {.unroll = false})) {
+                if_ (thread_index() == 0) { prefetch_elements(keys, first + step, size); }
+                const Value count = count_in_tile(first, keys.size(), tile);
+                visit(entries_of(keys.load(first, tile, count), first, tile, order, entry),
+                      [&](u32 item) -> Value<bool> { return block::position_in_tile(tile, item) < count; });
+              }
+            }};
+  }
+
+  // One key from each stretch, at an irregular place, since even spacing would alias on periodic keys.
+  [[nodiscard]] Field sample(const Value<u64>& stride) const {
+    return field_of((keys.size() + stride - 1) / stride, highest(), 1, [=, this](const Value<u64>& stretch) {
+      constexpr u64 golden_ratio = 0x9e37'79b9'7f4a'7c15;
+      const Value<u64> position = min(stretch * stride + mul_hi(stretch * golden_ratio, stride), keys.size() - 1);
+      return make_entry(entry, order.encode(keys.read(position)), position);
+    });
+  }
+};
+
+// Each lane has one entry, and the warps share out those that it is compared with.
+void write_by_counting(const DeviceView& keys, const AnyPointer& entries, const Value<u32>& count, const Source& out) {
+  const SharedScope scope;
+  const AnyPointer others = shared(entries.element(), grid_threads);
+  const Shared<u32> places = shared<u32>(warp_size);
+  const Value<u32> own_others = warp_index() * warp_size;
+  for (const Value first :
+       range(block_index(Axis::x) * warp_size, count, grid_size(Axis::x) * warp_size, {.unroll = false})) {
+    const AnyValue own = entries[min(first + lane_index(), count - 1)];
+    if_ (warp_index() == 0) { places[lane_index()] = 0U; }
+    Var<u32> before = 0;
+    for (const Value start : range(own_others, count, grid_threads, {.unroll = false})) {
+      const AnyValue nobody = no_entry(entries.element());
+      others[thread_index()] = select(start + lane_index() < count, entries[start + lane_index()], nobody);
+      sync_warp();
+      before += count_before(own, others + own_others, warp_size);
+      sync_warp();
     }
-    for (u32 item = 0; item < loads_in_flight; ++item) {
-      const u32 offset = item * selection_threads;
-      if_ (offset < left) { visit(make_entry(entry, order.encode(loaded[item]), first + offset)); }
+    sync_block();
+    atomic_add(places + lane_index(), before);
+    sync_block();
+    if_ (warp_index() == 0 && first + lane_index() < count) {
+      const Value<u32> place = places[lane_index()];
+      if_ (place < out.keys().size()) { write_winner(keys, position_of(own), out, place); }
     }
   }
 }
 
-// `totals` starts as zeros: the number of selected entries, and then counters for each round.
-void select_entries(const DeviceView& keys, const KeyOrder& order, const AnyPointer& totals, const AnyPointer& selected,
-                    Value<u64> k, Value<u64> room) {
-  const Layout entry = selected.element();
-  const Layout word = word_of(entry);
-  const auto for_each = [&](const EntryVisitor& visit) { for_each_entry(keys, order, entry, visit); };
-  Var<u32> rounds = 0;
-  const auto add_other_blocks = [&](const Items& counts) {
-    const AnyPointer own =
-        totals + (1 + rounds * selection_counters + thread_index() * static_cast<u32>(counts.size()));
-    for (std::size_t item = 0; item < counts.size(); ++item) {
-      if_ (counts[item] != 0U) { atomic_add(own + item, counts[item]); }
-    }
-    sync_grid();
-    rounds += 1;
-    Items sums;
-    for (std::size_t item = 0; item < counts.size(); ++item) { sums.emplace_back(own[item]); }
-    return sums;
+// Without `out`, it leaves the entries for a sort, and their number in `count`.
+void select_entries(const TiledView& keys, const KeyOrder& order, Tile tile, const AnyPointer& words,
+                    const std::optional<Sampling>& sampling, const DeviceView& selected, Value<u64> k,
+                    const std::optional<Source>& out, Global<u64> count) {
+  const KeyEntries source{keys, order, selected.element(), tile};
+  if_ (thread_index() == 0) {
+    prefetch_elements(keys, block_index(Axis::x) * u64{block::tile_size(tile)}, block::tile_size(tile));
+  }
+  GridContest contest{words, source.entry, sampling ? 2U : 1U};
+  Var<u64> found = 0;
+  const auto select_from = [&](const Field& field) {
+    const AnyValue cut = contest.find(field, k, selected.size());
+    found = contest.gather(field, cut, *selected.pointer(), selected.size());
   };
-  const u64 highest_code = ~u64{0} >> (64 - 8 * keys.element().size());
-  const AnyValue cut =
-      find_cut({zero_of(entry), make_entry(entry, highest_code, keys.size() - 1), convert(keys.size(), word),
-                convert(k, word), convert(room, word), for_each, add_other_blocks});
-  for_each([&](const AnyValue& one) {
-    if_ (!entry_precedes(cut, one)) {
-      const AnyValue slot = atomic_add(totals, 1U);
-      if_ (slot < room) { selected[slot] = one; }
+  if (sampling) {
+    const DeviceView& passed = sampling->passed;
+    const AnyValue guess = contest.find(source.sample(sampling->stride), sampling->wanted, sample_room(sampling->wanted));
+    const Value passing = contest.gather(source.all(), guess, *passed.pointer(), passed.size());
+    if_ (passing >= min(k, keys.size()) && passing <= passed.size()) {
+      const AnyValue highest = make_entry(source.entry, code_of(guess), position_of(source.highest()));
+      select_from(field_of(passing, highest, 2, std::bind_front(&DeviceView::read, passed)));
+    } else {
+      select_from(source.all());
     }
-  });
+  } else {
+    select_from(source.all());
+  }
+  if (out) {
+    write_by_counting(keys, *selected.pointer(), convert<u32>(found), *out);
+  } else {
+    if_ (global_index() == 0) { *count = found; }
+  }
 }
 
 void write_winners(const DeviceView& keys, const DeviceView& sorted, const Source& out) {
+  wait_for_previous_kernel();
   for (const Value place : grid_stride(min(sorted.size(), out.keys().size()))) {
     write_winner(keys, position_of(sorted.read(place)), out, place);
   }
 }
 
-template <class Word>
-Operator entry_order() {
-  using Entry = Value<EntryOf<Word>>;
-  static constexpr auto less = [](const Entry& a, const Entry& b) { return entry_precedes(a, b); };
-  return Operator::of<bool, EntryOf<Word>, EntryOf<Word>>(less);
+std::optional<Binding<Sampling>::Host> plan_sampling(Plan& plan, const TopKJob& job, const CutTuning& tuning) {
+  const u64 stride = tuning.sample_stride;
+  if (stride == 0) { return std::nullopt; }
+  const auto with_margin = [&](u64 expected) {
+    return expected + 1 + tuning.sample_margin * (static_cast<u64>(std::sqrt(static_cast<double>(expected))) + 2);
+  };
+  const u64 wanted = with_margin(job.k / stride);
+  return {{stride, wanted, plan.scratch(job.entry(), with_margin(sample_room(wanted)) * stride)}};
+}
+
+// These touch only scratch before their last launch, so a failure still leaves the outputs as they were.
+void sort_and_write(OnStream stream, const TopKJob& job, const View& entries, const View& count) {
+  Plan plan{stream, "top_k"};
+  const View selected = View::first(entries, count);
+  if (entries.element.size() == sizeof(u64)) {
+    const View numbers = View::first(View::of_memory(Scalar::u64, entries.memory), count);
+    radix_sort(stream, "top_k", {SortColumn::in_place(numbers)}, {});
+  } else {
+    using Entry = EntryOf<u64>;
+    static constexpr auto less = [](const Value<Entry>& a, const Value<Entry>& b) { return entry_precedes(a, b); };
+    plan_merge_sort(plan, {SortColumn::in_place(selected)}, Operator::of<bool, Entry, Entry>(less));
+  }
+  constexpr u32 threads = 256;
+  plan.launch("top_k_write", {.block = threads}, write_winners, job.keys, selected, job.out)
+      .blocks(std::min<u64>(tiles_covering(job.k, threads), plan.device().max_grid.x));
+  plan.run();
 }
 
 }  // namespace
 
-void plan_selection(Plan& plan, const TopKJob& job) {
-  // With this much to spare, one round is enough for evenly spread keys.
-  const u64 room = std::min(job.keys.size, job.k + job.k / 8 + 2 * job.keys.size / selection_counters);
-  const Layout word = word_of(job.entry());
-  const View totals = plan.scratch(word, 1 + most_selection_rounds * selection_counters);
-  const View entries = plan.scratch(job.entry(), room);
-  plan.clear(totals.memory);
-  plan.launch("top_k_select", {.block = selection_threads}, select_entries, job.keys, job.order, totals, entries, job.k,
-              room)
-      .resident_blocks(tiles_covering(job.keys.size, selection_threads));
+// Sampling takes about as long as reading 32 keys a thread twice, and pays only if it leaves most keys out.
+CutTuning cut_tuning(const Plan& plan, const TopKJob& job) {
+  const u32 multiprocessors = plan.device().multiprocessors;
+  const u64 keys_per_thread = job.keys.size / (u64{multiprocessors} * grid_threads) + 1;
+  const bool sampling_pays = keys_per_thread > 32 && job.k <= job.keys.size / 16;
+  return WithTuning<CutTuning>::or_else(
+      {.sample_stride = sampling_pays ? static_cast<u32>(std::min<u64>(keys_per_thread, 1 << 16)) : 0,
+       .most_counted = 2 * warp_size * multiprocessors});
+}
 
-  const View selected = View::first(entries, View::of_memory(word, totals.memory.subspan(0, word.size())));
-  plan_merge_sort(plan, {SortColumn::in_place(selected)},
-                  word == Scalar::u32 ? entry_order<u32>() : entry_order<u64>());
-  constexpr u32 threads = 256;
-  plan.launch("top_k_write", {.block = threads}, write_winners, job.keys, selected, job.out)
-      .blocks(std::min<u64>(tiles_covering(job.k, threads), plan.device().max_grid.x));
+void run_selection(OnStream stream, Plan& plan, const TopKJob& job, const CutTuning& tuning) {
+  // What the cut may leave beyond `k` spares it a round.
+  const u64 spare = std::max(job.k / 8, std::min<u64>(2 * job.keys.size / cut_counters(grid_threads), 2048));
+  const View entries = plan.scratch(job.entry(), std::min(job.keys.size, job.k + spare));
+  const auto sampling = plan_sampling(plan, job, tuning);
+  const View words = plan.scratch(word_of(job.entry()), GridContest::words_for(job.entry(), sampling ? 2 : 1));
+  const bool is_counted = entries.size <= tuning.most_counted;
+  const View count = plan.scratch(Scalar::u64, is_counted ? 0 : 1);
+  const u32 items = (sampling ? 16 : 8) * 8 / job.entry().size();
+  const u32 run = std::min(run_length(job.keys.widest_in_memory()), items);
+  plan.launch("top_k_select", {.block = grid_threads}, select_entries, job.keys, job.order, Tile{run, items / run},
+              words, sampling, entries, job.k, is_counted ? std::optional{job.out} : std::nullopt,
+              Span<u64>{count.memory})
+      .resident_blocks(std::max(tiles_covering(job.keys.size, grid_threads * items),
+                                is_counted ? tiles_covering(entries.size, warp_size) : 0));
+  plan.run();
+  if (!is_counted) { sort_and_write(stream, job, entries, count); }
 }
 
 }  // namespace ptxx::algorithms

@@ -15,7 +15,6 @@ Shortlist::Shortlist(Layout entry, Shape shape, const Value<u32>& wanted)
       kept_({entry}, shape.sort_items(), Comparator::over(in_entry_order)),
       cut_(zero_of(entry)) {}
 
-// Says whether this warp has made the pool crowded.
 Value<bool> Shortlist::admit(const Offer& offer) const {
   const AnyValue cut = cut_;
   AnyValue lowest_code = code_of(offer.entries.front());
@@ -88,7 +87,7 @@ void Shortlist::prune(const AnyValue& first_position, const AnyValue& last_posit
 // Tiles are visited in the order of their reversed bits. In their own order, each tile of sorted keys would displace
 // all that came before it.
 void Shortlist::collect(const Value<u32>& tiles, const Value<u64>& begin, const Value<u64>& end,
-                        const std::function<Offer(const Value<u32>&)>& load) {
+                        const std::function<Value<bool>(const Value<u32>&)>& take) {
   const Layout entry = pool_.element();
   const Value<u64> last = max(end, 1U) - 1;
   cut_ = make_entry(entry, ~u64{0}, last);
@@ -100,11 +99,24 @@ void Shortlist::collect(const Value<u32>& tiles, const Value<u64>& begin, const 
     const Value<u32> tile = bit_reverse(step) >> (32 - bits);
     Var<bool> must_prune = step == steps - 1;
     if_ (tile < tiles) {
-      const Value crowded = admit(load(tile));
+      const Value crowded = take(tile);
       must_prune = must_prune || crowded;
     }
     if_ (sync_block_any(must_prune)) { prune(begin, last); }
   }
+}
+
+// Where there is a thread for each entry, it is soonest done by counting those before its own. The pool has a copy.
+void Shortlist::sort() const {
+  if (Shape::room_for(shape_.most_wanted) > shape_.threads) {
+    kept_.sort(count_);
+    return;
+  }
+  if_ (thread_index() < count_) {
+    const AnyValue own = pool_[thread_index()];
+    entries()[count_before(own, pool_, count_)] = own;
+  }
+  sync_block();
 }
 
 }  // namespace ptxx::algorithms

@@ -41,17 +41,18 @@ class Shortlist {
 
   Shortlist(Layout entry, Shape shape, const Value<u32>& wanted);
 
-  // Finds the lowest entries in so many tiles, whose positions are from `begin` up to `end`.
+  // Finds the lowest entries in so many tiles, whose positions are from `begin` up to `end`. `take` admits one tile.
   void collect(const Value<u32>& tiles, const Value<u64>& begin, const Value<u64>& end,
-               const std::function<Offer(const Value<u32>& tile)>& load);
+               const std::function<Value<bool>(const Value<u32>& tile)>& take);
+  // Says whether this warp has made the pool crowded.
+  [[nodiscard]] Value<bool> admit(const Offer& offer) const;
 
   // What the last `collect` left, in no order until it is sorted.
   [[nodiscard]] const AnyPointer& entries() const { return kept_.column(0); }
   [[nodiscard]] Value<u32> count() const { return count_; }
-  void sort() const { kept_.sort(count_); }
+  void sort() const;
 
  private:
-  [[nodiscard]] Value<bool> admit(const Offer& offer) const;
   void prune(const AnyValue& first_position, const AnyValue& last_position);
   void for_each_pooled(const Value<u32>& count, const EntryVisitor& visit) const;
 

@@ -1,6 +1,8 @@
 // Checks a call of `top_k`, and chooses how to do it.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "top_k/job.hpp"
 
 namespace ptxx::algorithms {
@@ -22,13 +24,13 @@ HostOrder best_first(const View& keys, TopKOptions options) {
   return {keys.element.scalar(), !options.smallest, {0, 8 * keys.element.size()}};
 }
 
-void run_top_k(Plan& plan, const TopKJob& job) {
+void run_top_k(OnStream stream, Plan& plan, const TopKJob& job) {
   const TopKTuning tuning = top_k_tuning(plan, job, job.mean_length());
-  if (job.segments || job.k <= tuning.most_keys) {
-    plan_shortlists(plan, job, tuning);
-  } else {
-    plan_selection(plan, job);
+  if (const CutTuning cut = cut_tuning(plan, job); !job.segments && job.k > std::min(tuning.most_keys, cut.most_kept)) {
+    run_selection(stream, plan, job, cut);
+    return;
   }
+  plan_shortlists(plan, job, tuning);
   plan.run();
 }
 
@@ -39,7 +41,7 @@ void top_k(OnStream stream, const View& keys, const View& out_keys, const View& 
   check_top_k(plan, keys, out_keys, out_indices);
   require_enough_keys(plan, out_keys.size, keys.size);
   if (out_keys.size == 0) { return; }
-  run_top_k(plan, {keys, std::nullopt, {out_keys, out_indices}, best_first(keys, options), out_keys.size});
+  run_top_k(stream, plan, {keys, std::nullopt, {out_keys, out_indices}, best_first(keys, options), out_keys.size});
 }
 
 void segmented_top_k(OnStream stream, const View& keys, const Segments& segments, const View& out_keys,
@@ -55,7 +57,7 @@ void segmented_top_k(OnStream stream, const View& keys, const Segments& segments
   const u64 k = out_keys.size / views.count;
   const bool is_uniform = views.form == Segments::Form::uniform;
   require_enough_keys(plan, k, is_uniform ? keys.size - (views.count - 1) * views.length : keys.size);
-  run_top_k(plan, {keys, views, {out_keys, out_indices}, best_first(keys, options), k});
+  run_top_k(stream, plan, {keys, views, {out_keys, out_indices}, best_first(keys, options), k});
 }
 
 }  // namespace ptxx::algorithms

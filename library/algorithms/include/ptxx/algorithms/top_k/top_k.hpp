@@ -25,6 +25,18 @@ struct TopKTuning {
   u32 parts = 0;
 };
 
+/// How `top_k` finds more keys than a block keeps well. See `WithTuning`.
+struct CutTuning {
+  /// Up to this many keys, blocks keep them instead.
+  u32 most_kept = 256;
+  /// One key in so many is sampled, to guess which can be left out. With 0, none is.
+  u32 sample_stride = 0;
+  /// The guess's margin, in standard deviations. A wrong guess costs time.
+  u32 sample_margin = 5;
+  /// Up to this many, the keys that pass the cut are put in order by counting. More are sorted.
+  u32 most_counted = 8192;
+};
+
 namespace algorithms {
 
 void top_k(OnStream stream, const View& keys, const View& out_keys, const View& out_indices, TopKOptions options);
