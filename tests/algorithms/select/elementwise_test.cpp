@@ -46,7 +46,8 @@ TEST_CASE("differences are taken in the output's type, later element first") {
   CHECK(holds(out, {200, -190, 245}));
   adjacent_difference(stream, in, out.span(), [](Value<i32> x, Value<i32> before) { return 1000 * x + before; });
   CHECK(holds(out, {200, 10'200, 255'010}));
-  CHECK_THROWS_MATCHES(adjacent_difference(stream, in.subspan(1), in.subspan(0, 2)), Error, is_error(ErrorKind::configuration, "overlaps"));
+  CHECK_THROWS_MATCHES(adjacent_difference(stream, in.subspan(1), in.subspan(0, 2)), Error,
+                       is_error(ErrorKind::configuration, "overlaps"));
 }
 
 }  // namespace

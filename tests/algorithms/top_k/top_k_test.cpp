@@ -86,8 +86,8 @@ TEST_CASE("top_k takes every width of key under the usual tunings") {
     check_top(type, make_keys(type, Spread::extremes, 5000, 6), 128, false);
   }
   const std::size_t large = std::size_t{16'384} * test_device().properties().multiprocessors;
-  check_top(Scalar::u32, make_keys(Scalar::u32, Spread::constant, large, 7), 2048, false);
-  check_top(Scalar::u32, make_keys(Scalar::u32, Spread::narrow, large + 1, 8), 2048, false);
+  check_top(Scalar::u32, make_keys(Scalar::u32, Spread::constant, 3 * large, 7), 2048, false);
+  check_top(Scalar::u32, make_keys(Scalar::u32, Spread::narrow, large + 1, 8), 30, false);
 }
 
 TEST_CASE("segmented_top_k takes ranges in any order, and any k") {
@@ -169,7 +169,7 @@ TEST_CASE("a segment of too few keys is a data error") {
 TEST_CASE("top_k follows a length from the device, in a graph too") {
   const Stream stream{test_device()};
   const WithTuning chosen{tiny_parts};
-  const WithTuning sampled{CutTuning{.sample_stride = 9, .most_counted = 100}};
+  const WithTuning sampled{CutTuning{.most_kept = 32, .sample_stride = 9, .most_counted = 100}};
   for (const u32 k : {4U, 40U, 200U}) {
     const Buffer<u32> count = stream.allocate<u32>(1);
     const Buffer<u32> out = stream.allocate<u32>(k);

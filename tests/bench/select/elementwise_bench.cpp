@@ -6,32 +6,42 @@
 namespace ptxx::bench {
 namespace {
 
-Comparison filling(Trial& trial, u64 n) {
-  const auto out = trial.outputs<u32>(n);
-  return {
-      .bytes = 4 * n, .ptxx = [=](Stream& stream) { fill(stream, out.ours, 7); }, .peer = peers::fill(out.theirs, 7)};
+template <class T>
+Comparison filling(Trial& trial, const Draw& draw) {
+  const u64 n = draw.size;
+  const auto out = trial.outputs<T>(n, 0, draw.offset);
+  return {.bytes = sizeof(T) * n,
+          .ptxx = [=](Stream& stream) { fill(stream, out.ours, 7); },
+          .peer = peers::fill(out.theirs, 7)};
 }
 
-Comparison numbering(Trial& trial, u64 n) {
-  const auto out = trial.outputs<u32>(n);
+Comparison numbering(Trial& trial, const Draw& draw) {
+  const u64 n = draw.size;
+  const auto out = trial.outputs<u32>(n, 0, draw.offset);
   const auto store_index = [=](Value<u64> i) { argument(out.ours)[i] = convert<u32>(i); };
   return {.bytes = 4 * n,
           .ptxx = [=](Stream& stream) { for_each_index(stream, n, store_index); },
           .peer = peers::for_each_index(out.theirs)};
 }
 
-Comparison differencing(Trial& trial, u64 n) {
-  const auto in = trial.input<u32>(n);
-  const auto out = trial.outputs<u32>(n);
+Comparison differencing(Trial& trial, const Draw& draw) {
+  const u64 n = draw.size;
+  const auto in = drawn<u32>(trial, draw);
+  const auto out = trial.outputs<u32>(n, 0, draw.offset);
   return {.bytes = 8 * n,
           .ptxx = [=](Stream& stream) { adjacent_difference(stream, in, out.ours); },
           .peer = peers::adjacent_difference(in, out.theirs)};
 }
 
 const Rows elementwise_rows{[] {
-  add_sizes("fill/u32", filling);
-  add_sizes("for_each_index/u32", numbering);
-  add_sizes("adjacent_difference/u32", differencing);
+  const std::vector<std::pair<std::string, Setup>> calls{
+      {"fill/u32", filling<u32>}, {"for_each_index/u32", numbering}, {"adjacent_difference/u32", differencing}};
+  for (const auto& [name, setup] : calls) {
+    add_sizes(name, setup);
+    add_odd_sizes(name + "/unaligned", setup, {.offset = 1});
+    add_wide({name}, setup);
+  }
+  add_wide({"fill/u8"}, filling<u8>);
 }};
 
 }  // namespace

@@ -4,47 +4,80 @@
 #include <ptxx/algorithms/base/tuning.hpp>
 #include <ptxx/algorithms/select/tuning.hpp>
 
-#include "bench/harness.hpp"
 #include "bench/peers/selection.hpp"
+#include "bench/wide.hpp"
 
 namespace ptxx::bench {
 
-/// Makes a row's data, for so many elements, and says what to compare.
-using Setup = std::function<Comparison(Trial&, u64)>;
+/// Makes a row's data, and says what to compare.
+using Setup = std::function<Comparison(Trial&, const Draw&)>;
 
 inline constexpr auto is_odd = [](auto x) { return (x & 1U) != 0; };
 
-inline void add_sizes(const std::string& name, const Setup& setup,
+/// The lengths of runs or ranges, by `Draw::choice`.
+inline constexpr std::array<u32, 6> run_lengths{8, 1, 3, 100, 10'007, 1 << 20};
+
+template <class T>
+Span<T> drawn(Trial& trial, const Draw& draw) {
+  return trial.input<T>(draw.size, draw.pattern, draw.offset);
+}
+
+template <class T>
+Span<T> drawn_runs(Trial& trial, const Draw& draw) {
+  return trial.input<T>(draw.size, {.distribution = Distribution::runs, .period = run_lengths.at(draw.choice)},
+                        draw.offset);
+}
+
+inline u64 runs_in(const Draw& draw) { return (draw.size - 1) / run_lengths.at(draw.choice) + 1; }
+
+/// Adds rows that are drawn as `like` is, but for their sizes.
+inline void add_sizes(const std::string& name, const Setup& setup, Draw like = {},
                       std::initializer_list<u64> sizes = {1 << 10, 1 << 16, 1 << 20, 1 << 24, 1 << 28}) {
-  for (const u64 n : sizes) {
-    add_row(name + "/" + size_name(n), [=](Trial& trial) { trial.compare(setup(trial, n)); });
+  for (const u64 size : sizes) {
+    like.size = size;
+    add_row(name + "/" + size_name(size), [=](Trial& trial) { trial.compare(setup(trial, like)); });
   }
 }
 
-/// For inputs other than the usual ones: a size that fits L2 and one that does not.
-inline void add_odd_sizes(const std::string& name, const Setup& setup) {
-  add_sizes(name, setup, {1'000'003, 100'000'007});
+/// For inputs other than the usual ones: a size that fits L2, and one that does not.
+inline void add_odd_sizes(const std::string& name, const Setup& setup, const Draw& like = {}) {
+  add_sizes(name, setup, like, {1'000'003, 100'000'007});
 }
 
-/// A setup with its further arguments.
-template <class Function, class... Arguments>
-Setup with(Function setup, Arguments... arguments) {
-  return [=](Trial& trial, u64 n) { return setup(trial, n, arguments...); };
+/// Adds the usual rows of a call, and its case in the wide sweep.
+inline void add_call(const std::string& name, const std::string& usual, const Setup& setup) {
+  add_sizes(name + "/" + usual, setup);
+  add_wide({.name = name,
+            .distributions = {Distribution::uniform, Distribution::zipf, Distribution::sorted, Distribution::constant}},
+           setup);
+}
+
+inline void add_wide_runs(const std::string& name, const Setup& setup, u64 largest = 500'000'000) {
+  WideCase description{.name = name, .largest = largest};
+  for (const u32 length : run_lengths) { description.choices.push_back("runs of " + size_name(length)); }
+  add_wide(description, setup);
+}
+
+/// The same as `add_call`, for a call on runs.
+inline void add_call_on_runs(const std::string& name, const Setup& setup) {
+  add_sizes(name + "/runs of 8", setup);
+  add_wide_runs(name, setup);
 }
 
 inline void add_tuning_sweep(const std::string& name, const Setup& setup, u64 n,
                              const std::vector<SelectTuning>& tunings) {
   add_sweep(name + "/" + size_name(n), [=](Trial& trial) {
-    const Comparison comparison = setup(trial, n);
+    const Comparison comparison = setup(trial, {.size = n});
     std::vector<Variant> variants;
     variants.reserve(tunings.size());
     for (const SelectTuning& tuning : tunings) {
-      variants.push_back({fmt::format("{} threads, {} bytes, runs of {}, {} blocks, prefetch {}", tuning.threads,
-                                      tuning.thread_bytes, tuning.run_bytes, tuning.blocks_per_multiprocessor, tuning.prefetch_quarters),
-                          [&](Stream& stream) {
-                            const WithTuning chosen{tuning};
-                            comparison.ptxx(stream);
-                          }});
+      variants.push_back(
+          {fmt::format("{} threads, {} bytes, runs of {}, {} blocks, prefetch {}", tuning.threads, tuning.thread_bytes,
+                       tuning.run_bytes, tuning.blocks_per_multiprocessor, tuning.prefetch_quarters),
+           [&](Stream& stream) {
+             const WithTuning chosen{tuning};
+             comparison.ptxx(stream);
+           }});
     }
     trial.sweep(variants, comparison);
   });
@@ -54,7 +87,7 @@ inline void add_tuning_sweep(const std::string& name, const Setup& setup, u64 n,
 inline std::vector<SelectTuning> large_tunings(std::initializer_list<SelectTuning> shapes) {
   std::vector<SelectTuning> tunings;
   for (SelectTuning tuning : shapes) {
-    for (const u32 quarters : {0U, 1U, 2U, 4U}) {
+    for (const u32 quarters : {0U, 2U}) {
       tuning.prefetch_quarters = quarters;
       tunings.push_back(tuning);
     }

@@ -12,34 +12,51 @@ bool start_alike(Trial& trial, Span<u32> ours, Span<u32> theirs, Span<u64> count
 }
 
 template <class T>
-Comparison selecting_from(Trial& trial, Span<T> in, u64 offset = 0) {
-  const auto out = trial.outputs<T>(in.size(), 0, offset);
+Comparison selecting(Trial& trial, const Draw& draw) {
+  const u64 n = draw.size;
+  const auto in = drawn<T>(trial, draw);
+  const auto out = trial.outputs<T>(n, 0, draw.offset);
   const auto count = trial.outputs<u64>(1);
+  const double target = n == 1 << 16 ? 1.6 : n == 1 << 28 ? 1.15 : 0;
   return {.bytes = in.size_bytes() * 3 / 2,
+          .target = std::same_as<T, u32> ? target : 0,
           .ptxx = [=](Stream& stream) { select_if(stream, in, out.ours, count.ours, is_odd); },
           .peer = peers::select_odd(in, out.theirs, count.theirs)};
 }
 
-template <class T>
-Comparison selecting(Trial& trial, u64 n) {
-  Comparison comparison = selecting_from(trial, trial.input<T>(n));
-  if (std::same_as<T, u32>) { comparison.target = n == 1 << 16 ? 1.6 : n == 1 << 28 ? 1.15 : 0; }
-  return comparison;
+template <bool All>
+Comparison selecting_constant(Trial& trial, const Draw& draw) {
+  const auto in = drawn<u32>(trial, draw);
+  trial.stream().fill_bytes(in, All ? 1 : 2);
+  const auto out = trial.outputs<u32>(draw.size);
+  const auto count = trial.outputs<u64>(1);
+  return {.bytes = in.size_bytes() * (All ? 2 : 1),
+          .ptxx = [=](Stream& stream) { select_if(stream, in, out.ours, count.ours, is_odd); },
+          .peer = peers::select_odd(in, out.theirs, count.theirs)};
 }
 
-Comparison selecting_constant(Trial& trial, u64 n, u8 byte) {
-  const auto in = trial.input<u32>(n);
-  trial.stream().fill_bytes(in, byte);
-  Comparison comparison = selecting_from(trial, in);
-  comparison.bytes = is_odd(byte) ? 8 * n : 4 * n;
-  return comparison;
+// The input is a view, and both sides wait for the count.
+Comparison selecting_returned(Trial& trial, const Draw& draw) {
+  const auto in = drawn<u32>(trial, draw);
+  const auto out = trial.outputs<u32>(draw.size);
+  const auto count = trial.allocate<u64>(1);
+  const auto counts = std::make_shared<std::pair<u64, u64>>(0, 1);
+  peers::Peer peer = peers::select_odd(in, out.theirs, count);
+  peer.front().run = [=, &trial, run = peer.front().run](void* scratch, peers::StreamHandle stream) {
+    run(scratch, stream);
+    counts->second = trial.stream().download_value(count);
+  };
+  const auto same = [](Value<u32> x) { return x; };
+  return {.bytes = 6 * draw.size,
+          .ptxx = [=](Stream& stream) { counts->first = select_if(stream, mapped(in, same), out.ours, is_odd); },
+          .peer = peer,
+          .check = [=] { return counts->first == counts->second; }};
 }
-
-Comparison selecting_unaligned(Trial& trial, u64 n) { return selecting_from(trial, trial.input<u32>(n, {}, 1), 3); }
 
 // CUB works out of place, which is its faster way.
-Comparison selecting_in_place(Trial& trial, u64 n) {
-  const auto in = trial.input<u32>(n);
+Comparison selecting_in_place(Trial& trial, const Draw& draw) {
+  const u64 n = draw.size;
+  const auto in = drawn<u32>(trial, draw);
   const auto ours = trial.allocate<u32>(n);
   const auto theirs = trial.allocate<u32>(n);
   const auto count = trial.outputs<u64>(1);
@@ -50,9 +67,10 @@ Comparison selecting_in_place(Trial& trial, u64 n) {
           .check = [=, &trial] { return start_alike(trial, ours, theirs, count.theirs); }};
 }
 
-Comparison selecting_structs(Trial& trial, u64 n) {
+Comparison selecting_structs(Trial& trial, const Draw& draw) {
+  const u64 n = draw.size;
   using peers::Triple;
-  const auto in = trial.input<u32>(3 * n);
+  const auto in = trial.input<u32>(3 * n, {}, draw.offset);
   const auto out = trial.outputs<u32>(3 * n);
   const auto count = trial.outputs<u64>(1);
   return {.bytes = 18 * n,
@@ -64,38 +82,45 @@ Comparison selecting_structs(Trial& trial, u64 n) {
           .peer = peers::select_odd_triples(in, out.theirs, count.theirs)};
 }
 
-Comparison selecting_flagged(Trial& trial, u64 n) {
-  const auto in = trial.input<u32>(n);
-  const auto flags = trial.input<u8>(n, {.range = 2});
-  const auto out = trial.outputs<u32>(n);
+Comparison selecting_flagged(Trial& trial, const Draw& draw) {
+  const u64 n = draw.size;
+  const auto in = drawn<u32>(trial, draw);
+  const auto flags = trial.input<u8>(n, {.range = 2}, draw.offset);
+  const auto out = trial.outputs<u32>(n, 0, draw.offset);
   const auto count = trial.outputs<u64>(1);
   return {.bytes = 7 * n,
           .ptxx = [=](Stream& stream) { select_flagged(stream, in, flags, out.ours, count.ours); },
           .peer = peers::select_flagged(in, flags, out.theirs, count.theirs)};
 }
 
-Comparison partitioning(Trial& trial, u64 n, PartitionOptions options) {
-  const auto in = trial.input<u32>(n);
-  const auto out = trial.outputs<u32>(n);
+template <bool ReverseRest>
+Comparison partitioning(Trial& trial, const Draw& draw) {
+  const u64 n = draw.size;
+  const auto in = drawn<u32>(trial, draw);
+  const auto out = trial.outputs<u32>(n, 0, draw.offset);
   const auto count = trial.outputs<u64>(1);
   return {.bytes = 8 * n,
-          .ptxx = [=](Stream& stream) { partition(stream, in, out.ours, count.ours, is_odd, options); },
-          .peer = (options.reverse_rest ? peers::partition_odd : peers::stable_partition_odd)(in, out.theirs, count.theirs)};
+          .ptxx = [=](Stream& stream) { partition(stream, in, out.ours, count.ours, is_odd, {ReverseRest}); },
+          .peer = (ReverseRest ? peers::partition_odd : peers::stable_partition_odd)(in, out.theirs, count.theirs)};
 }
 
-Comparison partitioning_flagged(Trial& trial, u64 n) {
-  const auto in = trial.input<u32>(n);
-  const auto flags = trial.input<u8>(n, {.range = 2});
-  const auto out = trial.outputs<u32>(n);
+Comparison partitioning_flagged(Trial& trial, const Draw& draw) {
+  const u64 n = draw.size;
+  const auto in = drawn<u32>(trial, draw);
+  const auto flags = trial.input<u8>(n, {.range = 2}, draw.offset);
+  const auto out = trial.outputs<u32>(n, 0, draw.offset);
   const auto count = trial.outputs<u64>(1);
-  return {.bytes = 9 * n,
-          .ptxx = [=](Stream& stream) { partition_flagged(stream, in, flags, out.ours, count.ours, {.reverse_rest = true}); },
-          .peer = peers::partition_flagged(in, flags, out.theirs, count.theirs)};
+  return {
+      .bytes = 9 * n,
+      .ptxx =
+          [=](Stream& stream) { partition_flagged(stream, in, flags, out.ours, count.ours, {.reverse_rest = true}); },
+      .peer = peers::partition_flagged(in, flags, out.theirs, count.theirs)};
 }
 
 // CUB writes the rest in reverse, so only the selected elements can be compared.
-Comparison partitioning_apart(Trial& trial, u64 n) {
-  const auto in = trial.input<u32>(n);
+Comparison partitioning_apart(Trial& trial, const Draw& draw) {
+  const u64 n = draw.size;
+  const auto in = drawn<u32>(trial, draw);
   const auto ours = trial.allocate<u32>(n);
   const auto rest = trial.allocate<u32>(n);
   const auto theirs = trial.allocate<u32>(n);
@@ -106,10 +131,10 @@ Comparison partitioning_apart(Trial& trial, u64 n) {
           .check = [=, &trial] { return start_alike(trial, ours, theirs, count.theirs); }};
 }
 
-Comparison partitioning_three_ways(Trial& trial, u64 n) {
-  const auto in = trial.input<u32>(n);
-  const u64 room = n / 2;
-  const std::array out{trial.outputs<u32>(room), trial.outputs<u32>(room), trial.outputs<u32>(room)};
+Comparison partitioning_three_ways(Trial& trial, const Draw& draw) {
+  const u64 n = draw.size;
+  const auto in = drawn<u32>(trial, draw);
+  const std::array out{trial.outputs<u32>(n), trial.outputs<u32>(n), trial.outputs<u32>(n)};
   const auto counts = trial.outputs<u64>(2);
   return {.bytes = 8 * n,
           .ptxx =
@@ -122,44 +147,51 @@ Comparison partitioning_three_ways(Trial& trial, u64 n) {
 }
 
 template <class T>
-Comparison dropping_repeats(Trial& trial, u64 n, u64 length) {
-  const auto in = trial.input<T>(n, {.distribution = Distribution::runs, .period = length});
-  const auto out = trial.outputs<T>(n / length + 1);
+Comparison dropping_repeats(Trial& trial, const Draw& draw) {
+  const u64 n = draw.size;
+  const auto in = drawn_runs<T>(trial, draw);
+  const auto out = trial.outputs<T>(runs_in(draw));
   const auto count = trial.outputs<u64>(1);
-  return {.bytes = sizeof(T) * (n + n / length),
+  return {.bytes = sizeof(T) * (n + runs_in(draw)),
           .ptxx = [=](Stream& stream) { unique(stream, in, out.ours, count.ours); },
           .peer = peers::unique(in, out.theirs, count.theirs)};
 }
 
-Comparison dropping_repeated_keys(Trial& trial, u64 n) {
-  const auto keys = trial.input<u32>(n, {Distribution::runs});
-  const auto values = trial.input<u32>(n);
-  const std::array out{trial.outputs<u32>(n / 4), trial.outputs<u32>(n / 4)};
+Comparison dropping_repeated_keys(Trial& trial, const Draw& draw) {
+  const u64 n = draw.size;
+  const auto keys = drawn_runs<u32>(trial, draw);
+  const auto values = drawn<u32>(trial, draw);
+  const std::array out{trial.outputs<u32>(runs_in(draw)), trial.outputs<u32>(runs_in(draw))};
   const auto count = trial.outputs<u64>(1);
-  return {.bytes = 9 * n,
+  return {.bytes = 8 * (n + runs_in(draw)),
           .ptxx = [=](Stream& stream) { unique_by_key(stream, keys, values, out[0].ours, out[1].ours, count.ours); },
           .peer = peers::unique_by_key(keys, values, out[0].theirs, out[1].theirs, count.theirs)};
 }
 
 const Rows select_rows{[] {
-  add_sizes("select_if/u32/half", selecting<u32>);
-  add_sizes("select_flagged/u32/half", selecting_flagged);
-  add_sizes("partition/u32/half, stable", with(partitioning, PartitionOptions{}));
-  add_sizes("partition/u32/half, rest reversed", with(partitioning, PartitionOptions{.reverse_rest = true}));
-  add_sizes("partition_flagged/u32/half", partitioning_flagged);
-  add_sizes("partition_copy/u32/half", partitioning_apart);
-  add_sizes("partition/u32/thirds", partitioning_three_ways);
-  add_sizes("unique/u32/runs of 8", with(dropping_repeats<u32>, 8U));
-  add_sizes("unique_by_key/u32/runs of 8", dropping_repeated_keys);
+  add_call("select_if/u32", "half", selecting<u32>);
+  add_call("select_flagged/u32", "half", selecting_flagged);
+  add_call("partition/u32/stable", "half", partitioning<false>);
+  add_call("partition/u32/rest reversed", "half", partitioning<true>);
+  add_call("partition_flagged/u32", "half", partitioning_flagged);
+  add_call("partition_copy/u32", "half", partitioning_apart);
+  add_call("partition/u32/three ways", "thirds", partitioning_three_ways);
+  add_call_on_runs("unique/u32", dropping_repeats<u32>);
+  add_call_on_runs("unique_by_key/u32", dropping_repeated_keys);
 
-  add_odd_sizes("select_if/u8/half", selecting<u8>);
-  add_odd_sizes("select_if/u64/half", selecting<u64>);
-  add_odd_sizes("select_if/12 bytes/half", selecting_structs);
-  add_odd_sizes("select_if/u32/all", with(selecting_constant, u8{1}));
-  add_odd_sizes("select_if/u32/none", with(selecting_constant, u8{2}));
-  add_odd_sizes("select_if/u32/unaligned", selecting_unaligned);
-  add_odd_sizes("select_if/u32/in place", selecting_in_place);
-  add_odd_sizes("unique/u64/runs of 1", with(dropping_repeats<u64>, 1U));
+  const std::vector<std::pair<std::string, Setup>> others{{"select_if/u8", selecting<u8>},
+                                                          {"select_if/u64", selecting<u64>},
+                                                          {"select_if/12 bytes", selecting_structs},
+                                                          {"select_if/u32/all", selecting_constant<true>},
+                                                          {"select_if/u32/none", selecting_constant<false>},
+                                                          {"select_if/u32/in place", selecting_in_place}};
+  for (const auto& [name, setup] : others) {
+    add_odd_sizes(name, setup);
+    add_wide({.name = name, .largest = 500'000'000}, setup);
+  }
+  add_odd_sizes("select_if/u32/unaligned", selecting<u32>, {.offset = 1});
+  add_wide({.name = "select_if/u32/view, returned", .waits = true}, selecting_returned);
+  add_wide_runs("unique/u64", dropping_repeats<u64>);
 
   add_tuning_sweep("select_if/u32", selecting<u32>, 1 << 28, large_tunings({{256, 128, 16, 3}, {128, 128, 16, 6}}));
   add_tuning_sweep("select_if/u32", selecting<u32>, 1 << 16, small_tunings());

@@ -38,7 +38,8 @@ void adjacent_difference_kernel(const DeviceKeys& in, const TiledView& out, cons
   if (in_place) { sync_block(); }
   const bool with_next = neighbour == Neighbour::next;
   const Layout computed = accumulator_for(out.element());
-  const Items others = convert_all((with_next ? following_items : preceding_items)(loaded, tile, beside_warp), computed);
+  const Items others =
+      convert_all((with_next ? following_items : preceding_items)(loaded, tile, beside_warp), computed);
   Items items = convert_all(loaded, computed);
   for (u32 item = 0; item < items.size(); ++item) {
     AnyValue has_neighbour = item == 0 ? AnyValue{global_index() != 0} : AnyValue{true};
@@ -69,7 +70,8 @@ void for_each_index(OnStream stream, u64 count, const Operator& function) {
   plan.run();
 }
 
-void adjacent_difference(OnStream stream, const View& in, const View& out, const Operator& op, DifferenceOptions options) {
+void adjacent_difference(OnStream stream, const View& in, const View& out, const Operator& op,
+                         DifferenceOptions options) {
   Plan plan{stream, "adjacent_difference"};
   plan.require_same_length(in, "inputs", out, "outputs");
   plan.require_usable({in}, {out}, {op}, Plan::InPlace::allowed);

@@ -31,10 +31,10 @@ struct MergePass {
   [[nodiscard]] Value<u64> rank_of(const Value<u64>& tile) const { return (tile - first_in_group(tile)) * tile_size; }
 
   void spoil(const DeviceWorkspace& workspace) const {
-    if_ (thread_index() == 0) { workspace.mailboxes(Scalar::u32).send(level, 0U); }
+    if_ (thread_index() == 0) { workspace.mailboxes(Scalar::u32).send(level + 1, 0U); }
   }
   [[nodiscard]] Value<bool> is_spoilt(const DeviceWorkspace& workspace) const {
-    return workspace.mailboxes(Scalar::u32).peek(level).arrived;
+    return workspace.mailboxes(Scalar::u32).peek(level + 1).arrived;
   }
   void copy() const {
     for (const Value index : grid_stride(length, {.unroll = false})) {
@@ -61,20 +61,20 @@ void sort_tiles(const Source& in, const Source& out, const DeviceOperator& less,
   merger.sort(in, tile_of(out, tile, length, merge_tile_size(tuning)));
 }
 
-void merge_in_grid(const MergePass& pass, const Merger& merger, const DeviceWorkspace& workspace) {
+// Says whether the pass before was spoilt, and then writes nothing. That is asked while the first search is under way.
+Value<bool> merge_in_grid(const MergePass& pass, const Merger& merger, const DeviceWorkspace& workspace) {
+  const Value is_too_late = workspace.mailboxes(Scalar::u32).peek(pass.level).arrived;
   for (const Value tile : own_tiles(pass.length, pass.tile_size)) {
     const OutputTile to = tile_of(pass.to, tile, pass.length, pass.tile_size);
     const SortedRun a = pass.run(tile, 0);
     const SortedRun b = pass.run(tile, 1);
     const Merger::Splits splits = merger.find_splits(a, b, pass.rank_of(tile), to.count);
+    if_ (is_too_late) { break_(); }
     if_ (!splits.fit(to.count)) { pass.spoil(workspace); }
     merger.merge_between(a, b, pass.rank_of(tile), splits, to);
   }
   sync_grid();
-  if_ (pass.is_spoilt(workspace)) {
-    pass.copy();
-    sync_grid();
-  }
+  return is_too_late;
 }
 
 // The tiles go to `even`, which is the output if `levels` is even.
@@ -85,9 +85,22 @@ void sort_in_one_launch(const Source& in, const Source& even, const Source& odd,
   const u32 tile_size = merge_tile_size(tuning);
   for (const Value tile : own_tiles(length, tile_size)) { merger.sort(in, tile_of(even, tile, length, tile_size)); }
   sync_grid();
-  for (const Value level : range(0U, levels, 2, {.unroll = false})) {
-    merge_in_grid({even, odd, length, level, 2, tile_size}, merger, workspace);
-    if_ (level + 1 < levels) { merge_in_grid({odd, even, length, level + 1, 2, tile_size}, merger, workspace); }
+  Var<u32> level = 0;
+  while_ (level < levels) {
+    if_ (merge_in_grid({even, odd, length, level, 2, tile_size}, merger, workspace)) { break_(); }
+    level += 1;
+    if_ (level == levels) { break_(); }
+    if_ (merge_in_grid({odd, even, length, level, 2, tile_size}, merger, workspace)) { break_(); }
+    level += 1;
+  }
+  // If the last pass to write was spoilt, a copy replaces it. Both halves then have every record.
+  const MergePass from_even{even, odd, length, level - 1, 2, tile_size};
+  if_ (from_even.is_spoilt(workspace)) {
+    if_ (level % 2 != 0) {
+      from_even.copy();
+    } else {
+      MergePass{odd, even, length, level - 1, 2, tile_size}.copy();
+    }
   }
 }
 
@@ -177,7 +190,7 @@ class MergeSortPlanner {
 
  private:
   void take_scratch(u32 levels) {
-    workspace_ = workspace_for(plan_, Scalar::u32, levels);
+    workspace_ = workspace_for(plan_, Scalar::u32, levels + 1);
     to_ = carve(plan_, [&](Carver& carver) {
       splits_ = carver.take<u64>(tiles_ * tuning_.ways);
       return from_.map([&](const View& column) { return carver.take(column.element, column.size); });

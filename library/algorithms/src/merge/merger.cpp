@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "select/row_writer.hpp"
+
 namespace ptxx::algorithms {
 namespace {
 
@@ -104,18 +106,11 @@ void Merger::write(const OutputTile& to) const {
   const Value<u64> own = to.begin + thread_index();
   const Value left = convert<i32>(to.count - thread_index());
   for (std::size_t index = 0; index < to.out.size(); ++index) {
-    const std::optional<AnyPointer> memory = to.out[index].pointer();
-    const AnyPointer own_memory = memory ? *memory + own : AnyPointer{};
+    const RowWriter writer{to.out[index], own};
     const AnyPointer slots = tile_.column(index) + thread_index();
     for (u32 offset = 0; offset < items_ * threads; offset += threads) {
       const AnyValue element = slots[offset];
-      if_ (static_cast<i32>(offset) < left) {
-        if (memory) {
-          own_memory[offset] = element;
-        } else {
-          to.out[index].write(own + offset, element);
-        }
-      }
+      if_ (static_cast<i32>(offset) < left) { writer.write(offset, element); }
     }
   }
   sync_block();

@@ -1,6 +1,7 @@
 #include <ptxx/algorithms/runs/run_length.hpp>
 
 #include "runs/expansion.hpp"
+#include "select/row_writer.hpp"
 
 namespace ptxx::algorithms {
 namespace {
@@ -26,8 +27,10 @@ void repeat_values(const DeviceView& runs, Global<u64> ends, const DeviceView& o
     return is_small ? AnyValue{run[0]} : AnyValue{number};
   };
   const auto write = [&](const std::vector<Slot>& slots) {
-    for (const Slot& slot : slots) {
-      if_ (slot.exists) { out.write(slot.number, is_small ? slot.range : AnyValue{runs.read(slot.range)[0]}); }
+    const RowWriter writer{out, slots.front().number};
+    for (u32 row = 0; row < slots.size(); ++row) {
+      const AnyValue& run = slots[row].range;
+      if_ (slots[row].exists) { writer.write(row * warp_size, is_small ? run : AnyValue{runs.read(run)[0]}); }
     }
   };
   expand(ranges, ends, min(total, out.size()),

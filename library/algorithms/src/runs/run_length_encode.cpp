@@ -118,13 +118,13 @@ void repeated_runs_kernel(const MarkedChain& chain, const DeviceKeys& keys, cons
 
 using MeasuringKernel = decltype(&encode_runs_kernel);
 
-void measure_runs(Plan& plan, std::string_view name, MeasuringKernel kernel, const View& in, const View& out_heads,
-                  const View& out_lengths, const View& count) {
+void measure_runs(Plan& plan, std::string_view name, MeasuringKernel kernel, const SelectTuning& large, const View& in,
+                  const View& out_heads, const View& out_lengths, const View& count) {
   plan.require_one_element(count, "count");
   plan.require_usable({in}, {out_heads, out_lengths, count});
-  constexpr SelectTuning large{.threads = 128, .thread_bytes = 192, .blocks_per_multiprocessor = 4};
   const MarkedShape shape = marked_shape(plan, {in}, in.element.size() + size_of(Scalar::u16), large);
-  launch_marked(plan, name, shape, run_total(shape.counter, shape.counter), kernel, {in}, out_heads, out_lengths, count);
+  launch_marked(plan, name, shape, run_total(shape.counter, shape.counter), kernel, {in}, out_heads, out_lengths,
+                count);
   plan.run();
 }
 
@@ -134,7 +134,8 @@ void run_length_encode(OnStream stream, const View& in, const View& out_values, 
                        const View& count) {
   Plan plan{stream, "run_length_encode"};
   plan.require_same_length(out_values, "output values", out_lengths, "output lengths");
-  measure_runs(plan, "run_length_encode", encode_runs_kernel, in, out_values, out_lengths, count);
+  measure_runs(plan, "run_length_encode", encode_runs_kernel, {.thread_bytes = 192, .blocks_per_multiprocessor = 2}, in,
+               out_values, out_lengths, count);
 }
 
 void repeated_runs(OnStream stream, const View& in, const View& out_offsets, const View& out_lengths,
@@ -142,7 +143,7 @@ void repeated_runs(OnStream stream, const View& in, const View& out_offsets, con
   Plan plan{stream, "repeated_runs"};
   plan.require_same_length(out_offsets, "output offsets", out_lengths, "output lengths");
   if (in.size != 0) { plan.require_positions(out_offsets, in.size - 1); }
-  measure_runs(plan, "repeated_runs", repeated_runs_kernel, in, out_offsets, out_lengths, count);
+  measure_runs(plan, "repeated_runs", repeated_runs_kernel, {.thread_bytes = 192}, in, out_offsets, out_lengths, count);
 }
 
 }  // namespace ptxx::algorithms

@@ -6,8 +6,9 @@
 
 namespace ptxx::algorithms {
 
-// The tuning for large inputs. Totals of two words pass along the chain soonest in blocks of few warps.
-inline constexpr SelectTuning for_runs{.threads = 128, .thread_bytes = 256, .blocks_per_multiprocessor = 3};
+// The tuning for large inputs. A chain passes on some 80 tiles a microsecond, so they must be long.
+inline constexpr SelectTuning for_runs{
+    .threads = 256, .thread_bytes = 192, .run_bytes = 32, .blocks_per_multiprocessor = 2};
 
 // What a tile can know alone. Every value reaches back to the head of its run, or else to the start of the tile.
 struct RunScan {

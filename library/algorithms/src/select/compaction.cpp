@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "select/row_writer.hpp"
+
 namespace ptxx::algorithms {
 namespace {
 
@@ -108,8 +110,9 @@ class Compactor {
       const Value<u64> first =
           to.reversed ? Value<u64>{start - earlier[group] - count} : Value<u64>{start + earlier[group]};
       chain_.acquire_output(first, count);
-      for_each_slot(count, first, to.out.size(), [&](const Value<u32>& slot, const Value<u64>& position) {
-        to.out.write(position, from[to.reversed ? Value<u32>{count - 1 - slot} : slot]);
+      const RowWriter writer{to.out, first};
+      for_each_slot(count, first, to.out.size(), [&](const Value<u32>& slot, const Value<u64>& /*position*/) {
+        writer.write(slot, from[to.reversed ? Value<u32>{count - 1 - slot} : slot]);
       });
       if_ (span.is_last && thread_index() == 0) {
         require_room(to.out, first + count);

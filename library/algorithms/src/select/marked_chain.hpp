@@ -79,8 +79,12 @@ struct Binding<MarkedChain> {
 
   static void bind(Bound& bound, const Host& chain);
   static MarkedChain declare(const Host& chain) {
-    return {Binding<DeviceWorkspace>::declare(chain.workspace), chain.tile, chain.counter, chain.strategy,
-            chain.in_place, chain.prefetch_quarters};
+    return {Binding<DeviceWorkspace>::declare(chain.workspace),
+            chain.tile,
+            chain.counter,
+            chain.strategy,
+            chain.in_place,
+            chain.prefetch_quarters};
   }
 };
 

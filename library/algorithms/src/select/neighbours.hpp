@@ -55,6 +55,6 @@ struct Binding<DeviceKeys> {
 
 // Keys that stay readable while `out` is written. If it overlaps them, this adds a step that saves the seams.
 Binding<DeviceKeys>::Host keys_safe_from(Plan& plan, u32 tile_size, const View& keys, const View& out,
- Neighbour neighbour = Neighbour::previous);
+                                         Neighbour neighbour = Neighbour::previous);
 
 }  // namespace ptxx::algorithms

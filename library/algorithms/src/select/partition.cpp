@@ -41,7 +41,8 @@ Value<u64> sum_of(const DeviceView& counts) {
   return block::reduce(own, ops::plus);
 }
 
-// The rest start after the chosen. Without `block_counts` all tiles run at once, and tell each other how many they have.
+// The rest start after the chosen. Without `block_counts` all tiles run at once, and tell each other how many they
+// have.
 void partition_kernel(const MarkedChain& chain, const Candidates& candidates, const DeviceView& out,
                       const DeviceView& count, const std::optional<DeviceView>& block_counts, bool reverse_rest) {
   const auto sift = [&](const TileSpan& span) { return candidates.sift(chain, span); };

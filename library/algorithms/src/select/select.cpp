@@ -73,7 +73,8 @@ void unique(OnStream stream, const View& in, const View& out, const View& count)
   plan.require_usable({in}, {out}, {}, Plan::InPlace::allowed);
   require_counts(plan, count, 1, {in, out});
   const MarkedShape shape = selection_shape(plan, out, {in}, in.element.size());
-  launch_marked(plan, "unique", shape, shape.counter, unique_kernel, keys_safe_from(plan, shape.tile_size(), in, out), out, count);
+  launch_marked(plan, "unique", shape, shape.counter, unique_kernel, keys_safe_from(plan, shape.tile_size(), in, out),
+                out, count);
   plan.run();
 }
 

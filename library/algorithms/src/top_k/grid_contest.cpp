@@ -6,8 +6,6 @@ namespace ptxx::algorithms {
 namespace {
 
 constexpr u32 round_counters = cut_counters(GridContest::threads);
-// Even a lone counter takes this many words, which keeps the rounds' aligned.
-constexpr u32 least_words = 8;
 
 // Entries wait in shared memory, so that a block takes places for many with one atomic operation.
 class Gatherer {
@@ -83,25 +81,25 @@ Field field_of(const Value<u64>& count, const AnyValue& highest, u32 items,
           }};
 }
 
-u32 GridContest::words_for(Layout entry, u32 times) {
-  const u32 rounds = 2 * (8 * word_of(entry).size() / static_cast<u32>(std::countr_zero(round_counters)) + 1);
-  return times * (rounds * round_counters + least_words);
+u32 GridContest::counters_for(Layout entry, u32 cuts) {
+  const u32 bytes = word_of(entry).size();
+  const u32 rounds = 2 * (8 * bytes / static_cast<u32>(std::countr_zero(round_counters)) + 1);
+  return cuts * rounds * round_counters * (bytes / size_of(Scalar::u32));
 }
 
-GridContest::GridContest(const AnyPointer& memory, Layout entry, u32 times) : memory_(memory), entry_(entry) {
-  for (const Value word : grid_stride(words_for(entry, times), {.unroll = false})) { memory[word] = 0U; }
-  sync_grid();
+GridContest::GridContest(const Global<u32>& counters, const DeviceView& totals, Layout entry)
+    : counters_(AnyPointer{counters}.as(word_of(entry))), entry_(entry) {
+  if_ (global_index() < totals.size()) { totals.write(global_index(), 0U); }
 }
 
-AnyPointer GridContest::take_words(u32 count) {
-  const Value<u32> first = taken_;
-  taken_ += count;
-  return memory_ + first;
+void GridContest::release() const {
+  for (const Value word : grid_stride(Value<u32>{taken_}, {.unroll = false})) { counters_[word] = 0U; }
 }
 
 Items GridContest::add_other_blocks(const Items& counts) {
   const auto share = static_cast<u32>(counts.size());
-  const AnyPointer own = take_words(round_counters) + thread_index() * share;
+  const AnyPointer own = counters_ + (taken_ + thread_index() * share);
+  taken_ += round_counters;
   for (u32 item = 0; item < share; ++item) {
     if_ (counts[item] != 0U) { atomic_add(own + item, counts[item]); }
   }
@@ -111,6 +109,7 @@ Items GridContest::add_other_blocks(const Items& counts) {
 
 AnyValue GridContest::find(const Field& field, const Value<u64>& wanted, const Value<u64>& room) {
   const Layout word = word_of(entry_);
+  if_ (block_index(Axis::x) == 0) { prefetch(counters_ + (taken_ + thread_index() * (round_counters / threads))); }
   const auto for_each = [&](const EntryVisitor& visit) {
     field.for_each_tile([&](const Items& entries, const auto& exists) {
       for (u32 item = 0; item < entries.size(); ++item) {
@@ -122,9 +121,10 @@ AnyValue GridContest::find(const Field& field, const Value<u64>& wanted, const V
                    convert(room, word), for_each, std::bind_front(&GridContest::add_other_blocks, this)});
 }
 
-Value<u64> GridContest::gather(const Field& field, const AnyValue& cut, const AnyPointer& to, const Value<u64>& room) {
-  const AnyPointer total = take_words(least_words);
-  const Gatherer gatherer{to, room, total};
+Value<u64> GridContest::gather(const Field& field, const AnyValue& cut, const DeviceView& to, const AnyPointer& total) {
+  // Any round's barrier shows the totals to be zero.
+  if_ (taken_ == 0) { sync_grid(); }
+  const Gatherer gatherer{to.pointer().value(), to.size(), total};
   field.for_each_tile([&](const Items& entries, const auto& exists) {
     Var<bool> crowded = false;
     for (u32 item = 0; item < entries.size(); ++item) {

@@ -1,6 +1,7 @@
 // A whole grid's search for the lowest entries. Its blocks all run at once, and every thread makes the same calls.
 #pragma once
 
+#include "base/device_view.hpp"
 #include "top_k/entries.hpp"
 
 namespace ptxx::algorithms {
@@ -24,24 +25,25 @@ class GridContest {
  public:
   static constexpr u32 threads = 1024;
 
-  // The words of memory that it needs to find and gather this many times.
-  static u32 words_for(Layout entry, u32 times);
+  // The `u32` counters that it needs to find so many cuts.
+  static u32 counters_for(Layout entry, u32 cuts);
 
-  // Clears the memory, which takes a barrier of the grid.
-  GridContest(const AnyPointer& memory, Layout entry, u32 times);
+  // The counters are zero, and `release` makes them so again. `totals` is a word for each call of `gather`.
+  GridContest(const Global<u32>& counters, const DeviceView& totals, Layout entry);
 
   // As `find_cut`.
   [[nodiscard]] AnyValue find(const Field& field, const Value<u64>& wanted, const Value<u64>& room);
-  // Writes the entries up to the cut, in no order and as far as they fit, and gives their number. It ends with a barrier
-  // of the grid.
-  [[nodiscard]] Value<u64> gather(const Field& field, const AnyValue& cut, const AnyPointer& to,
-                                  const Value<u64>& room);
+  // Writes the entries up to the cut, in no order and as far as they fit, and gives their number. `total` is one of the
+  // totals. It ends with a barrier of the grid.
+  [[nodiscard]] Value<u64> gather(const Field& field, const AnyValue& cut, const DeviceView& to,
+                                  const AnyPointer& total);
+  // It follows the last `gather`.
+  void release() const;
 
  private:
-  [[nodiscard]] AnyPointer take_words(u32 count);
   [[nodiscard]] Items add_other_blocks(const Items& counts);
 
-  AnyPointer memory_;
+  AnyPointer counters_;
   Layout entry_;
   Var<u32> taken_ = 0;
 };

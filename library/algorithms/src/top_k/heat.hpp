@@ -28,8 +28,8 @@ struct Heat {
     Value<bool> are_due;
   };
 
-  // Shortlists one part, or else the finalists. The parts take turns at the tiles. Entries up to `floor` have been found
-  // already.
+  // Shortlists one part, or else the finalists. The parts take turns at the tiles. Entries up to `floor` have been
+  // found already.
   void collect(const Value<u32>& part, const Value<u32>& parts, const std::optional<AnyValue>& floor,
                const std::optional<Finalists>& finalists = {}) const;
   // Writes the shortlist to `room` places, and ends with a barrier.

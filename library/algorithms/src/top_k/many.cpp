@@ -108,24 +108,23 @@ void write_by_counting(const DeviceView& keys, const AnyPointer& entries, const 
   }
 }
 
-// Without `out`, it leaves the entries for a sort, and their number in `count`.
-void select_entries(const TiledView& keys, const KeyOrder& order, Tile tile, const AnyPointer& words,
+// Without `out`, it leaves the entries for a sort, and their number in the first of the totals.
+void select_entries(const TiledView& keys, const KeyOrder& order, Tile tile, Global<u32> counters,
                     const std::optional<Sampling>& sampling, const DeviceView& selected, Value<u64> k,
-                    const std::optional<Source>& out, Global<u64> count) {
+                    const std::optional<Source>& out, const DeviceView& totals) {
   const KeyEntries source{keys, order, selected.element(), tile};
-  if_ (thread_index() == 0) {
-    prefetch_elements(keys, block_index(Axis::x) * u64{block::tile_size(tile)}, block::tile_size(tile));
-  }
-  GridContest contest{words, source.entry, sampling ? 2U : 1U};
+  GridContest contest{counters, totals, source.entry};
+  const AnyPointer total = totals.pointer().value();
   Var<u64> found = 0;
   const auto select_from = [&](const Field& field) {
     const AnyValue cut = contest.find(field, k, selected.size());
-    found = contest.gather(field, cut, *selected.pointer(), selected.size());
+    found = contest.gather(field, cut, selected, total);
   };
   if (sampling) {
     const DeviceView& passed = sampling->passed;
-    const AnyValue guess = contest.find(source.sample(sampling->stride), sampling->wanted, sample_room(sampling->wanted));
-    const Value passing = contest.gather(source.all(), guess, *passed.pointer(), passed.size());
+    const AnyValue guess =
+        contest.find(source.sample(sampling->stride), sampling->wanted, sample_room(sampling->wanted));
+    const Value passing = contest.gather(source.all(), guess, passed, total + 1);
     if_ (passing >= min(k, keys.size()) && passing <= passed.size()) {
       const AnyValue highest = make_entry(source.entry, code_of(guess), position_of(source.highest()));
       select_from(field_of(passing, highest, 2, std::bind_front(&DeviceView::read, passed)));
@@ -135,11 +134,8 @@ void select_entries(const TiledView& keys, const KeyOrder& order, Tile tile, con
   } else {
     select_from(source.all());
   }
-  if (out) {
-    write_by_counting(keys, *selected.pointer(), convert<u32>(found), *out);
-  } else {
-    if_ (global_index() == 0) { *count = found; }
-  }
+  contest.release();
+  if (out) { write_by_counting(keys, selected.pointer().value(), convert<u32>(found), *out); }
 }
 
 void write_winners(const DeviceView& keys, const DeviceView& sorted, const Source& out) {
@@ -179,33 +175,43 @@ void sort_and_write(OnStream stream, const TopKJob& job, const View& entries, co
 
 }  // namespace
 
-// Sampling takes about as long as reading 32 keys a thread twice, and pays only if it leaves most keys out.
+// Sampling takes about as long as reading 32 keys a thread twice, and pays only if it leaves most keys out. Blocks keep
+// keys sooner than the grid cuts them if one block has them all, or if few are wanted of very many.
 CutTuning cut_tuning(const Plan& plan, const TopKJob& job) {
   const u32 multiprocessors = plan.device().multiprocessors;
   const u64 keys_per_thread = job.keys.size / (u64{multiprocessors} * grid_threads) + 1;
   const bool sampling_pays = keys_per_thread > 32 && job.k <= job.keys.size / 16;
+  const u32 most_kept = job.keys.size <= 4096 ? 256 : keys_per_thread > 256 ? 128 : 32;
   return WithTuning<CutTuning>::or_else(
-      {.sample_stride = sampling_pays ? static_cast<u32>(std::min<u64>(keys_per_thread, 1 << 16)) : 0,
+      {.most_kept = most_kept,
+       .sample_stride = sampling_pays ? static_cast<u32>(std::min<u64>(keys_per_thread, 1 << 16)) : 0,
        .most_counted = 2 * warp_size * multiprocessors});
 }
 
 void run_selection(OnStream stream, Plan& plan, const TopKJob& job, const CutTuning& tuning) {
   // What the cut may leave beyond `k` spares it a round.
   const u64 spare = std::max(job.k / 8, std::min<u64>(2 * job.keys.size / cut_counters(grid_threads), 2048));
-  const View entries = plan.scratch(job.entry(), std::min(job.keys.size, job.k + spare));
+  const Layout entry = job.entry();
+  // One more entry holds the two totals.
+  const u64 room = std::min(job.keys.size, job.k + spare);
+  const AnySpan scratch = plan.scratch(entry, room + 1).memory;
+  const View entries = View::of_memory(entry, scratch.subspan(0, room * entry.size()));
+  const View totals = View::of_memory(word_of(entry), scratch.subspan(room * entry.size(), entry.size()));
   const auto sampling = plan_sampling(plan, job, tuning);
-  const View words = plan.scratch(word_of(job.entry()), GridContest::words_for(job.entry(), sampling ? 2 : 1));
+  const Workspace workspace = plan.stream().workspace(GridContest::counters_for(entry, sampling ? 2 : 1), 1);
   const bool is_counted = entries.size <= tuning.most_counted;
-  const View count = plan.scratch(Scalar::u64, is_counted ? 0 : 1);
-  const u32 items = (sampling ? 16 : 8) * 8 / job.entry().size();
+  const bool is_short = job.keys.size <= u64{plan.device().multiprocessors} * grid_threads * 4;
+  const u32 items = (sampling ? 16 : is_short ? 4 : 8) * 8 / entry.size();
   const u32 run = std::min(run_length(job.keys.widest_in_memory()), items);
   plan.launch("top_k_select", {.block = grid_threads}, select_entries, job.keys, job.order, Tile{run, items / run},
-              words, sampling, entries, job.k, is_counted ? std::optional{job.out} : std::nullopt,
-              Span<u64>{count.memory})
+              workspace.counters, sampling, entries, job.k, is_counted ? std::optional{job.out} : std::nullopt, totals)
       .resident_blocks(std::max(tiles_covering(job.keys.size, grid_threads * items),
                                 is_counted ? tiles_covering(entries.size, warp_size) : 0));
   plan.run();
-  if (!is_counted) { sort_and_write(stream, job, entries, count); }
+  if (!is_counted) {
+    sort_and_write(stream, job, entries,
+                   View::of_memory(totals.element, totals.memory.subspan(0, totals.element.size())));
+  }
 }
 
 }  // namespace ptxx::algorithms

@@ -1,8 +1,6 @@
 // Checks a call of `top_k`, and chooses how to do it.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "top_k/job.hpp"
 
 namespace ptxx::algorithms {
@@ -25,12 +23,11 @@ HostOrder best_first(const View& keys, TopKOptions options) {
 }
 
 void run_top_k(OnStream stream, Plan& plan, const TopKJob& job) {
-  const TopKTuning tuning = top_k_tuning(plan, job, job.mean_length());
-  if (const CutTuning cut = cut_tuning(plan, job); !job.segments && job.k > std::min(tuning.most_keys, cut.most_kept)) {
+  if (const CutTuning cut = cut_tuning(plan, job); !job.segments && job.k > cut.most_kept) {
     run_selection(stream, plan, job, cut);
     return;
   }
-  plan_shortlists(plan, job, tuning);
+  plan_shortlists(plan, job, top_k_tuning(plan, job, job.mean_length()));
   plan.run();
 }
 

@@ -15,7 +15,8 @@ namespace algorithms {
 
 void fill(OnStream stream, const View& out, HostValue value);
 void for_each_index(OnStream stream, u64 count, const Operator& function);
-void adjacent_difference(OnStream stream, const View& in, const View& out, const Operator& op, DifferenceOptions options);
+void adjacent_difference(OnStream stream, const View& in, const View& out, const Operator& op,
+                         DifferenceOptions options);
 
 }  // namespace algorithms
 
@@ -34,7 +35,8 @@ void for_each_index(OnStream stream, u64 count, const Function& function) {
 
 /// `out[0] = in[0]` and `out[i] = op(in[i], in[i - 1])`, in the output's type. The output may be the input.
 template <InputRange In, OutputRange Out, class Op = BuiltinOperator<Builtin::minus>>
-void adjacent_difference(OnStream stream, const In& in, const Out& out, const Op& op = {}, DifferenceOptions options = {}) {
+void adjacent_difference(OnStream stream, const In& in, const Out& out, const Op& op = {},
+                         DifferenceOptions options = {}) {
   using namespace algorithms;
   using T = Accumulator<RangeValue<Out>>;
   static_assert(builtin_of<Op> == Builtin::none || ScalarType<T>,
