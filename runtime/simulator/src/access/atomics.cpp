@@ -1,6 +1,7 @@
 // Atomic updates, which a warp's lanes make in a seeded order.
 #include "access/handlers.hpp"
 #include "access/places.hpp"
+#include "arithmetic/lanewise.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -39,40 +40,71 @@ void track_undefined(const Context& context, u32 lane, Place place, bool stores)
   }
 }
 
+/// An instruction's operands, looked up once for all its lanes.
 template <class T, std::size_t Count>
-void update_lane(const Context& context, u32 lane, Place place, LaneMask undefined, Outcome& outcome) {
-  using Elements = std::array<T, Count>;
-  const Step& step = *context.step;
-  const auto sources_from = [&](std::size_t first) {
-    Elements elements;
+class Updater {
+ public:
+  explicit Updater(const Context& context)
+      : context_(context), combine_(context.step->combine), compares_(context.step->variant == compares_first) {
+    const Step& step = *context.step;
+    Registers& registers = context.warp.registers;
+    for (const Slot slot : step.sources) { undefined_ |= registers.doubt(slot).undefined; }
     for (std::size_t index = 0; index < Count; ++index) {
-      elements[index] = static_cast<T>(context.source(first + index, lane));
+      offered_[index] = static_cast<const Stored<T>*>(registers.data(step.sources[1 + index]));
+      if (compares_) {
+        swapped_[index] = static_cast<const Stored<T>*>(registers.data(step.sources[copied_source(step) + index]));
+      }
+      if (step.results[index].constant) { continue; }
+      results_[index] = static_cast<Stored<T>*>(registers.writable(step.results[index]));
+      registers.define(step.results[index], context.lanes & ~undefined_);
     }
-    return elements;
-  };
-  Elements old;
-  std::memcpy(&old, place.data(), sizeof(old));
-  Elements next = sources_from(1);
-  const bool stores = step.variant != compares_first || next == old;
-  if (step.variant == compares_first) { next = stores ? sources_from(copied_source(step)) : old; }
-  for (std::size_t index = 0; index < Count; ++index) {
-    if (step.combine != nullptr) {
-      next[index] = static_cast<T>(step.combine(old[index], next[index], place.region->space));
-    }
-    if (!step.results[index].constant) { context.warp.registers.set(step.results[index], lane, old[index]); }
-    outcome.changed |= next[index] != old[index];
   }
-  std::memcpy(place.data(), &next, sizeof(next));
-  outcome.stored |= LaneMask{stores} << lane;
 
-  if (place.region->states == nullptr) { return; }
-  Elements states;
-  std::memcpy(&states, place.region->states + place.offset, sizeof(states));
-  if (has_lane(undefined, lane) ||
-      std::ranges::any_of(states, [](T state) { return state != static_cast<T>(~u64{0}); })) {
-    track_undefined(context, lane, place, stores);
+  [[gnu::always_inline]] void update(u32 lane, Place place, Outcome& outcome) const {
+    Elements old;
+    std::memcpy(&old, place.data(), sizeof(old));
+    Elements next = elements_of(offered_, lane);
+    const bool stores = !compares_ || next == old;
+    if (compares_) { next = stores ? elements_of(swapped_, lane) : old; }
+    for (std::size_t index = 0; index < Count; ++index) {
+      if (combine_ == integer_sum) {
+        next[index] += old[index];
+      } else if (combine_ != nullptr) {
+        next[index] = static_cast<T>(combine_(old[index], next[index], place.region->space));
+      }
+      if (results_[index] != nullptr) { results_[index][lane] = old[index]; }
+      outcome.changed |= next[index] != old[index];
+    }
+    std::memcpy(place.data(), &next, sizeof(next));
+    if (!stores) { outcome.stored &= ~lane_bit(lane); }
+
+    if (place.region->states == nullptr) { return; }
+    Elements states;
+    std::memcpy(&states, place.region->states + place.offset, sizeof(states));
+    if (has_lane(undefined_, lane) ||
+        std::ranges::any_of(states, [](T state) { return state != static_cast<T>(~u64{0}); })) {
+      track_undefined(context_, lane, place, stores);
+    }
   }
-}
+
+ private:
+  using Elements = std::array<T, Count>;
+  using Rows = std::array<const Stored<T>*, Count>;
+
+  static Elements elements_of(const Rows& rows, u32 lane) {
+    Elements elements;
+    for (std::size_t index = 0; index < Count; ++index) { elements[index] = static_cast<T>(rows[index][lane]); }
+    return elements;
+  }
+
+  const Context& context_;
+  Combine combine_;
+  bool compares_;
+  LaneMask undefined_ = 0;
+  Rows offered_{};
+  Rows swapped_{};
+  std::array<Stored<T>*, Count> results_{};
+};
 
 void check_updates(const Context& context, const Places& places, LaneMask lanes, bool writes) {
   if (lanes == 0) { return; }
@@ -104,17 +136,13 @@ void update(Context& context) {
   const Step& step = *context.step;
   Places places;
   locate_lanes(context, true, places);
-  LaneMask undefined = 0;
-  for (const Slot slot : step.sources) { undefined |= context.warp.registers.doubt(slot).undefined; }
-  for (const Slot slot : step.results) {
-    if (!slot.constant) { context.warp.registers.define(slot, context.lanes & ~undefined); }
-  }
-
+  const Updater<T, Count> updater{context};
   const u32 scramble = context.launch.random.below(warp_size);
-  Outcome outcome;
+  const LaneMask lanes = context.lanes;
+  Outcome outcome{.stored = lanes};
   for (u32 position = 0; position < warp_size; ++position) {
     const u32 lane = position ^ scramble;
-    if (has_lane(context.lanes, lane)) { update_lane<T, Count>(context, lane, places[lane], undefined, outcome); }
+    if (has_lane(lanes, lane)) { updater.update(lane, places[lane], outcome); }
   }
   if (context.checked()) { order_updates(context, places, scramble, outcome.stored); }
 

@@ -1,13 +1,11 @@
 #include "access/handlers.hpp"
 #include "access/places.hpp"
+#include "arithmetic/lanewise.hpp"
 
 #include <cstring>
 
 namespace ptxx::simulator {
 namespace {
-
-template <class T>
-using Register = std::conditional_t<sizeof(T) == sizeof(u64), u64, u32>;
 
 template <class T>
 T read_as(const void* from) {
@@ -40,8 +38,8 @@ void load_element(const Context& context, const Region& region, LaneMask lanes, 
   const Slot slot = context.step->results[element];
   const u64 skip = element * sizeof(T);
   const std::byte* data = region.data + skip;
-  auto* values = static_cast<Register<T>*>(registers.writable(slot));
-  for_each_lane(lanes, [&](u32 lane) { values[lane] = static_cast<Register<T>>(read_as<T>(data + offsets[lane])); });
+  auto* values = static_cast<Stored<T>*>(registers.writable(slot));
+  for_each_lane(lanes, [&](u32 lane) { values[lane] = static_cast<Stored<T>>(read_as<T>(data + offsets[lane])); });
   registers.define(slot, lanes);
   if (region.states == nullptr) { return; }
 
@@ -72,7 +70,7 @@ void load(Context& context) {
 template <class T>
 LaneMask store_element(const Context& context, const Region& region, LaneMask lanes, const Values& offsets, u32 element,
                        u32 turn) {
-  const auto* values = static_cast<const Register<T>*>(context.warp.registers.data(context.step->sources[1 + element]));
+  const auto* values = static_cast<const Stored<T>*>(context.warp.registers.data(context.step->sources[1 + element]));
   std::byte* data = region.data + element * sizeof(T);
   LaneMask changed = 0;
   for_each_lane(std::rotr(lanes, static_cast<int>(turn)), [&](u32 position) {

@@ -112,31 +112,36 @@ Place locate(const Context& context, u32 lane, const Request& request) {
   return {extent.region, request.address - extent.start + extent.offset};
 }
 
-void locate_lanes(const Context& context, bool writes, Places& places) {
+void locate_lanes(const Context& context, bool writes, Places& __restrict places) {
   const Step& step = *context.step;
   require_defined(context, step.sources[0], "as an address");
   const u64 bytes = step.access.bytes();
   const u64 address_mask = low_bits(step.sources[0].wide ? 64 : 32);
-  Values& offsets = places.offsets = context.warp.registers.get_all(step.sources[0]);
+  Values& offsets = places.offsets;
   const auto request_of = [&](u64 base) {
     return Request{step.access.space, (base + step.offset) & address_mask, bytes, bytes, writes};
   };
 
   // Lanes mostly access one region, which is then looked up once. Local memory differs for each.
   const u32 first = first_lane(context.lanes);
-  const Extent extent = checked_extent(context, first, request_of(offsets[first]));
+  const Extent extent = checked_extent(context, first, request_of(context.source(0, first)));
   const u64 start = extent.start;
   const u64 last = extent.bytes - bytes;
   const u64 displacement = step.offset;
   u64 outside = 0;
   u64 addresses = 0;
-  const auto place_lane = [&](u32 lane) {
-    const u64 address = (offsets[lane] + displacement) & address_mask;
+  const auto place_lane = [&](u32 lane, u64 base) {
+    const u64 address = (base + displacement) & address_mask;
     offsets[lane] = address - start;
     outside |= (address - start) | (last - (address - start));
     addresses |= address;
   };
-  for_each_lane(context.lanes, place_lane);
+  const void* bases = context.warp.registers.data(step.sources[0]);
+  if (step.sources[0].wide) {
+    for_each_lane(context.lanes, [&](u32 lane) { place_lane(lane, static_cast<const u64*>(bases)[lane]); });
+  } else {
+    for_each_lane(context.lanes, [&](u32 lane) { place_lane(lane, static_cast<const u32*>(bases)[lane]); });
+  }
   if (outside >> 63 == 0 && (addresses & (bytes - 1)) == 0) {
     places.common = extent.region;
     const u64 stride = extent.region->space == Space::local ? context.launch.kernel.local_bytes : 0;

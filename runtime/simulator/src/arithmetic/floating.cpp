@@ -116,9 +116,8 @@ constexpr std::array<Combine, 3> half_combinations{half_combination<ExponentBits
 
 template <class T>
 Combine integer_combination(u32 which) {
-  using Unsigned = std::make_unsigned_t<T>;
   constexpr std::array<Combine, 8> combinations{
-      [](u64 a, u64 b, Space) -> u64 { return static_cast<Unsigned>(a + b); },
+      integer_sum,
       [](u64 a, u64 b, Space) { return static_cast<T>(a) < static_cast<T>(b) ? a : b; },
       [](u64 a, u64 b, Space) { return static_cast<T>(a) < static_cast<T>(b) ? b : a; },
       [](u64 a, u64 b, Space) { return a & b; },

@@ -49,6 +49,7 @@ struct EachLane {
 /// Calls `visit` with each of the lanes. For a whole warp this is a plain loop, which the compiler can vectorise.
 [[gnu::always_inline]] inline void for_each_lane(LaneMask lanes, auto visit) {
   if (lanes == all_lanes) {
+#pragma GCC unroll 4
     for (u32 lane = 0; lane < warp_size; ++lane) { visit(lane); }
   } else {
     for (const u32 lane : EachLane{lanes}) { visit(lane); }

@@ -78,6 +78,8 @@ struct Context;
 using Handler = void (*)(Context&);
 /// What an atomic or a warp reduction makes of two values.
 using Combine = u64 (*)(u64 old, u64 operand, Space space);
+/// The usual one, which is worth recognising. Users keep only as many bits as their type has.
+inline u64 integer_sum(u64 old, u64 operand, Space /*space*/) { return old + operand; }
 
 enum class Flow : u8 {
   compute,  ///< Applies `operation`.

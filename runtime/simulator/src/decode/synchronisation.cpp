@@ -78,8 +78,7 @@ void decode_barrier(Builder& builder) {
 void decode_fence(Builder& builder) {
   if (builder.take(Modifier::proxy)) {
     builder.require(builder.take(Modifier::async));
-    take_space(builder);
-    builder.add(Flow::effect, fence_async_proxy);
+    builder.add(Flow::effect, fence_async_proxy).access.space = take_space(builder);
     return;
   }
   const Semantics semantics = take_semantics(builder, {.strong = true, .acquires = true, .releases = true});

@@ -17,7 +17,26 @@ constexpr u32 max_loops_per_turn = 64;
 /// A path that loops for this many turns yields, even if it does not seem to spin.
 constexpr u32 max_turns_without_switch = 256;
 
-[[gnu::always_inline]] inline void compute(Context& context, const Step& step, LaneMask lanes, bool checked) {
+/// Copies some lanes of a result. Steps mostly follow each other with the same lanes, so their mask is kept as a row.
+class Blender {
+ public:
+  void blend(u32* __restrict to, const u32* __restrict from, LaneMask lanes) {
+    if (lanes != lanes_) {
+      lanes_ = lanes;
+      PTXX_INDEPENDENT_LANES
+      for (u32 lane = 0; lane < warp_size; ++lane) { kept_[lane] = 0 - u32{(lanes & lane_bits[lane]) == 0}; }
+    }
+    PTXX_INDEPENDENT_LANES
+    for (u32 lane = 0; lane < warp_size; ++lane) { to[lane] = ((to[lane] ^ from[lane]) & kept_[lane]) ^ from[lane]; }
+  }
+
+ private:
+  LaneMask lanes_ = 0;
+  alignas(Row) std::array<u32, warp_size> kept_;
+};
+
+[[gnu::always_inline]] inline void compute(Context& context, const Step& step, LaneMask lanes, bool checked,
+                                           Blender& blender) {
   Registers& registers = context.warp.registers;
   const Slot result = step.results[0];
   const auto undefined_in = [&](u32 source) { return registers.doubt(step.sources[source]).undefined & lanes; };
@@ -34,7 +53,11 @@ constexpr u32 max_turns_without_switch = 256;
   } else {
     std::array<Row, 2> scratch;
     step.operation.apply(scratch.data(), sources.data());
-    registers.blend(result, lanes, scratch.data());
+    if (result.wide) {
+      registers.blend(result, lanes, scratch.data());
+    } else {
+      blender.blend(static_cast<u32*>(registers.writable(result)), reinterpret_cast<const u32*>(scratch.data()), lanes);
+    }
   }
   if (checked) { registers.define(result, lanes); }
 }
@@ -59,10 +82,12 @@ class Turn {
   }
 
  private:
-  /// Runs lanes until they part, stop, or catch up with another path.
+  /// Runs lanes until they stop, or catch up with another path. Where they part, it stays with those that are behind.
   void follow(u32 index, LaneMask lanes) {
     u32 meeting = std::numeric_limits<u32>::max();
+    u32 lowest = meeting;
     for (const Path& other : warp_.ready) {
+      lowest = std::min(lowest, other.step);
       if (other.step > index) { meeting = std::min(meeting, other.step); }
     }
     const Step* steps = context_.launch.kernel.steps.data();
@@ -74,13 +99,19 @@ class Turn {
       if (profiles && step.counted) { count(step, lanes, active); }
       if (active == 0) { continue; }
       if (step.flow == Flow::compute) {
-        compute(context_, step, active, checked);
+        compute(context_, step, active, checked, blender_);
       } else if (step.flow == Flow::effect) {
         handle(step, active);
       } else if (step.flow == Flow::branch && active == lanes && step.target >= index) {
         index = step.target;
-      } else if (step.flow == Flow::branch && active == lanes && warp_.ready.empty() && !warp_.is_spinning &&
+      } else if (step.flow == Flow::branch && step.target > index) {
+        warp_.resume(step.target, active);
+        lanes &= ~active;
+        meeting = std::min(meeting, step.target);
+        lowest = std::min(lowest, step.target);
+      } else if (step.flow == Flow::branch && active == lanes && step.target < lowest && !warp_.is_spinning &&
                  loops_left_ > 1) {
+        meeting = lowest;
         --loops_left_;
         index = step.target;
       } else {
@@ -140,6 +171,7 @@ class Turn {
   Context context_;
   Warp& warp_;
   u32 loops_left_;
+  Blender blender_;
 };
 
 }  // namespace

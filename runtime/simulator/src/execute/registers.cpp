@@ -48,12 +48,11 @@ void Registers::set_all(Slot slot, LaneMask lanes, const Values& values) {
 }
 
 void Registers::broadcast(Slot slot, LaneMask lanes, u64 value) {
-  if (lanes != all_lanes) {
-    for (const u32 lane : EachLane{lanes}) { set(slot, lane, value); }
-  } else if (slot.wide) {
-    std::fill_n(static_cast<u64*>(writable(slot)), warp_size, value);
+  if (slot.wide) {
+    for_each_lane(lanes, [=, row = static_cast<u64*>(writable(slot))](u32 lane) { row[lane] = value; });
   } else {
-    std::fill_n(static_cast<u32*>(writable(slot)), warp_size, static_cast<u32>(value));
+    for_each_lane(lanes,
+                  [=, row = static_cast<u32*>(writable(slot))](u32 lane) { row[lane] = static_cast<u32>(value); });
   }
   define(slot, lanes);
 }

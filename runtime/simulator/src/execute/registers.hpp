@@ -46,6 +46,7 @@ class Registers {
   [[nodiscard]] LaneMask true_lanes(u32 row) const {
     const auto* values = static_cast<const u32*>(data({row, false, false}));
     LaneMask lanes = 0;
+#pragma GCC unroll 8
     for (u32 lane = 0; lane < warp_size; ++lane) { lanes |= (0 - (values[lane] & 1)) & lane_bits[lane]; }
     return lanes;
   }

@@ -66,6 +66,11 @@ struct Warp {
 
   /// Notes where lanes wait, and for which member mask or barrier.
   void stop(LaneMask lanes, u32 step, u32 reason) {
+    if (lanes == live) {
+      stopped_at.fill(step);
+      stopped_for.fill(reason);
+      return;
+    }
     for (u32 lane = 0; lane < warp_size; ++lane) {
       const u32 kept = 0 - u32{(lanes & lane_bits[lane]) == 0};
       stopped_at[lane] = (stopped_at[lane] & kept) | (step & ~kept);

@@ -127,7 +127,12 @@ void fence_memory(Context& context) {
   if (context.checked()) { context.ordering().fence(context.lanes, context.step->access.semantics); }
 }
 
-void fence_async_proxy(Context& context) { context.block.order.proxy_fenced_at = context.block.order.now++; }
+void fence_async_proxy(Context& context) {
+  BlockOrder& order = context.block.order;
+  if (context.step->access.space != Space::global) { order.shared_fenced_at = order.now; }
+  if (context.step->access.space != Space::shared) { order.global_fenced_at = order.now; }
+  ++order.now;
+}
 
 void wait_for_earlier_launches(Context& context) {
   context.warp.waited_for_earlier |= context.lanes;

@@ -60,8 +60,8 @@ struct Judge {
   }
 
   [[nodiscard]] bool misses_proxy_fence(const Record& write) const {
-    return access.async_proxy && cluster_private && write.time > ordering.block.proxy_fenced_at && !write.async_proxy &&
-           ordering.in_block(write);
+    return access.async_proxy && !write.async_proxy && ordering.in_block(write) &&
+           write.time > (cluster_private ? ordering.block.shared_fenced_at : ordering.block.global_fenced_at);
   }
 
   [[nodiscard]] const Record* find_race(const History::PlanePair& planes, u64 cell) const {

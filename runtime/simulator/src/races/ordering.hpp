@@ -65,7 +65,9 @@ struct BlockOrder {
   ClusterOrder* cluster = nullptr;
   u32 now = 1;
   u32 synced_at = 0;
-  u32 proxy_fenced_at = 0;
+  /// The latest `fence.proxy.async` for shared memory, and for global.
+  u32 shared_fenced_at = 0;
+  u32 global_fenced_at = 0;
   Clock known;
   Releases releases;
 };
