@@ -25,6 +25,7 @@
 #include <ptxx/dsl/maths/functions.hpp>
 #include <ptxx/dsl/maths/parts.hpp>
 #include <ptxx/dsl/memory/pointer.hpp>
+#include <ptxx/dsl/memory/pointer_choice.hpp>
 #include <ptxx/dsl/memory/pointer_var.hpp>
 #include <ptxx/dsl/memory/shared.hpp>
 #include <ptxx/dsl/memory/storage.hpp>

@@ -13,8 +13,6 @@ constexpr u32 max_static_bytes = 48 * 1024;
 // Up to this size, more memory costs less than a barrier.
 constexpr u32 small_array_bytes = 1024;
 
-constexpr u32 aligned_up(u32 offset, u32 alignment) { return (offset + alignment - 1) / alignment * alignment; }
-
 }  // namespace
 
 Handle Arena::allocate(Builder& builder, u32 bytes, u32 alignment) {
@@ -22,6 +20,8 @@ Handle Arena::allocate(Builder& builder, u32 bytes, u32 alignment) {
   const bool pooled = !scopes_.empty() && scopes_.back().control_scope == builder.scopes.current();
   if (!pooled) {
     variables_.push_back({bytes, alignment});
+    lasting_bytes_ += aligned_up(bytes, alignment);
+    check_size(builder);
     return address_in(builder, static_cast<u32>(variables_.size() - 1), 0);
   }
   if (pool_ == nowhere) {
@@ -31,9 +31,16 @@ Handle Arena::allocate(Builder& builder, u32 bytes, u32 alignment) {
   const Extent extent = take_from_pool(builder, bytes, alignment);
   Variable& pool = variables_[pool_];
   pool = {std::max(pool.bytes, extent.end), std::max(pool.alignment, alignment)};
+  check_size(builder);
   live_.push_back(extent);
   scoped_.push_back({builder.position(), bytes});
   return address_in(builder, pool_, extent.begin);
+}
+
+void Arena::check_size(const Builder& builder) const {
+  if (lasting_bytes_ + (pool_ == nowhere ? 0 : variables_[pool_].bytes) > max_bytes) {
+    builder.refuse(fmt::format("a kernel may declare {} bytes of shared memory", max_bytes));
+  }
 }
 
 Handle Arena::launch_part(Builder& builder) {
@@ -137,7 +144,6 @@ void Arena::declare(Builder& builder) {
     offsets.push_back(aligned_up(total, variable.alignment));
     total = aligned_up(offsets.back() + variable.bytes, vector_alignment);
     alignment = std::max(alignment, variable.alignment);
-    if (total > max_bytes) { builder.refuse(fmt::format("a kernel may declare {} bytes of shared memory", max_bytes)); }
   }
 
   const bool all_dynamic = total > max_static_bytes;

@@ -77,12 +77,14 @@ class Arena {
     u32 scope;
   };
 
+  void check_size(const Builder& builder) const;
   Extent take_from_pool(Builder& builder, u32 bytes, u32 alignment);
   [[nodiscard]] std::vector<Extent> still_in_use(const Builder& builder, bool ignore_barriers) const;
   Handle address_in(Builder& builder, u32 variable, u32 offset);
 
   std::vector<Variable> variables_;
   std::vector<Use> uses_;
+  u32 lasting_bytes_ = 0;
   u32 pool_ = nowhere;
   std::vector<Scoped> scoped_;
   std::vector<Extent> live_;

@@ -5,6 +5,8 @@
 #include <ptxx/dsl/types/hasher.hpp>
 #include <ptxx/emit/error.hpp>
 
+#include <forward_list>
+
 #include "builder/arena.hpp"
 #include "builder/passes.hpp"
 #include "builder/scalar_types.hpp"
@@ -241,6 +243,9 @@ class Builder {
   // A kernel's functions, and a function's result.
   std::vector<CalledFunction> called;
   std::optional<Layout> result;
+  std::forward_list<std::array<u64, variable_bytes / sizeof(u64)>> variable_rooms;
+  // The leaf of the latest `&&` or `||` whose right side a host condition has ruled out.
+  std::optional<u32> settled_leaf;
 
  private:
   [[noreturn]] static void refuse_outside_kernel(Location where);

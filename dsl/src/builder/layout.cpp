@@ -9,6 +9,8 @@
 #include <mutex>
 #include <vector>
 
+#include "builder/scalar_types.hpp"
+
 namespace ptxx {
 namespace {
 
@@ -22,8 +24,6 @@ constexpr auto scalar_leaves = [] {
   }
   return all;
 }();
-
-constexpr u32 round_up_to(u32 value, u32 alignment) { return (value + alignment - 1) / alignment * alignment; }
 
 void check_leaf_count(u64 leaves) {
   if (leaves == 0 || leaves > Layout::max_leaves) {
@@ -117,11 +117,11 @@ Layout Layout::tuple(std::span<const Layout> members) {
   u32 size = 0;
   u32 alignment = 1;
   for (const Layout member : members) {
-    placed.push_back({round_up_to(size, member.alignment()), member});
+    placed.push_back({detail::aligned_up(size, member.alignment()), member});
     size = placed.back().offset + member.size();
     alignment = std::max(alignment, member.alignment());
   }
-  return structure(round_up_to(size, alignment), alignment, placed);
+  return structure(detail::aligned_up(size, alignment), alignment, placed);
 }
 
 Layout Layout::array(Layout element, u32 count) {

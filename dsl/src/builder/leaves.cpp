@@ -22,7 +22,7 @@ const Leaf& Builder::checked_leaf(Handle value, u32 index) {
 }
 
 Handle Builder::add_leaf(Leaf leaf) {
-  constexpr std::size_t max_leaves = std::size_t{8} * max_instructions;
+  constexpr std::size_t max_leaves = std::size_t{4} * max_instructions;
   if (leaves_.size() >= max_leaves) [[unlikely]] { refuse_size(max_leaves, "values"); }
   leaf.scope = placement_ == Step::prologue ? Scopes::root : scopes.current();
   leaf.position = position();

@@ -100,8 +100,9 @@ u32 Builder::file_number(const char* file) {
 }
 
 void Builder::refuse(std::string_view message) const {
-  if (waiting_message_.empty()) { throw_at(message, line_); }
-  throw_at(waiting_message_, waiting_line_.line != 0 ? waiting_line_ : line_);
+  if (waiting_line_.line != 0) { throw_at(waiting_message_, waiting_line_); }
+  const std::string_view first = waiting_message_.empty() ? message : waiting_message_;
+  throw_at(fmt::format("{}{}", first, attributions_ != 0 ? "" : " (in this statement or a later one)"), line_);
 }
 
 void Builder::refuse_soon(std::string message) {

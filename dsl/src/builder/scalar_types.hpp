@@ -51,6 +51,11 @@ constexpr Family family_of(Scalar scalar) { return facts_of(scalar).family; }
 // The largest value of an integer type.
 constexpr u64 max_of(Scalar scalar) { return facts_of(scalar).most; }
 
+template <std::unsigned_integral Offset>
+constexpr Offset aligned_up(Offset offset, u32 alignment) {
+  return (offset + alignment - 1) / alignment * alignment;
+}
+
 // The low bytes of `bits` that the type holds, extended according to its sign.
 constexpr u64 wrapped(u64 bits, Scalar scalar) {
   const u32 spare = 64 - 8 * size_of(scalar);

@@ -99,7 +99,7 @@ class Printout {
 
   static Handle text_address(std::string_view text) {
     const std::string terminated{text};
-    return generic_address(global_table(Scalar::u8, terminated.c_str(), terminated.size() + 1).address());
+    return generic_address(global_table(Scalar::u8, terminated.c_str(), terminated.size() + 1).address(), {});
   }
 
   void add_conversion(std::string_view flags, std::string_view conversion, Handle argument) {

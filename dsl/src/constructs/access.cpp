@@ -3,6 +3,8 @@
 
 #include <ptxx/dsl/memory/vector_access.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace ptxx {
@@ -137,8 +139,21 @@ void store_to(const Address& address, Handle value, u32 alignment, Location wher
 
 }  // namespace detail::plain
 
+namespace {
+
+Layout array_to_move(const AnyPointer& pointer, u64 count, Location where) {
+  if (count == 0 || count * pointer.element().leaves().size() > Layout::max_leaves) {
+    throw_trace_error(fmt::format("one load or store moves 1 to {} scalars, not {} of {}", Layout::max_leaves, count,
+                                  pointer.element().name()),
+                      where);
+  }
+  return Layout::array(pointer.element(), static_cast<u32>(count));
+}
+
+}  // namespace
+
 Items load(const AnyPointer& pointer, u32 count, Location where) {
-  const Layout array = Layout::array(pointer.element(), count);
+  const Layout array = array_to_move(pointer, count, where);
   const AnyValue loaded{detail::Adopt{},
                         detail::load_from(pointer.address(), array, access_alignment(array.size()), where)};
   Items items;
@@ -147,7 +162,7 @@ Items load(const AnyPointer& pointer, u32 count, Location where) {
 }
 
 void store(const AnyPointer& pointer, const Items& items, Location where) {
-  const Layout array = Layout::array(pointer.element(), static_cast<u32>(items.size()));
+  const Layout array = array_to_move(pointer, items.size(), where);
   detail::store_to(pointer.address(), aggregate_of(array, items, where), access_alignment(array.size()), where);
 }
 

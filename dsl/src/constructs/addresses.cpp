@@ -81,16 +81,19 @@ void check_pointer(const Address& address, Space space, Layout element, bool wri
   const AtLine at{where};
   if (address.space != space || address.element != element ||
       (writable && address.read_only && space != Space::constant)) {
-    Builder::current().refuse(fmt::format("this is a {}, and a {} is needed",
-                                          pointer_name(address.space, address.element, address.read_only),
-                                          pointer_name(space, element, !writable)));
+    Builder::current().refuse_soon(fmt::format("this is a {}, and a {} is needed",
+                                               pointer_name(address.space, address.element, address.read_only),
+                                               pointer_name(space, element, !writable)));
   }
 }
 
 // Constant parts are added last, where an access can take them as its offset.
 Address advance(const Address& address, Handle elements, bool backwards) {
   Builder& builder = Builder::current();
-  if (is_float(scalar_in(elements))) { builder.refuse("an index must be an integer; write convert<T>(x)"); }
+  if (!elements.layout().is_scalar() || is_float(elements.layout().scalar())) {
+    builder.refuse_soon("an index must be an integer; write convert<T>(x)");
+    return address;
+  }
   if (builder.constant_bits(elements) == 0) { return address; }
   const Scalar scalar = scalar_in(address.value);
   const u64 stride = backwards ? 0 - u64{address.element.size()} : address.element.size();
@@ -117,7 +120,8 @@ Handle compare(Operation operation, const Address& a, const Address& b) {
 Address member_address(const Address& address, std::size_t index) {
   const std::span<const Layout::Member> members = address.element.members();
   if (index >= members.size()) {
-    Builder::current().refuse(fmt::format("{} has no member {}", address.element.name(), index));
+    Builder::current().refuse_soon(fmt::format("{} has no member {}", address.element.name(), index));
+    return address;
   }
   return offset_address(address, members[index].offset, members[index].layout);
 }
@@ -132,7 +136,41 @@ Address global_address(Handle generic, Layout element) {
   return {Builder::current().compute(Scalar::u64, to_global, {generic}), element};
 }
 
-Handle generic_address(const Address& address) {
+// In any other space, zero is the address of the first array.
+Handle is_not_null(const Address& address) {
+  return address.space == Space::global ? truth_of(address.value) : evaluate(true);
+}
+
+Address null_like(Address address, Location where) {
+  const AtLine at{where};
+  if (address.space != Space::global) {
+    Builder::current().refuse("only a Global can be null, since zero is an address in every other space");
+  }
+  address.value = zeroed(Scalar::u64);
+  return address;
+}
+
+Address either_address(const Address& first, const Address& second, Location where) {
+  check_pointer(second, first.space, first.element, false, where);
+  Address either = first;
+  either.read_only = first.read_only || second.read_only;
+  either.never_written = first.never_written && second.never_written;
+  return either;
+}
+
+Address write_pointer(const Address& variable, const Address& pointer, Location where) {
+  const AtLine at{where};
+  check_pointer(pointer, variable.space, variable.element, !variable.read_only, where);
+  if (variable.never_written && !pointer.never_written) {
+    Builder::current().refuse("this Var was declared from a never_written pointer, and may be given only those");
+  }
+  Address held = variable;
+  held.value = write_variable(variable.value, pointer.value, where);
+  return held;
+}
+
+Handle generic_address(const Address& address, Location where) {
+  const AtLine at{where};
   Builder& builder = Builder::current();
   if (address.space != Space::global) { builder.refuse("only a pointer to global memory can be stored as a T*"); }
   return builder.compute(Scalar::u64, {Opcode::cvta, {Modifier::global}, {emit::Type::u64}}, {address.value});

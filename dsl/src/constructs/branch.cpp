@@ -9,11 +9,12 @@
 namespace ptxx {
 namespace detail {
 
-void Branch::open(Handle condition) {
+Branch::Branch(Mark start, Tested condition) : where_(start.where) {
   const AtLine at{where_};
+  check_condition(condition.value, start.position);
   Builder& builder = Builder::current();
   number_ = builder.next_construct();
-  skip_first_ = builder.branch_if(condition, false, builder.add_label("if", number_, "_else"));
+  skip_first_ = builder.branch_if(condition.value, false, builder.add_label("if", number_, "_else"));
   builder.open_scope("if_", where_);
 }
 

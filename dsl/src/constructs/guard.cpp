@@ -55,6 +55,23 @@ Handle Guard::close(Handle result, Handle otherwise) {
   return Builder::part(first, taken.layout(), 0);
 }
 
+Handle settled_by_host(bool result) {
+  const Handle value = evaluate(result);
+  Builder::current().settled_leaf = Builder::index_of(value);
+  return value;
+}
+
+// This catches what types cannot: a function with a deduced result type looks like an expression over its locals.
+void plain::check_condition(Handle condition, u32 start) {
+  const Builder& builder = Builder::current();
+  if (builder.settled_leaf == Builder::index_of(condition) &&
+      builder.outward_effect(start, builder.position()) == Effect::writes) {
+    builder.refuse(
+        "this condition has changed something, though a host value before && or || rules that out; write "
+        "Value{condition} on the left, or give the whole condition a name first");
+  }
+}
+
 void plain::check_not_stale(u32 made_at, Location where) {
   const AtLine at{where};
   const Builder& builder = Builder::current();

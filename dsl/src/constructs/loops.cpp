@@ -55,10 +55,12 @@ WhileLoop::~WhileLoop() {
   if (!closed_) { abandon_loop(where_); }
 }
 
-void WhileLoop::leave_unless(Handle condition) {
+bool WhileLoop::enter_if(Tested condition) {
   const AtLine at{where_};
   Builder& builder = Builder::current();
-  builder.branch_if(condition, false, builder.loops.back().end_label);
+  check_condition(condition.value, builder.loops.back().head_position);
+  builder.branch_if(condition.value, false, builder.loops.back().end_label);
+  return true;
 }
 
 void WhileLoop::advance() {

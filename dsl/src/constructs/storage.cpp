@@ -37,7 +37,7 @@ emit::Variable array_in(const Capacity& capacity, Layout element, std::size_t co
 void add_variable(std::vector<emit::Variable>& variables, emit::Variable variable, const Capacity& capacity) {
   u64 total = 0;
   const auto count = [&](const emit::Variable& each) {
-    total = (total + each.alignment - 1) / each.alignment * each.alignment + each.size_in_bytes();
+    total = aligned_up(total, each.alignment) + each.size_in_bytes();
   };
   for (const emit::Variable& earlier : variables) {
     if (earlier.space == capacity.space) { count(earlier); }

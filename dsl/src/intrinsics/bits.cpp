@@ -96,7 +96,9 @@ Handle inserted_field(Handle x, Handle field, Handle start, Handle length) {
 
 Handle wide_product(Handle a, Handle b) {
   const auto [left, right] = in_common_type(Operation::remainder, a, b);
-  if (width_of(left) == 64) { Builder::current().refuse("there is no 128-bit type; write a * b and mul_hi(a, b)"); }
+  if (width_of(left) == 64) {
+    Builder::current().refuse_soon("there is no 128-bit type; write a * b and mul_hi(a, b)");
+  }
   const Scalar wide = integer_of_size(sizeof(u64), is_signed(scalar_in(left)));
   const Handle first = convert_to(left, wide);
   return first * convert_to(right, wide);
@@ -106,7 +108,7 @@ Handle dot_of_bytes(Handle a, Handle b, Handle sum) {
   Builder& builder = Builder::current();
   for (const Handle operand : {a, b, sum}) {
     if (width_of(unsigned_bits(operand)) != 32) {
-      builder.refuse(fmt::format("dot_bytes needs 32-bit integers, not {}", operand.layout().name()));
+      builder.refuse_soon(fmt::format("dot_bytes needs 32-bit integers, not {}", operand.layout().name()));
     }
   }
   return builder.compute(

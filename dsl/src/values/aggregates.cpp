@@ -37,7 +37,7 @@ Handle copy_to_registers(Builder& builder, Handle value) {
 
 }  // namespace
 
-u32 current_position() { return Builder::current().position(); }
+u32 current_position(Location where) { return Builder::current(where).position(); }
 
 Handle noted(Handle value, Location where) {
   const AtLine at{where};
@@ -65,7 +65,9 @@ Handle zeroed(Layout layout) {
 Handle member_of(Handle aggregate, std::size_t index) {
   const std::span<const Layout::Member> members = aggregate.layout().members();
   if (index >= members.size()) {
-    Builder::current().refuse(fmt::format("{} has no member {}", aggregate.layout().name(), static_cast<i64>(index)));
+    Builder::current().refuse_soon(
+        fmt::format("{} has no member {}", aggregate.layout().name(), static_cast<i64>(index)));
+    return Builder::part(aggregate, members.empty() ? aggregate.layout() : members.front().layout, 0);
   }
   std::size_t first_leaf = index;
   if (members.size() != aggregate.layout().leaves().size()) {
@@ -74,7 +76,7 @@ Handle member_of(Handle aggregate, std::size_t index) {
   return Builder::part(aggregate, members[index].layout, static_cast<u32>(first_leaf));
 }
 
-u32 first_leaf_of(Layout whole, u32 offset, Layout member) {
+std::optional<u32> first_leaf_of(Layout whole, u32 offset, Layout member) {
   u32 first = 0;
   for (Layout outer = whole; offset != 0 || outer != member;) {
     const std::span<const Layout::Member> members = outer.members();
@@ -82,9 +84,10 @@ u32 first_leaf_of(Layout whole, u32 offset, Layout member) {
       return offset >= each.offset && offset - each.offset < each.layout.size();
     });
     if (holder == members.end()) {
-      Builder::current().refuse(
+      Builder::current().refuse_soon(
           "this struct can only be moved whole, since it is packed, has bit-fields or hides its members; specialise "
           "Describe with layout_of_members");
+      return std::nullopt;
     }
     for (auto earlier = members.begin(); earlier != holder; ++earlier) {
       first += static_cast<u32>(earlier->layout.leaves().size());
@@ -96,10 +99,12 @@ u32 first_leaf_of(Layout whole, u32 offset, Layout member) {
 }
 
 Handle member_at(Handle aggregate, u32 offset, Layout member) {
-  return Builder::part(aggregate, member, first_leaf_of(aggregate.layout(), offset, member));
+  const std::optional<u32> first = first_leaf_of(aggregate.layout(), offset, member);
+  return first ? Builder::part(aggregate, member, *first) : zeroed(member);
 }
 
-Handle from_members(Layout layout, std::span<const Handle> members) {
+Handle from_members(Layout layout, std::span<const Handle> members, Location where) {
+  const AtLine at{where};
   Builder& builder = Builder::current();
   if (members.size() != layout.members().size() || members.empty()) {
     builder.refuse(
@@ -135,7 +140,7 @@ Handle declare_variable(Handle initial, Location where) {
 
 Handle read_variable(Handle variable) { return copy_to_registers(Builder::current(), variable); }
 
-void write_variable(Handle variable, Handle value, Location where) {
+Handle write_variable(Handle variable, Handle value, Location where) {
   const AtLine at{where};
   Builder& builder = Builder::current();
   const Handle stored = coerced(value, variable.layout(), where);
@@ -145,14 +150,17 @@ void write_variable(Handle variable, Handle value, Location where) {
                  Effect::assigns);
     ++index;
   }
+  return stored;
 }
+
+void* room_for_variable() { return Builder::current().variable_rooms.emplace_front().data(); }
 
 }  // namespace plain
 }  // namespace detail
 
 AnyValue aggregate_of(Layout layout, std::span<const AnyValue> members, Location where) {
-  const AtLine at{where};
-  return {detail::Adopt{}, detail::from_members(layout, std::vector<detail::Handle>{members.begin(), members.end()})};
+  return {detail::Adopt{},
+          detail::from_members(layout, std::vector<detail::Handle>{members.begin(), members.end()}, where)};
 }
 
 }  // namespace ptxx

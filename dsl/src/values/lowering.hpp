@@ -40,6 +40,9 @@ Handle compare_numbers(Operation operation, Handle a, Handle b);
 // `&`, `|` or `^` of two `bool`s.
 Handle combine_predicates(Opcode opcode, Handle a, Handle b);
 
+// Throws if a condition that was traced from `start` on changed something, although the host had already settled it.
+void check_condition(Handle condition, u32 start);
+
 // An integer's bits as an unsigned number of the same width.
 Handle unsigned_bits(Handle x);
 // Marks an `i32` as a count of bits, which is small and not negative.
@@ -52,8 +55,9 @@ Handle half_by_half(Operation operation, Handle a, Handle b, Handle (*function)(
 Handle pair_magnitudes(Handle pair);
 Handle pair_multiply_add(Handle a, Handle b, Handle c);
 
-// The number of the first leaf of the member, at any depth, that has this offset and layout. Throws if there is none.
-u32 first_leaf_of(Layout whole, u32 offset, Layout member);
+// The number of the first leaf of the member, at any depth, that has this offset and layout. If there is none, the
+// next known line throws.
+std::optional<u32> first_leaf_of(Layout whole, u32 offset, Layout member);
 
 // An integer as `base + offset`, in its own width. A constant has no base.
 struct Split {

@@ -35,7 +35,7 @@ Handle counted(Opcode opcode, Handle bits) {
 }  // namespace
 
 Handle unsigned_bits(Handle x) {
-  if (is_float(scalar_in(x))) { Builder::current().refuse(explain(Refusal::needs_integers)); }
+  if (is_float(scalar_in(x))) { Builder::current().refuse_soon(std::string{explain(Refusal::needs_integers)}); }
   return convert_to(x, integer_of_size(x.layout().size()));
 }
 

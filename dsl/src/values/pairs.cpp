@@ -15,7 +15,10 @@ Handle as_pair(Handle word, Layout layout) { return Builder::current().gather(la
 std::array<Handle, 2> unpacked(Handle pair) {
   Builder& builder = Builder::current();
   const std::optional<Scalar> half = pair.layout().paired();
-  if (!half) { builder.refuse(fmt::format("this needs an f16x2 or a bf16x2, not {}", pair.layout().name())); }
+  if (!half) {
+    builder.refuse_soon(fmt::format("this needs an f16x2 or a bf16x2, not {}", pair.layout().name()));
+    return {zeroed(Scalar::f16), zeroed(Scalar::f16)};
+  }
   const std::array halves{builder.fresh(*half), builder.fresh(*half)};
   builder.emit(
       {Opcode::mov, {}, {emit::Type::b32}},
@@ -48,7 +51,10 @@ emit::Type pair_type(Layout pair) { return pair.paired() == Scalar::f16 ? emit::
 Handle packed_halves(Handle low, Handle high) {
   Builder& builder = Builder::current();
   const auto [first, second] = in_common_type(Operation::min, low, high);
-  if (!is_half(scalar_in(first))) { builder.refuse("pack_halves needs two f16 or two bf16; write convert<f16>(x)"); }
+  if (!is_half(scalar_in(first))) {
+    builder.refuse_soon("pack_halves needs two f16 or two bf16; write convert<f16>(x)");
+    return zeroed(Layout::pair_of(Scalar::f16));
+  }
   const emit::Operand halves =
       emit::Operand::group(emit::Operand::Kind::vector, {builder.in_register(first), builder.in_register(second)});
   const Handle word = builder.fresh(Scalar::u32);

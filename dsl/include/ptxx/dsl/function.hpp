@@ -123,8 +123,14 @@ inline void return_(Location where = Location::current()) { detail::return_from_
 
 /// Leaves a `device_function` with this result.
 template <Operand X>
+  requires detail::ByReference<X>
 void return_(X&& result, Location where = Location::current()) {
   detail::return_from_function(detail::evaluate(std::forward<X>(result)), where);
+}
+
+template <ScalarType X>
+void return_(X result, Location where = Location::current()) {
+  detail::return_from_function(detail::evaluate(result), where);
 }
 
 }  // namespace ptxx

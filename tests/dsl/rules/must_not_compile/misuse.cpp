@@ -77,7 +77,21 @@ MUST_NOT_COMPILE("write `Value x = ...`", Var<Point> point) {
 
 MUST_NOT_COMPILE("wrap the right side in [&]", Global<f32> in, bool wanted) { Value y = wanted && helper(in); }
 
+MUST_NOT_COMPILE("wrap the right side in [&]", Var<i32> n, bool wanted) { Value y = wanted && ++n > 0; }
+
+MUST_NOT_COMPILE("wrap the right side in [&]", Var<u32> n, bool done) { Value y = done || (n += 2); }
+
+MUST_NOT_COMPILE("wrap the right side in [&]", Global<i32> p, Var<i32> n, bool wanted) { Value y = wanted && p[n++]; }
+
+MUST_NOT_COMPILE("wrap the right side in [&]", Var<Global<i64>> p, bool wanted) { Value y = wanted && *p++; }
+
+MUST_NOT_COMPILE("wrap the right side in [&]", Global<u32> p, bool wanted) { Value y = wanted && p[atomic_add(p, 1)]; }
+
 // The host and the device.
+
+MUST_NOT_COMPILE("only a Global can be null") { Shared<i32> p = nullptr; }
+
+MUST_NOT_COMPILE("pointers to one type in one space", Value<bool> c, Global<i32> p, Shared<i32> q) { select(c, p, q); }
 
 MUST_NOT_COMPILE("write if_, while_ or select", Value<i32> x) {
   if (x > 0) { exit_(); }

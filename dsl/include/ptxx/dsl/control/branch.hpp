@@ -10,13 +10,23 @@
 namespace ptxx {
 namespace detail {
 
+// The condition of a statement.
+struct Tested {
+  Handle value;
+
+  template <ScalarType X>
+  Tested(X condition) : value(evaluate(condition)) {}
+
+  template <Testable X>
+    requires ByReference<X>
+  Tested(X&& condition) : value(tested(std::forward<X>(condition))) {}
+};
+
 // Drives the host loop that `if_` expands to: one pass for each of the two branches.
 class Branch {
  public:
-  template <Operand X>
-  Branch(Location where, X&& condition) : where_(where) {
-    open(evaluate(std::forward<X>(condition)));
-  }
+  // `start` comes before the condition.
+  Branch(Mark start, Tested condition);
   ~Branch();
   Branch(const Branch&) = delete;
   Branch& operator=(const Branch&) = delete;
@@ -27,7 +37,6 @@ class Branch {
 
  private:
   enum class Pass : u8 { first, second, done };
-  void open(Handle condition);
   void open_second();
   void close();
 
@@ -60,8 +69,8 @@ void exit_(Location where = Location::current());
 
 #define PTXX_DETAIL_JOIN(a, b) a##b
 #define PTXX_DETAIL_NAME(number) PTXX_DETAIL_JOIN(ptxx_construct_, number)
-#define PTXX_DETAIL_IF(name, ...)                                                                               \
-  for (::ptxx::detail::Branch name{::ptxx::Location::current(), (__VA_ARGS__)}; name.tracing(); name.advance()) \
+#define PTXX_DETAIL_IF(name, ...)                                                                                 \
+  for (::ptxx::detail::Branch name{{::ptxx::Location::current()}, (__VA_ARGS__)}; name.tracing(); name.advance()) \
     if (name.in_first_branch())
 
 /// `if` on the device, with an ordinary `else`. Both branches are traced, once each.

@@ -23,16 +23,11 @@ class WhileLoop {
   WhileLoop& operator=(const WhileLoop&) = delete;
 
   [[nodiscard]] bool tracing() const { return !closed_; }
-  template <Operand X>
-  bool enter_if(X&& condition) {
-    leave_unless(evaluate(std::forward<X>(condition)));
-    return true;
-  }
+  // Always true, since the body is always traced.
+  bool enter_if(Tested condition);
   void advance();
 
  private:
-  void leave_unless(Handle condition);
-
   Location where_;
   bool closed_ = false;
 };

@@ -32,6 +32,16 @@ auto on_integers(Function function, Xs&&... operands) {
   return apply<T>(function, std::forward<Xs>(operands)...);
 }
 
+template <class A, class B>
+auto multiplied_wide(A&& a, B&& b) {
+  using Common = ResultOf<Operation::remainder, A, B>;
+  static_assert(!std::same_as<Common, i64> && !std::same_as<Common, u64>,
+                "ptxx: there is no 128-bit type; write a * b and mul_hi(a, b)");
+  using Wide = std::conditional_t<std::same_as<Common, u32>, u64, i64>;
+  return apply<std::conditional_t<std::same_as<Common, Dynamic>, Dynamic, Wide>>(wide_product, std::forward<A>(a),
+                                                                                 std::forward<B>(b));
+}
+
 }  // namespace detail
 
 /// The number of one bits above the highest zero.
@@ -76,70 +86,37 @@ auto byteswap(X&& x) {
   return detail::on_integers<ValueType<X>>(detail::reversed_bytes, std::forward<X>(x));
 }
 
-/// Rotates to the left, or to the right by a negative count.
-template <class X, class Count>
-  requires DeviceOperands<X, Count>
-auto rotl(X&& x, Count&& count) {
-  return detail::on_integers<ValueType<X>>(detail::rotated_left, std::forward<X>(x), std::forward<Count>(count));
-}
+/// `rotl(x, count)` rotates to the left, or to the right by a negative count.
+PTXX_DETAIL_FUNCTION_2(rotl, detail::on_integers<ValueType<A>>, detail::rotated_left)
+/// `rotr(x, count)` rotates to the right, or to the left by a negative count.
+PTXX_DETAIL_FUNCTION_2(rotr, detail::on_integers<ValueType<A>>, detail::rotated_right)
+/// `funnel_shift_left(low, high, count)` is the upper 32 bits of `high:low << count % 32`.
+PTXX_DETAIL_FUNCTION_3(funnel_shift_left, detail::on_integers<u32>, detail::funnelled_left)
+/// `funnel_shift_right(low, high, count)` is the lower 32 bits of `high:low >> count % 32`.
+PTXX_DETAIL_FUNCTION_3(funnel_shift_right, detail::on_integers<u32>, detail::funnelled_right)
+/// `bit_field_extract(x, start, length)` is `length` bits of `x` from bit `start` up, sign-extended if `x` is signed.
+/// Both counts are from 0 to 255.
+PTXX_DETAIL_FUNCTION_3(bit_field_extract, detail::on_integers<ValueType<A>>, detail::extracted_field)
 
-/// Rotates to the right, or to the left by a negative count.
-template <class X, class Count>
-  requires DeviceOperands<X, Count>
-auto rotr(X&& x, Count&& count) {
-  return detail::on_integers<ValueType<X>>(detail::rotated_right, std::forward<X>(x), std::forward<Count>(count));
-}
+#define PTXX_INSERT(field_kind, field_ref, start_kind, start_ref, length_kind, length_ref, x_kind, x_ref)            \
+  template <x_kind X, field_kind Field, start_kind Start, length_kind Length>                                        \
+    requires DeviceOperands<X, Field, Start, Length>                                                                 \
+  auto bit_field_insert(X x_ref x, Field field_ref field, Start start_ref start, Length length_ref length) {         \
+    return detail::on_integers<ValueType<X>>(detail::inserted_field, std::forward<X>(x), std::forward<Field>(field), \
+                                             std::forward<Start>(start), std::forward<Length>(length));              \
+  }
 
-/// The upper 32 bits of `high:low << count % 32`.
-template <class Low, class High, class Count>
-  requires DeviceOperands<Low, High, Count>
-auto funnel_shift_left(Low&& low, High&& high, Count&& count) {
-  return detail::on_integers<u32>(detail::funnelled_left, std::forward<Low>(low), std::forward<High>(high),
-                                  std::forward<Count>(count));
-}
+/// `bit_field_insert(x, field, start, length)` is `x`, with `length` bits from bit `start` up replaced by the lowest
+/// bits of `field`.
+PTXX_DETAIL_KINDS_3(PTXX_INSERT, detail::ByReference, &&)
+PTXX_DETAIL_KINDS_3(PTXX_INSERT, ScalarType, )
 
-/// The lower 32 bits of `high:low >> count % 32`.
-template <class Low, class High, class Count>
-  requires DeviceOperands<Low, High, Count>
-auto funnel_shift_right(Low&& low, High&& high, Count&& count) {
-  return detail::on_integers<u32>(detail::funnelled_right, std::forward<Low>(low), std::forward<High>(high),
-                                  std::forward<Count>(count));
-}
-
-/// `length` bits of `x` from bit `start` up, sign-extended if `x` is signed. Both counts are from 0 to 255.
-template <class X, class Start, class Length>
-  requires DeviceOperands<X, Start, Length>
-auto bit_field_extract(X&& x, Start&& start, Length&& length) {
-  return detail::on_integers<ValueType<X>>(detail::extracted_field, std::forward<X>(x), std::forward<Start>(start),
-                                           std::forward<Length>(length));
-}
-
-/// `x`, with `length` bits from bit `start` up replaced by the lowest bits of `field`.
-template <class X, class Field, class Start, class Length>
-  requires DeviceOperands<X, Field, Start, Length>
-auto bit_field_insert(X&& x, Field&& field, Start&& start, Length&& length) {
-  return detail::on_integers<ValueType<X>>(detail::inserted_field, std::forward<X>(x), std::forward<Field>(field),
-                                           std::forward<Start>(start), std::forward<Length>(length));
-}
+#undef PTXX_INSERT
 
 /// The exact product of two integers of up to 32 bits, as `u64` if their common type is unsigned and else as `i64`.
-template <class A, class B>
-  requires DeviceOperands<A, B>
-auto mul_wide(A&& a, B&& b) {
-  using Common = detail::ResultOf<detail::Operation::remainder, A, B>;
-  static_assert(!std::same_as<Common, i64> && !std::same_as<Common, u64>,
-                "ptxx: there is no 128-bit type; write a * b and mul_hi(a, b)");
-  using Wide = std::conditional_t<std::same_as<Common, u32>, u64, i64>;
-  return detail::apply<std::conditional_t<std::same_as<Common, Dynamic>, Dynamic, Wide>>(
-      detail::wide_product, std::forward<A>(a), std::forward<B>(b));
-}
-
-/// `sum` plus the four products of the bytes of two 32-bit integers. The bytes of an `i32` are signed.
-template <class A, class B, class Sum>
-  requires DeviceOperands<A, B, Sum>
-auto dot_bytes(A&& a, B&& b, Sum&& sum) {
-  return detail::on_integers<ValueType<Sum>>(detail::dot_of_bytes, std::forward<A>(a), std::forward<B>(b),
-                                             std::forward<Sum>(sum));
-}
+PTXX_DETAIL_FUNCTION_2(mul_wide, detail::multiplied_wide)
+/// `dot_bytes(a, b, sum)` is `sum` plus the four products of the bytes of two 32-bit integers. The bytes of an `i32`
+/// are signed.
+PTXX_DETAIL_FUNCTION_3(dot_bytes, detail::on_integers<ValueType<C>>, detail::dot_of_bytes)
 
 }  // namespace ptxx

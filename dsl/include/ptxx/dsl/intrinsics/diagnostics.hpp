@@ -1,6 +1,7 @@
 // Printing, assertions, data errors and comments.
 #pragma once
 
+#include <ptxx/dsl/control/branch.hpp>
 #include <ptxx/dsl/memory/pointer.hpp>
 
 namespace ptxx {
@@ -40,9 +41,8 @@ void print(LocatedText format, Arguments&&... arguments) {
 }
 
 /// Unless the condition holds, records a data error at position `global_index()` and carries on.
-template <Operand Condition>
-void assert_(Condition&& condition, std::string_view message = {}, Location where = Location::current()) {
-  detail::check_assertion(detail::evaluate(std::forward<Condition>(condition)), message, where);
+inline void assert_(detail::Tested condition, std::string_view message = {}, Location where = Location::current()) {
+  detail::check_assertion(condition.value, message, where);
 }
 
 /// Records a data error and carries on. The next wait on the stream throws the one with the lowest position.

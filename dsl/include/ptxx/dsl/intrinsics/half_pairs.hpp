@@ -20,19 +20,20 @@ auto half_of(Handle (*function)(Handle), X&& pair) {
   return apply<std::conditional_t<dynamic, Dynamic, TypeOf<type_of<X>.scalar>>>(function, std::forward<X>(pair));
 }
 
-}  // namespace detail
-
-/// Two `f16` or two `bf16` in one register.
 template <class Low, class High>
-  requires DeviceOperands<Low, High>
-auto pack_halves(Low&& low, High&& high) {
-  using Half = detail::ResultOf<detail::Operation::min, Low, High>;
+auto paired(Low&& low, High&& high) {
+  using Half = ResultOf<Operation::min, Low, High>;
   constexpr bool dynamic = std::same_as<Half, Dynamic>;
   static_assert(dynamic || std::same_as<Half, f16> || std::same_as<Half, bf16>,
                 "ptxx: pack_halves needs two f16 or two bf16; write convert<f16>(x)");
-  return detail::apply<std::conditional_t<dynamic, Dynamic, HalfPair<Half>>>(
-      detail::packed_halves, std::forward<Low>(low), std::forward<High>(high));
+  return apply<std::conditional_t<dynamic, Dynamic, HalfPair<Half>>>(packed_halves, std::forward<Low>(low),
+                                                                     std::forward<High>(high));
 }
+
+}  // namespace detail
+
+/// `pack_halves(low, high)` puts two `f16` or two `bf16` in one register.
+PTXX_DETAIL_FUNCTION_2(pack_halves, detail::paired)
 
 /// The half of a pair that comes first in memory.
 template <DeviceOperand X>

@@ -31,6 +31,15 @@ struct Checked {
 template <Operation Which, class A, class B = A>
 using ResultOf = typename Checked<Which, A, B>::type;
 
+// `function(a, b)`, under the rules of an operation and with its type.
+template <Operation Like, class A, class B>
+auto apply_like(Handle (*function)(Handle, Handle), A&& a, B&& b) {
+  return apply<ResultOf<Like, A, B>>(function, std::forward<A>(a), std::forward<B>(b));
+}
+
+template <class A, class B, class C>
+using FusedResult = ResultOf<Operation::add, Value<ResultOf<Operation::multiply, A, B>>, C>;
+
 }  // namespace detail
 
 /// The magnitude. The most negative integer stays as it is.
@@ -39,38 +48,14 @@ auto abs(X&& x) {
   return detail::apply<detail::ResultOf<detail::Operation::negate, X>>(detail::absolute, std::forward<X>(x));
 }
 
-/// `a * b + c`, rounded once.
-template <class A, class B, class C>
-  requires DeviceOperands<A, B, C>
-auto fma(A&& a, B&& b, C&& c) {
-  using Product = Value<detail::ResultOf<detail::Operation::multiply, A, B>>;
-  return detail::apply<detail::ResultOf<detail::Operation::add, Product, C>>(
-      detail::fused_multiply_add, std::forward<A>(a), std::forward<B>(b), std::forward<C>(c));
-}
-
+/// `fma(a, b, c)` is `a * b + c`, rounded once.
+PTXX_DETAIL_FUNCTION_3(fma, (detail::apply<detail::FusedResult<A, B, C>>), detail::fused_multiply_add)
 /// The upper half of the double-width product of two integers.
-template <class A, class B>
-  requires DeviceOperands<A, B>
-auto mul_hi(A&& a, B&& b) {
-  return detail::apply<detail::ResultOf<detail::Operation::remainder, A, B>>(detail::high_product, std::forward<A>(a),
-                                                                             std::forward<B>(b));
-}
-
-/// The smaller, or NaN if either is NaN. `-0.0` is smaller than `+0.0`.
-template <class A, class B>
-  requires DeviceOperands<A, B>
-auto fminimum(A&& a, B&& b) {
-  return detail::apply<detail::ResultOf<detail::Operation::min, A, B>>(detail::smaller_or_nan, std::forward<A>(a),
-                                                                       std::forward<B>(b));
-}
-
+PTXX_DETAIL_FUNCTION_2(mul_hi, detail::apply_like<detail::Operation::remainder>, detail::high_product)
+/// The smaller of two numbers, or NaN if either is NaN. `-0.0` is smaller than `+0.0`.
+PTXX_DETAIL_FUNCTION_2(fminimum, detail::apply_like<detail::Operation::min>, detail::smaller_or_nan)
 /// The larger, or NaN if either is NaN.
-template <class A, class B>
-  requires DeviceOperands<A, B>
-auto fmaximum(A&& a, B&& b) {
-  return detail::apply<detail::ResultOf<detail::Operation::max, A, B>>(detail::larger_or_nan, std::forward<A>(a),
-                                                                       std::forward<B>(b));
-}
+PTXX_DETAIL_FUNCTION_2(fmaximum, detail::apply_like<detail::Operation::max>, detail::larger_or_nan)
 
 namespace detail {
 
@@ -108,13 +93,8 @@ auto bit_reverse(X&& x) {
   return detail::apply<ValueType<X>>(detail::reversed_bits, std::forward<X>(x));
 }
 
-/// Four of the eight bytes of `high:low`. Each hexadecimal digit of the selector numbers one; adding 8 to a digit
-/// gives that byte's sign bit, repeated.
-template <class Low, class High, class Selector>
-  requires DeviceOperands<Low, High, Selector>
-auto byte_permute(Low&& low, High&& high, Selector&& selector) {
-  return detail::apply<u32>(detail::permuted_bytes, std::forward<Low>(low), std::forward<High>(high),
-                            std::forward<Selector>(selector));
-}
+/// `byte_permute(low, high, selector)` gives four of the eight bytes of `high:low`. Each of the selector's four lowest
+/// hexadecimal digits numbers one; adding 8 to a digit gives that byte's sign bit, repeated.
+PTXX_DETAIL_FUNCTION_3(byte_permute, detail::apply<u32>, detail::permuted_bytes)
 
 }  // namespace ptxx

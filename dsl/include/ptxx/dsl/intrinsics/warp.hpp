@@ -31,9 +31,16 @@ Handle redux(Operation operation, Handle value, Handle lanes, Location where);
                                Location where = Location::current()) {                                               \
     return {detail::Adopt{},                                                                                         \
             detail::shuffled(detail::Shuffle::mode, detail::evaluate(std::forward<X>(x)), operand, options, where)}; \
+  }                                                                                                                  \
+  template <DevicePointer P>                                                                                         \
+  typename P::pointer_type function(const P& pointer, const Value<u32>& operand, const ShuffleOptions& options = {}, \
+                                    Location where = Location::current()) {                                          \
+    auto address = pointer.address();                                                                                \
+    address.value = detail::shuffled(detail::Shuffle::mode, address.value, operand, options, where);                 \
+    return {detail::Adopt{}, address};                                                                               \
   }
 
-/// `x`, of any type, as the given lane has it.
+/// `x`, a pointer or a value of any type, as the given lane has it.
 PTXX_SHUFFLE(shuffle, index)
 /// `x` from that many lanes below. A lane with no such neighbour keeps its own.
 PTXX_SHUFFLE(shuffle_up, up)

@@ -8,13 +8,8 @@
   auto name(X&& x) {                                                                                      \
     return detail::maths::apply_to_floats(detail::maths::Unary{detail::maths::body}, std::forward<X>(x)); \
   }
-#define PTXX_BINARY(name, body)                                                                           \
-  template <class X, class Y>                                                                             \
-    requires DeviceOperands<X, Y>                                                                         \
-  auto name(X&& x, Y&& y) {                                                                               \
-    return detail::maths::apply_to_floats(detail::maths::Binary{detail::maths::body}, std::forward<X>(x), \
-                                          std::forward<Y>(y));                                            \
-  }
+#define PTXX_BINARY(name, body) \
+  PTXX_DETAIL_FUNCTION_2(name, detail::maths::apply_to_floats, detail::maths::Binary{detail::maths::body})
 
 namespace ptxx {
 

@@ -4,6 +4,17 @@
 #include <ptxx/dsl/maths/bodies.hpp>
 
 namespace ptxx {
+namespace detail::maths {
+
+template <class X, class N>
+auto rescaled(X&& x, N&& exponent) {
+  constexpr OperandType type = type_of<N>;
+  static_assert(type.category == Category::dynamic || (type.category == Category::scalar && !is_float(type.scalar)),
+                "ptxx: the exponent of ldexp and scalbn must be an integer; write convert<i32>(n), or use exp2");
+  return detail::apply<FloatOf<X>>(times_power_of_two, std::forward<X>(x), std::forward<N>(exponent));
+}
+
+}  // namespace detail::maths
 
 /// Whether it is a NaN.
 template <DeviceOperand X>
@@ -47,38 +58,14 @@ auto fabs(X&& x) {
   return detail::maths::apply_to_floats(detail::maths::magnitude, std::forward<X>(x));
 }
 
-/// The magnitude of `x` with the sign of `y`.
-template <class X, class Y>
-  requires DeviceOperands<X, Y>
-auto copysign(X&& x, Y&& y) {
-  return detail::maths::apply_to_floats(detail::maths::with_sign_of, std::forward<X>(x), std::forward<Y>(y));
-}
-
-/// The neighbour of `from` in the direction of `toward`, or `toward` if they are equal.
-template <class X, class Y>
-  requires DeviceOperands<X, Y>
-auto nextafter(X&& from, Y&& toward) {
-  return detail::maths::apply_to_floats(detail::maths::next_after, std::forward<X>(from), std::forward<Y>(toward));
-}
-
-/// `x` times 2 to an integer power, rounded once.
-template <class X, class N>
-  requires DeviceOperands<X, N>
-auto ldexp(X&& x, N&& exponent) {
-  constexpr detail::OperandType type = detail::type_of<N>;
-  static_assert(type.category == detail::Category::dynamic ||
-                    (type.category == detail::Category::scalar && !is_float(type.scalar)),
-                "ptxx: the exponent of ldexp and scalbn must be an integer; write convert<i32>(n), or use exp2");
-  return detail::apply<detail::maths::FloatOf<X>>(detail::maths::times_power_of_two, std::forward<X>(x),
-                                                  std::forward<N>(exponent));
-}
-
+/// `copysign(x, y)` is the magnitude of `x` with the sign of `y`.
+PTXX_DETAIL_FUNCTION_2(copysign, detail::maths::apply_to_floats, detail::maths::with_sign_of)
+/// `nextafter(from, toward)` is the neighbour of `from` in that direction, or `toward` if they are equal.
+PTXX_DETAIL_FUNCTION_2(nextafter, detail::maths::apply_to_floats, detail::maths::next_after)
+/// `ldexp(x, exponent)` is `x` times 2 to an integer power, rounded once.
+PTXX_DETAIL_FUNCTION_2(ldexp, detail::maths::rescaled)
 /// The same as `ldexp`.
-template <class X, class N>
-  requires DeviceOperands<X, N>
-auto scalbn(X&& x, N&& exponent) {
-  return ptxx::ldexp(std::forward<X>(x), std::forward<N>(exponent));
-}
+PTXX_DETAIL_FUNCTION_2(scalbn, detail::maths::rescaled)
 
 /// What `frexp` gives.
 template <class T>
@@ -110,12 +97,8 @@ FractionAndWhole<detail::maths::FloatOf<X>> modf(X&& x) {
   return {{detail::Adopt{}, detail::maths::Unary{detail::maths::fractional_part}(value)},
           {detail::Adopt{}, detail::maths::Unary{detail::maths::trunc}(value)}};
 }
-/// `a + t * (b - a)`, as `std::lerp`: exact at both ends, and monotonic in `t`.
-template <class A, class B, class T>
-  requires DeviceOperands<A, B, T>
-auto lerp(A&& a, B&& b, T&& t) {
-  return detail::maths::apply_to_floats(detail::maths::interpolated, std::forward<A>(a), std::forward<B>(b),
-                                        std::forward<T>(t));
-}
+
+/// `lerp(a, b, t)` is `a + t * (b - a)`, as `std::lerp`: exact at both ends, and monotonic in `t`.
+PTXX_DETAIL_FUNCTION_3(lerp, detail::maths::apply_to_floats, detail::maths::interpolated)
 
 }  // namespace ptxx

@@ -41,6 +41,12 @@ Address member_address(const Address& address, std::size_t index);
 Address member_address(const Address& address, u32 offset, Layout member);
 // What a pointer in a struct points to.
 Address global_address(Handle generic, Layout element);
+// A null pointer of the same type, which must be in global memory.
+Address null_like(Address address, Location where);
+// The type of a pointer that is one of these two. Its value is that of the first.
+Address either_address(const Address& first, const Address& second, Location where);
+// Assigns a pointer variable, and gives the pointer that it then holds.
+Address write_pointer(const Address& variable, const Address& pointer, Location where);
 // Throws unless the address can have this type.
 void check_pointer(const Address& address, Space space, Layout element, bool writable, Location where);
 

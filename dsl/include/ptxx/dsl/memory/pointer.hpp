@@ -1,126 +1,20 @@
-// Pointers, and the references to elements that they give.
+// Pointers.
 #pragma once
 
-#include <ptxx/dsl/memory/address.hpp>
-#include <ptxx/dsl/values/assignment.hpp>
+#include <ptxx/dsl/memory/reference.hpp>
 
 namespace ptxx {
-
-template <Space Where, class T>
-class Pointer;
-
 namespace detail {
 
 template <class X>
-constexpr bool check_index() {
-  constexpr OperandType type = type_of<X>;
-  static_assert(type.category == Category::dynamic || (type.category == Category::scalar && !is_float(type.scalar)),
-                "ptxx: an index must be an integer; write convert<T>(x)");
+concept TemporaryIndex = DeviceOperand<X> && form_of<X> == Form::temporary && check_index<X>();
+
+template <Space Where>
+constexpr bool check_nullable() {
+  static_assert(Where == Space::global || Where == Space::any,
+                "ptxx: only a Global can be null, since zero is an address in every other space");
   return true;
 }
-
-// An index that is evaluated at once. Converting to it learns the line.
-struct Index {
-  Handle value;
-  Location where;
-
-  template <ScalarType X>
-  Index(X index, Location line = Location::current()) : value(evaluate(index)), where(line) {
-    static_assert(check_index<X>());
-  }
-
-  template <Operand X>
-    requires ByReference<X>
-  Index(X&& index, Location line = Location::current()) : value(evaluate(std::forward<X>(index))), where(line) {
-    static_assert(check_index<X>());
-  }
-};
-
-// The node and the place of an element in memory.
-template <class IndexNode>
-struct InMemory {
-  static constexpr bool needs_guard = true;
-  Address base;
-  IndexNode index;
-  Location where;
-  u32 named_at = current_position();
-
-  [[nodiscard]] Address address() const { return advance(base, index.evaluate()); }
-  [[nodiscard]] Handle evaluate() const { return load_from(address(), base.element, base.element.alignment(), where); }
-  [[nodiscard]] u32 position() const { return named_at; }
-  void write(Handle value, Location line) const {
-    const Location known = line.line != 0 ? line : where;
-    store_to(address(), coerced(value, base.element, known), base.element.alignment(), known);
-  }
-};
-
-// What `p[i]` and `*p` give.
-template <Space Where, class T, class IndexNode = Handle>
-class [[nodiscard]] Reference : public DeviceObject, public Temporary {
- public:
-  using value_type = std::remove_const_t<T>;
-  using binds_as = value_type;
-  static constexpr OperandType operand_type = plain_type_of<value_type>();
-
-  explicit Reference(const InMemory<IndexNode>& node) : node_(node) {}
-  Reference(const Reference& named) : Temporary(named), node_(named.node_) {
-    static_assert(check_not_named<Reference&>());
-  }
-
-  [[nodiscard]] InMemory<IndexNode> held() const { return node_; }
-  [[nodiscard]] InMemory<Handle> place() const {
-    static_assert(!std::is_const_v<T> && Where != Space::constant, "ptxx: this memory is read-only; drop the const");
-    return {node_.address(), evaluate(0), node_.where};
-  }
-
-  void operator=(Stored<value_type> right) && { place().write(right.value, right.where); }
-  // NOLINTNEXTLINE(performance-noexcept-move-constructor): it traces a store, which may be refused
-  void operator=(Reference&& other) && { std::move(*this) = Stored<value_type>{std::move(other), node_.where}; }
-  void operator=(const Reference& /*named*/) && { static_assert(check_not_named<Reference&>()); }
-  template <class X>
-  void operator=(X&& /*right*/) & {
-    static_assert(check_not_named<std::conditional_t<true, Reference&, X>>());
-  }
-
-  Pointer<Where, T> operator&() && { return {Adopt{}, node_.address()}; }
-
-  /// A member of a struct, as in `points[i][&Point::x]`. Only that member is read or written.
-  template <class Member, class Class>
-    requires HasMembersOf<value_type, Class>
-  auto operator[](Member Class::* member) && {
-    return std::move(*this).template part<Normal<Member>>(offset_of<value_type>(member));
-  }
-
-  /// An element of an array.
-  auto operator[](Index index) &&
-      requires(is_indexable<value_type> && !std::same_as<T, Dynamic>) {
-        return (&std::move(*this)).template as<MemberType<value_type>>()[index];
-      }
-
-      /// A member of an `AnyPointer`'s element.
-      auto operator[](std::size_t index) &&
-        requires std::same_as<T, Dynamic>
-  {
-    return *(&std::move(*this)).member(index);
-  }
-
-  template <class Member>
-  [[nodiscard]] auto part(u32 offset) && {
-    using Part = Reference<Where, std::conditional_t<std::is_const_v<T>, const Member, Member>>;
-    return Part{{member_address(node_.address(), offset, layout_of<Member>()), evaluate(0), node_.where}};
-  }
-
-  // `auto [a, b] = p[i]` loads the element once.
-  template <std::size_t Number>
-  [[nodiscard]] auto get() && {
-    if constexpr (Number == 0) { bound_ = node_.evaluate(); }
-    return Value<value_type>{Adopt{}, bound_}.template get<Number>();
-  }
-
- private:
-  InMemory<IndexNode> node_;
-  Handle bound_;
-};
 
 // Indexing and arithmetic, for a pointer or a pointer variable: anything with `address()`.
 template <class Self, Space Where, class T>
@@ -129,18 +23,31 @@ class PointerOperations {
   using element_type = T;
   using pointer_type = Pointer<Where, T>;
 
-  Reference<Where, T> operator[](Index index) const { return Reference<Where, T>{{own(), index.value, index.where}}; }
+  // A template, so that it loses to the next one.
+  template <class = void>
+  Reference<Where, T> operator[](Index index) const& {
+    return at<false>(index.value, index.where);
+  }
+  Reference<Where, T, true> operator[](CalledIndex index) const& { return at<true>(index.value, index.where); }
+  Reference<Where, T, true> operator[](Index index) const&& { return at<true>(index.value, index.where); }
 
   // An index that reads memory stays a tree, so that a guard covers both loads.
-  template <DeviceOperand X>
-    requires(form_of<X> == Form::temporary)
-  auto operator[](X&& index) const {
-    static_assert(check_index<X>());
-    const auto node = hold(std::forward<X>(index));
-    return Reference<Where, T, std::remove_const_t<decltype(node)>>{{own(), node, {}}};
+  template <TemporaryIndex X>
+  auto operator[](X&& index) const& {
+    return at<comes_from_call<X>>(hold(std::forward<X>(index)), {});
+  }
+  template <TemporaryIndex X>
+  auto operator[](X&& index) const&& {
+    return at<true>(hold(std::forward<X>(index)), {});
   }
 
-  Reference<Where, T> operator*() const { return (*this)[Index{0, {}}]; }
+  Reference<Where, T> operator*() const& { return at<false>(evaluate(0), {}); }
+  Reference<Where, T, true> operator*() const&& { return at<true>(evaluate(0), {}); }
+
+  template <std::same_as<bool> Host>
+  explicit operator Host() const {
+    return static_cast<Host>(DeviceObject{});
+  }
 
   friend pointer_type operator+(const Self& pointer, Index count) { return moved(pointer, count, false); }
   friend pointer_type operator+(Index count, const Self& pointer) { return moved(pointer, count, false); }
@@ -149,16 +56,17 @@ class PointerOperations {
  private:
   [[nodiscard]] Address own() const { return static_cast<const Self&>(*this).address(); }
 
+  template <bool FromCall, class IndexNode>
+  [[nodiscard]] Reference<Where, T, FromCall, IndexNode> at(const IndexNode& index, Location where) const {
+    return Reference<Where, T, FromCall, IndexNode>{{own(), index, where}};
+  }
+
   static pointer_type moved(const Self& pointer, const Index& count, bool backwards) {
     return {Adopt{}, advance(pointer.address(), noted(count.value, count.where), backwards)};
   }
 };
 
 }  // namespace detail
-
-/// A `Pointer` or a `Var` of one.
-template <class P>
-concept DevicePointer = requires { typename std::remove_cvref_t<P>::pointer_type; };
 
 /// The type that a pointer points to, without `const`.
 template <DevicePointer P>
@@ -175,6 +83,14 @@ class Pointer : public detail::PointerOperations<Pointer<Where, T>, Where, T> {
   Pointer(const Pointer&) = default;
   Pointer(detail::Adopt /*tag*/, const detail::Address& address) : address_(address) {
     address_.read_only = address_.read_only || std::is_const_v<T>;
+  }
+
+  /// A null pointer to global memory.
+  template <std::same_as<std::nullptr_t> Null>
+    requires(!dynamic)
+  Pointer(Null /*null*/, Location where = Location::current())
+      : Pointer(detail::Adopt{}, detail::null_like({{}, layout_of<T>()}, where)) {
+    static_assert(detail::check_nullable<Where>());
   }
 
   /// Adds `const`, reads a pointer variable, or converts to or from `AnyPointer`, which tracing checks.
@@ -278,15 +194,18 @@ namespace detail {
 template <Element T>
 struct Surface<T*> : std::type_identity<Global<T>> {};
 
+template <class T, class... Ps>
+using FromPointers = Computed<T, made_from<Ps...>(plain_type_of<T>())>;
+
 template <DevicePointer A, DevicePointer B>
-Computed<i64> operator-(const A& a, const B& b) {
-  return Computed<i64>{distance(b.address(), a.address())};
+auto operator-(A&& a, B&& b) {
+  return FromPointers<i64, A, B>{distance(b.address(), a.address())};
 }
 
-#define PTXX_POINTER_COMPARISON(function, which)                                \
-  template <DevicePointer A, DevicePointer B>                                   \
-  Computed<bool> function(const A& a, const B& b) {                             \
-    return Computed<bool>{compare(Operation::which, a.address(), b.address())}; \
+#define PTXX_POINTER_COMPARISON(function, which)                                          \
+  template <DevicePointer A, DevicePointer B>                                             \
+  auto function(A&& a, B&& b) {                                                           \
+    return FromPointers<bool, A, B>{compare(Operation::which, a.address(), b.address())}; \
   }
 
 PTXX_POINTER_COMPARISON(operator==, equal)
@@ -298,16 +217,26 @@ PTXX_POINTER_COMPARISON(operator>=, greater_equal)
 
 #undef PTXX_POINTER_COMPARISON
 
-// Only a global pointer can be null. In any other space, zero is the address of the first array.
 template <DevicePointer P>
-Computed<bool> operator!=(const P& pointer, std::nullptr_t) {
-  const Address address = pointer.address();
-  return Computed<bool>{address.space == Space::global ? truth_of(address.value) : evaluate(true)};
+auto operator!(P&& pointer) {
+  return FromPointers<bool, P>{logical_not(tested(pointer))};
 }
 
 template <DevicePointer P>
-Computed<bool> operator==(const P& pointer, std::nullptr_t) {
-  return Computed<bool>{logical_not(pointer != nullptr)};
+auto operator==(P&& pointer, std::nullptr_t) {
+  return !std::forward<P>(pointer);
+}
+template <DevicePointer P>
+auto operator==(std::nullptr_t, P&& pointer) {
+  return !std::forward<P>(pointer);
+}
+template <DevicePointer P>
+auto operator!=(P&& pointer, std::nullptr_t) {
+  return FromPointers<bool, P>{tested(pointer)};
+}
+template <DevicePointer P>
+auto operator!=(std::nullptr_t, P&& pointer) {
+  return FromPointers<bool, P>{tested(pointer)};
 }
 
 }  // namespace detail

@@ -5,31 +5,56 @@
 #include <ptxx/dsl/values/var.hpp>
 
 namespace ptxx {
+namespace detail {
 
-/// A pointer variable. It keeps the space, element type and hints of its initial value.
+// As `Stored`, for a pointer. It has no address if it is null.
+template <Space Where, class T>
+struct StoredPointer {
+  std::optional<Address> address;
+  Location where;
+
+  template <std::convertible_to<Pointer<Where, T>> X>
+    requires(!std::is_null_pointer_v<X>)
+  StoredPointer(X&& pointer, Location line = Location::current())
+      : address(Pointer<Where, T>(std::forward<X>(pointer), line).address()), where(line) {}
+
+  StoredPointer(std::nullptr_t, Location line = Location::current()) : where(line) {
+    static_assert(check_nullable<Where>());
+  }
+};
+
+}  // namespace detail
+
+/// A pointer variable. It keeps the space, element type and hints of its initial value. Assignments give the new value.
 template <Space Where, class T>
 class Var<Pointer<Where, T>> : public detail::PointerOperations<Var<Pointer<Where, T>>, Where, T> {
- public:
-  Var(const Pointer<Where, T>& initial, Location where = Location::current()) : variable_(initial.address()) {
-    variable_.value = detail::declare_variable(variable_.value, where);
-  }
-  Var(const Var& other, Location where = Location::current()) : Var(Pointer<Where, T>{other, where}, where) {}
+  using Plain = Pointer<Where, T>;
 
-  Var& operator=(const Var& other) { return assign(other, {}); }
-  template <DevicePointer P>
-  Var& operator=(const P& other) {
-    return assign(other, {});
+ public:
+  /// Starts as null.
+  Var(Location where = Location::current()) : Var(nullptr, where) {}
+  template <std::convertible_to<Plain> X>
+    requires(!std::same_as<std::remove_cvref_t<X>, Var>)
+  Var(X&& initial, Location where = Location::current())
+      : variable_(declared(Plain(std::forward<X>(initial), where).address(), where)) {}
+  Var(const Var& other, Location where = Location::current()) : variable_(declared(other.address(), where)) {}
+
+  Plain operator=(const detail::StoredPointer<Where, T>& right) {
+    return assign(right.address ? *right.address : detail::null_like(variable_, right.where), right.where);
   }
-  template <DeviceOperand X>
-  Var& operator=(X&& member) {
-    return assign(Pointer<Where, T>{std::forward<X>(member), {}}, {});
+  template <std::same_as<Var> Same>
+  Plain operator=(const Same& other) {
+    return assign(other.address(), {});
   }
-  Var& operator+=(detail::Index count) { return assign(*this + count, count.where); }
-  Var& operator-=(detail::Index count) { return assign(*this - count, count.where); }
-  Var& operator++() { return *this += detail::Index{1, {}}; }
-  Var& operator--() { return *this -= detail::Index{1, {}}; }
-  Pointer<Where, T> operator++(int) { return stepped(1); }
-  Pointer<Where, T> operator--(int) { return stepped(-1); }
+  // As in `Var<T>`, this suppresses the ordinary copy assignment.
+  Var& operator=(const volatile Var&) = delete;
+
+  Plain operator+=(detail::Index count) { return assign((*this + count).address(), count.where); }
+  Plain operator-=(detail::Index count) { return assign((*this - count).address(), count.where); }
+  Plain operator++() { return *this += detail::Index{1, {}}; }
+  Plain operator--() { return *this -= detail::Index{1, {}}; }
+  Plain operator++(int) { return stepped(1); }
+  Plain operator--(int) { return stepped(-1); }
 
   [[nodiscard]] detail::Address address() const {
     detail::Address now = variable_;
@@ -37,18 +62,31 @@ class Var<Pointer<Where, T>> : public detail::PointerOperations<Var<Pointer<Wher
     return now;
   }
 
+  /// As those of `Pointer`, for the present value.
+  template <Element U>
+  [[nodiscard]] auto as() const {
+    return now().template as<U>();
+  }
+  template <class Hint>
+  [[nodiscard]] Plain with(Hint hint) const {
+    return now().with(hint);
+  }
+  [[nodiscard]] auto bits() const { return now().bits(); }
+
  private:
-  Var& assign(const Pointer<Where, T>& pointer, Location where) {
-    detail::check_pointer(pointer.address(), variable_.space, variable_.element, !variable_.read_only, where);
-    if (variable_.never_written && !pointer.address().never_written) {
-      throw_trace_error("this Var was declared from a never_written pointer, and may be given only those", where);
-    }
-    detail::write_variable(variable_.value, pointer.address().value, where);
-    return *this;
+  static detail::Address declared(detail::Address initial, Location where) {
+    initial.value = detail::declare_variable(initial.value, where);
+    return initial;
   }
 
-  Pointer<Where, T> stepped(int step) {
-    const Pointer<Where, T> before{detail::Adopt{}, address()};
+  [[nodiscard]] Plain now() const { return {detail::Adopt{}, address()}; }
+
+  Plain assign(const detail::Address& pointer, Location where) {
+    return {detail::Adopt{}, detail::write_pointer(variable_, pointer, where)};
+  }
+
+  Plain stepped(int step) {
+    const Plain before = now();
     *this += detail::Index{step, {}};
     return before;
   }

@@ -131,6 +131,7 @@ struct Describe<T*> {
 
 template <Element T, std::size_t Count>
 struct Describe<std::array<T, Count>> {
+  static constexpr bool is_reflected = true;
   static Layout layout() { return Layout::array(layout_of<T>(), Count); }
 };
 
@@ -184,6 +185,8 @@ template <detail::Composite T>
 struct Describe<T> {
   // Whether a host value may stand in an expression. A closure must not, since it is an alternative to one.
   static constexpr bool is_constant = std::is_aggregate_v<T> || detail::is_tuple<T>;
+  // Whether its members may be looked for, which a user's specialisation rules out.
+  static constexpr bool is_reflected = true;
   static Layout layout() { return detail::reflected_layout(detail::Reflected<T>{}); }
 };
 

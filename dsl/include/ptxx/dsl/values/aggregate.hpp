@@ -4,6 +4,15 @@
 #include <ptxx/dsl/values/expression.hpp>
 
 namespace ptxx {
+namespace detail {
+
+template <class T, std::size_t... Index, class... Xs>
+Handle assembled(std::index_sequence<Index...> /*numbers*/, Xs&&... members) {
+  const std::array<Handle, sizeof...(Xs)> values{value_to_store<MemberType<T, Index>>(std::forward<Xs>(members))...};
+  return from_members(layout_of<T>(), values);
+}
+
+}  // namespace detail
 
 /// A struct, tuple or array from its members, each converted as a store would. `Value<T>{a, b}` and `p[i] = {a, b}`
 /// do the same.
@@ -52,5 +61,5 @@ template <ptxx::detail::Bindable X>
 struct std::tuple_size<X> : std::integral_constant<std::size_t, ptxx::detail::Members<typename X::binds_as>::count> {};
 
 template <std::size_t Index, ptxx::detail::Bindable X>
-struct std::tuple_element<Index, X> : std::type_identity<decltype(std::declval<X>().template get<Index>())> {};
+struct std::tuple_element<Index, X> : std::remove_reference<decltype(std::declval<X>().template get<Index>())> {};
 // NOLINTEND(cert-dcl58-cpp)

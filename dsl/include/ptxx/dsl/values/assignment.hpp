@@ -3,28 +3,10 @@
 
 #include <ptxx/dsl/values/expression.hpp>
 
-namespace ptxx::detail {
+namespace ptxx {
+namespace detail {
 
-// An operator cannot have a default argument, so its right side converts to this, which learns the line.
-template <class T>
-struct Stored {
-  Handle value;
-  Location where;
-
-  template <ScalarType X>
-  Stored(X number, Location line = Location::current()) : value(value_to_store<T>(number)), where(line) {}
-
-  template <SourceFor<T> X>
-    requires ByReference<X>
-  Stored(X&& operand, Location line = Location::current())
-      : value(value_to_store<T>(std::forward<X>(operand))), where(line) {}
-
-  template <class... Xs>
-    requires MembersFor<T, Xs...>
-  Stored(Xs&&... members) : value(assembled<T>(std::index_sequence_for<Xs...>{}, std::forward<Xs>(members)...)) {}
-};
-
-// The same for the right side of `op=`.
+// As `Stored`, for the right side of `op=`.
 template <class T, Operation Which>
 struct Update {
   Handle value;
@@ -55,41 +37,46 @@ constexpr bool check_not_const() {
   return true;
 }
 
-// Returns the value from before. A target's `place()` has `evaluate()` and `write(value, where)`, with any index
-// already evaluated.
+// A target's `place()` has `evaluate()` and `write(value, where)`, with any index already evaluated.
 template <class Target>
-Value<ValueType<Target>> update_place(Operation operation, Target&& target, Handle value, Location where) {
-  static_assert(form_of<Target> != Form::value, "ptxx: a Value cannot be assigned; declare it as Var");
-  Handle before;
-  if constexpr (form_of<Target> != Form::value) {
-    static_assert(check_not_const<Target>() && check_not_named<Target>());
-    const auto place = target.place();
-    before = place.evaluate();
-    place.write(updated(operation, before, value, where), where);
-  }
-  return {Adopt{}, before};
+auto place_of(Target& target) {
+  static_assert(check_not_const<Target>());
+  return target.place();
 }
 
-template <class Target>
-using UpdateResult = std::conditional_t<form_of<Target> == Form::variable, Target, void>;
+struct Change {
+  Handle before;
+  Handle after;
+};
 
-#define PTXX_UPDATE(function, which)                                                                  \
-  template <DeviceOperand Target>                                                                     \
-  UpdateResult<Target> function(Target&& target, Update<ValueType<Target>, Operation::which> right) { \
-    update_place(Operation::which, std::forward<Target>(target), right.value, right.where);           \
-    return static_cast<UpdateResult<Target>>(target);                                                 \
+template <class Target>
+Change update_place(Operation operation, Target&& target, Handle value, Location where) {
+  static_assert(form_of<Target> != Form::value, "ptxx: a Value cannot be assigned; declare it as Var");
+  Change change;
+  if constexpr (form_of<Target> != Form::value) {
+    static_assert(check_not_named<Target>());
+    const auto place = place_of(target);
+    change.before = place.evaluate();
+    change.after = place.write(updated(operation, change.before, value, where), where);
   }
-#define PTXX_STEP(function, which)                                                        \
-  template <DeviceOperand Target>                                                         \
-  UpdateResult<Target> function(Target&& target) {                                        \
-    update_place(Operation::which, std::forward<Target>(target), evaluate(1), {});        \
-    return static_cast<UpdateResult<Target>>(target);                                     \
-  }                                                                                       \
-  template <DeviceOperand Target>                                                         \
-  Value<ValueType<Target>> function(Target&& target, int) {                               \
-    return update_place(Operation::which, std::forward<Target>(target), evaluate(1), {}); \
+  return change;
+}
+
+// An assignment gives a `Value`, which tells `&&` and `||` that something has happened to make it.
+#define PTXX_UPDATE(function, which)                                                                                \
+  template <DeviceOperand Target>                                                                                   \
+  Value<ValueType<Target>> function(Target&& target, Update<ValueType<Target>, Operation::which> right) {           \
+    return {Adopt{}, update_place(Operation::which, std::forward<Target>(target), right.value, right.where).after}; \
   }
-// NOLINTBEGIN(bugprone-use-after-move): forwarding only tells a named target from a temporary
+#define PTXX_STEP(function, which)                                                                          \
+  template <DeviceOperand Target>                                                                           \
+  Value<ValueType<Target>> function(Target&& target) {                                                      \
+    return {Adopt{}, update_place(Operation::which, std::forward<Target>(target), evaluate(1), {}).after};  \
+  }                                                                                                         \
+  template <DeviceOperand Target>                                                                           \
+  Value<ValueType<Target>> function(Target&& target, int) {                                                 \
+    return {Adopt{}, update_place(Operation::which, std::forward<Target>(target), evaluate(1), {}).before}; \
+  }
 PTXX_UPDATE(operator+=, add)
 PTXX_UPDATE(operator-=, subtract)
 PTXX_UPDATE(operator*=, multiply)
@@ -102,8 +89,27 @@ PTXX_UPDATE(operator<<=, shift_left)
 PTXX_UPDATE(operator>>=, shift_right)
 PTXX_STEP(operator++, add)
 PTXX_STEP(operator--, subtract)
-// NOLINTEND(bugprone-use-after-move)
 #undef PTXX_UPDATE
 #undef PTXX_STEP
 
-}  // namespace ptxx::detail
+template <class X>
+concept Assignable = DeviceOperand<X> && requires(X& target) { target.place(); };
+
+template <Assignable A, Assignable B>
+void swap(A&& a, B&& b, Location where = Location::current()) {
+  static_assert(check_not_named<A>() && check_not_named<B>());
+  static_assert(check_store<ValueType<A>, B>() && check_store<ValueType<B>, A>());
+  const AtLine at{where};
+  const auto first = place_of(a);
+  const auto second = place_of(b);
+  const Handle held = first.evaluate();
+  first.write(second.evaluate(), where);
+  second.write(held, where);
+}
+
+}  // namespace detail
+
+/// `swap(a, b)` exchanges two variables, parts of variables or elements in memory.
+using detail::swap;
+
+}  // namespace ptxx

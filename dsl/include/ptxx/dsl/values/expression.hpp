@@ -59,15 +59,24 @@ struct Call<Function, std::index_sequence<Index...>, Nodes...> : Child<Index, No
   [[nodiscard]] u32 position() const { return latest({Child<Index, Nodes>::node.position()...}); }
 };
 
-// Built-in functions without effects return `Computed`, so a temporary `Value` is the result of some other function.
+// Whether making the operand may have traced an effect. Built-in functions without effects return `Computed`, so a
+// temporary `Value` is the result of an assignment or of some other function. A temporary pointer may be either.
 template <class X>
 inline constexpr bool comes_from_call =
-    type_of<X>.from_call || std::is_same_v<std::remove_cv_t<X>, Value<ValueType<X>>>;
+    !std::is_lvalue_reference_v<X> &&
+    (type_of<X>.from_call || std::is_same_v<std::remove_cv_t<X>, Value<ValueType<X>>>);
+
+template <DevicePointer P>
+inline constexpr bool comes_from_call<P> = !std::is_lvalue_reference_v<P>;
+
+constexpr OperandType called_if(bool from_call, OperandType type) {
+  type.from_call = from_call;
+  return type;
+}
 
 template <class... Xs>
 constexpr OperandType made_from(OperandType type) {
-  type.from_call = (comes_from_call<Xs> || ...);
-  return type;
+  return called_if((comes_from_call<Xs> || ...), type);
 }
 
 // The C++ type of a result. An aggregate's is that of its operand.

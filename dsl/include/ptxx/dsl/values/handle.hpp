@@ -55,7 +55,7 @@ struct Address;
 // Free functions stay in this namespace, where argument-dependent lookup cannot prefer them to the user's own.
 namespace plain {
 
-u32 current_position();
+u32 current_position(Location where = {});
 // Gives the line to the instructions that operators have traced since the last line was known.
 Handle noted(Handle value, Location where);
 
@@ -66,10 +66,11 @@ Handle host_value(Layout layout, const void* bytes);
 Handle zeroed(Layout layout);
 Handle member_of(Handle aggregate, std::size_t index);
 Handle member_at(Handle aggregate, u32 offset, Layout member);
-Handle from_members(Layout layout, std::span<const Handle> members);
+Handle from_members(Layout layout, std::span<const Handle> members, Location where = {});
 Handle tuple_from(std::span<const Handle> members);
 // A pointer to global memory as a struct holds it.
-Handle generic_address(const Address& address);
+Handle generic_address(const Address& address, Location where);
+Handle is_not_null(const Address& address);
 
 // The implicit conversion of a store or an initialisation.
 Handle coerced(Handle value, Layout to, Location where);
@@ -85,10 +86,23 @@ Handle updated(Operation operation, Handle target, Handle value, Location where)
 // A variable is a handle whose leaves are assigned.
 Handle declare_variable(Handle initial, Location where);
 Handle read_variable(Handle variable);
-void write_variable(Handle variable, Handle value, Location where);
+// Gives the value as it was stored.
+Handle write_variable(Handle variable, Handle value, Location where);
+// Room for a `Var`, which lasts as long as the trace.
+inline constexpr std::size_t variable_bytes = 32;
+void* room_for_variable();
 
 }  // namespace plain
 
 using namespace plain;
+
+// Marks a constructor that takes a handle of the right type as it is.
+struct Adopt {};
+
+// A line, and how much had been traced when C++ reached it.
+struct Mark {
+  Location where;
+  u32 position = current_position(where);
+};
 
 }  // namespace ptxx::detail

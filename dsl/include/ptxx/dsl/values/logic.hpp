@@ -58,49 +58,70 @@ template <class X>
   requires(!Operand<X>)
 struct AlternativeResult<X> : std::invoke_result<X&> {};
 
+template <class X>
+concept OnDevice = DeviceOperand<X> || DevicePointer<X>;
+
+// The right side of `&&` or `||`, as a `bool`.
+template <class X>
+Handle right_side(X&& right) {
+  if constexpr (Testable<X>) {
+    return truth_of(tested(std::forward<X>(right)));
+  } else {
+    return truth_of(tested(right()));
+  }
+}
+
 // C++ evaluates the left side of `&&` and `||`, conversion included, before the right. So converting to this opens a
 // guard under which the whole right side is traced, the bodies of the functions that it calls too.
 template <bool RightRunsIf>
 struct LeftSide {
   Guard guard;
 
-  template <DeviceOperand X>
+  template <OnDevice X>
   LeftSide(X&& left, Location where = Location::current())
-      : guard(RightRunsIf ? evaluate(std::forward<X>(left)) : logical_not(evaluate(std::forward<X>(left))), where) {}
+      : guard(RightRunsIf ? tested(std::forward<X>(left)) : logical_not(tested(std::forward<X>(left))), where) {}
 
   template <class X>
   Computed<bool> finish(X&& right) {
-    const Handle result = truth_of(hold_alternative(std::forward<X>(right)).evaluate());
+    const Handle result = right_side(std::forward<X>(right));
     return Computed<bool>{guard.close(result, evaluate(!RightRunsIf))};
   }
 };
 
+// The result where a host condition on the left has settled it.
+Handle settled_by_host(bool result);
+
+// A host condition cannot convert to `LeftSide`, since the built-in operator would then match as well. So whatever the
+// right side does has been traced by now.
 template <bool RightRunsIf, class X>
 Computed<bool> after_host_side(bool left, X&& right) {
-  if constexpr (Operand<X>) {
+  if constexpr (Testable<X>) {
     static_assert(!comes_from_call<X>,
-                  "ptxx: after a host condition, a call has been traced before && or || can skip it; wrap the right "
-                  "side in [&] { return ...; }");
+                  "ptxx: after a host condition, a call or an assignment has been traced before && or || can skip it; "
+                  "write Value{condition} on the left, or wrap the right side in [&] { return ...; }");
   }
-  const auto node = hold_alternative(std::forward<X>(right));
-  return Computed<bool>{left == RightRunsIf ? truth_of(node.evaluate()) : evaluate(left)};
+  return Computed<bool>{left == RightRunsIf ? right_side(std::forward<X>(right)) : settled_by_host(left)};
 }
 
 template <class X>
 concept HostCondition = std::is_arithmetic_v<std::remove_cvref_t<X>>;
 
+template <class X>
+concept DeviceSide = OnDevice<X> || requires(X& function) {
+  { function() } -> OnDevice;
+};
+
 #define PTXX_LOGICAL(function, right_runs_if)                                          \
-  template <Alternative Right>                                                         \
-    requires(!HostCondition<Right>)                                                    \
+  template <class Right>                                                               \
+    requires(!HostCondition<Right> && (Alternative<Right> || DeviceSide<Right>))       \
   Computed<bool> function(LeftSide<right_runs_if>&& left, Right&& right) {             \
     return left.finish(std::forward<Right>(right));                                    \
   }                                                                                    \
-  template <DeviceOperand Left, HostCondition Right>                                   \
+  template <OnDevice Left, HostCondition Right>                                        \
   Computed<bool> function(Left&& left, Right right) {                                  \
     return LeftSide<right_runs_if>{std::forward<Left>(left), {}}.finish(right);        \
   }                                                                                    \
-  template <HostCondition Left, Alternative Right>                                     \
-    requires DeviceOperand<typename AlternativeResult<Right>::type>                    \
+  template <HostCondition Left, DeviceSide Right>                                      \
   Computed<bool> function(Left left, Right&& right) {                                  \
     return after_host_side<right_runs_if>(left != Left{}, std::forward<Right>(right)); \
   }
@@ -149,18 +170,17 @@ struct Choice {
 
 // Compilers evaluate arguments from one end or the other. The condition marks one end and a default argument the
 // other, so whatever the alternatives traced comes after the earlier mark.
-struct Mark {
-  Location where;
-  u32 position = current_position();
-};
-
+template <bool TakesTemporaries = false>
 struct MarkedCondition {
   Handle value;
   u32 position = current_position();
 
-  template <Operand X>
-    requires(form_of<X> != Form::temporary)
-  MarkedCondition(X&& condition) : value(evaluate(std::forward<X>(condition))) {}
+  template <ScalarType X>
+  MarkedCondition(X condition) : value(evaluate(condition)) {}
+
+  template <Testable X>
+    requires(ByReference<X> && (TakesTemporaries || form_of<X> != Form::temporary))
+  MarkedCondition(X&& condition) : value(tested(std::forward<X>(condition))) {}
 };
 
 // Throws if the alternatives, which end at `end`, traced something that must not run unless they are chosen.
@@ -202,9 +222,13 @@ Choice(Condition, IfTrue, IfFalse, Location) -> Choice<Condition, IfTrue, IfFals
 
 }  // namespace detail
 
+// Between a host condition and a lambda, no operand leads to these.
+using detail::operator&&;
+using detail::operator||;
+
 #define PTXX_SELECT(first_kind, first_type, second_kind, second_type)                                             \
   template <first_kind A, second_kind B>                                                                          \
-  auto select(detail::MarkedCondition condition, first_type if_true, second_type if_false,                        \
+  auto select(detail::MarkedCondition<> condition, first_type if_true, second_type if_false,                      \
               detail::Mark mark = {Location::current()}) {                                                        \
     return detail::make_choice<true>(condition.value, condition.position, std::forward<A>(if_true),               \
                                      std::forward<B>(if_false), mark);                                            \

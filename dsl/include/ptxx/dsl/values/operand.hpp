@@ -23,7 +23,15 @@ concept Operand = DeviceOperand<X> || HostOperand<std::remove_cvref_t<X>>;
 template <class... Xs>
 concept DeviceOperands = (DeviceOperand<Xs> || ...) && (Operand<Xs> && ...);
 
+/// A `Pointer` or a `Var` of one.
+template <class P>
+concept DevicePointer = requires { typename std::remove_cvref_t<P>::pointer_type; };
+
 namespace detail {
+
+// What may be a condition. A pointer holds unless it is null.
+template <class X>
+concept Testable = Operand<X> || DevicePointer<X>;
 
 // Host scalars are taken by value, since a lambda need not capture a `constexpr` local to copy it, but must to refer to
 // it. So each function that users give them to has an overload for them, and one for all else.
@@ -83,6 +91,15 @@ Handle evaluate(X&& operand) {
   return hold(std::forward<X>(operand)).evaluate();
 }
 
+template <Testable X>
+Handle tested(X&& condition) {
+  if constexpr (DevicePointer<X>) {
+    return is_not_null(condition.address());
+  } else {
+    return evaluate(std::forward<X>(condition));
+  }
+}
+
 }  // namespace plain
 
 }  // namespace detail
@@ -113,14 +130,14 @@ template <class X, class T>
 concept SourceFor = Operand<X> || PointerFor<std::remove_cvref_t<X>, T>;
 
 template <class T, SourceFor<T> X>
-Handle value_to_store(X&& source) {
+Handle value_to_store(X&& source, [[maybe_unused]] Location where = {}) {
   if constexpr (Operand<X>) {
     static_assert(check_store<T, X>());
     return evaluate(std::forward<X>(source));
   } else if constexpr (std::is_null_pointer_v<std::remove_cvref_t<X>>) {
     return zeroed(Scalar::u64);
   } else {
-    return generic_address(source.address());
+    return generic_address(source.address(), where);
   }
 }
 

@@ -1,25 +1,13 @@
 // Immutable device values.
 #pragma once
 
-#include <ptxx/dsl/values/operand.hpp>
+#include <ptxx/dsl/values/stored.hpp>
 
 #include <vector>
 
 namespace ptxx {
 
 namespace detail {
-
-// Marks a constructor that takes a handle of the right type as it is.
-struct Adopt {};
-
-template <class T, std::size_t Index>
-struct MemberTypeOf : std::type_identity<typename Members<T>::template Type<Index>> {};
-
-template <std::size_t Index>
-struct MemberTypeOf<Dynamic, Index> : std::type_identity<Dynamic> {};
-
-template <class T, std::size_t Index = 0>
-using MemberType = typename MemberTypeOf<T, Index>::type;
 
 template <class T>
 inline constexpr bool is_indexable = std::same_as<T, Dynamic>;
@@ -30,23 +18,12 @@ inline constexpr bool is_indexable<std::array<T, Count>> = true;
 template <class T, class X>
 Handle initial_value(X&& operand, Location where) {
   if constexpr (std::is_base_of_v<Temporary, std::remove_cvref_t<X>>) { check_not_stale(operand.made_at, where); }
-  const Handle value = value_to_store<T>(std::forward<X>(operand));
+  const Handle value = value_to_store<T>(std::forward<X>(operand), where);
   if constexpr (std::same_as<T, Dynamic>) {
     return noted(value, where);
   } else {
     return coerced(value, layout_of<T>(), where);
   }
-}
-
-// Whether these could be the members of a `T`, as in `Value<T>{a, b}`. One alone would be the whole.
-template <class T, class... Xs>
-concept MembersFor = sizeof...(Xs) > 1 && !(std::same_as<std::remove_cvref_t<Xs>, Location> || ...) &&
-                     !(std::same_as<std::remove_cvref_t<Xs>, Adopt> || ...) && Members<T>::count == sizeof...(Xs);
-
-template <class T, std::size_t... Index, class... Xs>
-Handle assembled(std::index_sequence<Index...> /*numbers*/, Xs&&... members) {
-  const std::array<Handle, sizeof...(Xs)> values{value_to_store<MemberType<T, Index>>(std::forward<Xs>(members))...};
-  return from_members(layout_of<T>(), values);
 }
 
 template <class T, class Class>
@@ -67,7 +44,8 @@ struct Surface;
 
 /// A value on the device that never changes. Copies name the same register.
 template <class T>
-class Value : public detail::Handle {
+class Value : public detail::WithBraces<detail::Handle, detail::noted, T> {
+  using Base = detail::WithBraces<detail::Handle, detail::noted, T>;
   static constexpr bool dynamic = std::same_as<T, Dynamic>;
   static_assert(dynamic || Element<T>, "ptxx: device values are scalars, or arrays, tuples and structs of them");
 
@@ -77,29 +55,29 @@ class Value : public detail::Handle {
   static constexpr detail::OperandType operand_type = detail::plain_type_of<T>();
 
   /// An `AnyValue` that names nothing yet.
-  Value() { static_assert(dynamic, "ptxx: a Value needs its value at once; declare a Var to assign later"); }
+  Value() : Base(detail::Adopt{}, {}) {
+    static_assert(dynamic, "ptxx: a Value needs its value at once; declare a Var to assign later");
+  }
   Value(const Value&) = default;
-  Value(detail::Adopt /*tag*/, Handle handle) : Handle(handle) {}
+  Value(detail::Adopt tag, detail::Handle handle) : Base(tag, handle) {}
+
+  /// A struct, tuple or array from its members.
+  using Base::Base;
 
   /// Evaluates the operand here and now.
   template <detail::SourceFor<T> X>
     requires(detail::ByReference<X> && !std::same_as<std::remove_cvref_t<X>, Value>)
   Value(X&& operand, Location where = Location::current())
-      : Handle(detail::initial_value<T>(std::forward<X>(operand), where)) {}
+      : Base(detail::Adopt{}, detail::initial_value<T>(std::forward<X>(operand), where)) {}
 
   template <ScalarType X>
-  Value(X number, Location where = Location::current()) : Handle(detail::initial_value<T>(number, where)) {}
-
-  /// A struct, tuple or array from its members.
-  template <class... Xs>
-    requires detail::MembersFor<T, Xs...>
-  Value(Xs&&... members)
-      : Handle(detail::assembled<T>(std::index_sequence_for<Xs...>{}, std::forward<Xs>(members)...)) {}
+  Value(X number, Location where = Location::current())
+      : Base(detail::Adopt{}, detail::initial_value<T>(number, where)) {}
 
   /// Makes an `AnyValue` name another value. This happens while tracing, and emits nothing.
   Value& operator=(const Value& other) {
     static_assert(dynamic, "ptxx: a Value cannot be assigned; declare it as Var");
-    Handle::operator=(other);
+    static_cast<detail::Handle&>(*this) = other;
     return *this;
   }
 

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <ptxx/dsl/values/assignment.hpp>
+#include <ptxx/dsl/values/operators.hpp>
+
+#include <new>
 
 namespace ptxx {
 namespace detail {
@@ -14,7 +17,7 @@ struct Registers {
 
   [[nodiscard]] Handle evaluate() const { return read_variable(variable); }
   [[nodiscard]] u32 position() const { return named_at; }
-  void write(Handle value, Location where) const { write_variable(variable, value, where); }
+  Handle write(Handle value, Location where) const { return write_variable(variable, value, where); }
 };
 
 template <class T>
@@ -68,23 +71,36 @@ class [[nodiscard]] VarPart : public VarBase<T>, public Temporary {
   using VarBase<T>::VarBase;
   VarPart(const VarPart&) = delete;
 
-  void operator=(Stored<T> right) && { this->place().write(right.value, right.where); }
+  Value<T> operator=(Stored<T> right) && { return {Adopt{}, this->place().write(right.value, right.where)}; }
   // NOLINTNEXTLINE(performance-noexcept-move-constructor): it traces a store, which may be refused
-  void operator=(VarPart&& other) && { this->place().write(other.held().evaluate(), {}); }
+  Value<T> operator=(VarPart&& other) && { return {Adopt{}, this->place().write(other.held().evaluate(), {})}; }
   void operator=(const VarPart& /*named*/) && { static_assert(check_not_named<VarPart&>()); }
+};
+
+// C++ reads the left side of a shift before it evaluates the right, which may assign it. So does converting to this.
+template <class T>
+struct Shifted {
+  Computed<T> value;
+
+  template <class Variable>
+    requires(DeviceOperand<Variable> && form_of<Variable> == Form::variable && std::same_as<ValueType<Variable>, T>)
+  Shifted(const Variable& variable) : value(evaluate(variable)) {}
 };
 
 }  // namespace detail
 
 /// A variable in registers. Copying one makes a new variable.
 template <class T>
-class Var : public detail::VarBase<T> {
+class Var : public detail::WithBraces<detail::VarBase<T>, detail::declare_variable, T> {
+  using Base = detail::WithBraces<detail::VarBase<T>, detail::declare_variable, T>;
+
  public:
   static constexpr detail::Form form = detail::Form::variable;
 
   using binds_as = T;
 
-  Var(detail::Adopt /*tag*/, detail::Handle variable) : detail::VarBase<T>(variable) {}
+  /// A struct, tuple or array from its members.
+  using Base::Base;
 
   /// Starts as zero.
   Var(Location where = Location::current()) : Var(zero_of(layout_of<T>()), where) {}
@@ -95,38 +111,53 @@ class Var : public detail::VarBase<T> {
   template <detail::SourceFor<T> X>
     requires detail::ByReference<X>
   Var(X&& initial, Location where = Location::current())
-      : detail::VarBase<T>(detail::declare_variable(detail::initial_value<T>(std::forward<X>(initial), where), where)) {
-  }
-
-  /// A struct, tuple or array from its members.
-  template <class... Xs>
-    requires detail::MembersFor<T, Xs...>
-  Var(Xs&&... members) : Var(Value<T>{std::forward<Xs>(members)...}, Location{}) {}
+      : Base(detail::Adopt{},
+             detail::declare_variable(detail::initial_value<T>(std::forward<X>(initial), where), where)) {}
 
   Var(const Var& other, Location where = Location::current())
-      : detail::VarBase<T>(detail::declare_variable(other.held().evaluate(), where)) {}
+      : Base(detail::Adopt{}, detail::declare_variable(other.held().evaluate(), where)) {}
 
-  Var& operator=(detail::Stored<T> right) {
-    this->place().write(right.value, right.where);
-    return *this;
+  /// Gives the value that was stored.
+  Value<T> operator=(detail::Stored<T> right) {
+    return {detail::Adopt{}, this->place().write(right.value, right.where)};
   }
 
   void operator=(detail::Stored<T> /*right*/) const { static_assert(detail::check_not_const<const Var>()); }
 
   template <std::same_as<Var> Same>
-  Var& operator=(const Same& other) {
-    return *this = detail::Stored<T>{other, {}};
+  Value<T> operator=(const Same& other) {
+    return *this = detail::Stored<T>(other, Location{});
   }
 
   // An ordinary copy assignment would compete for every right side that converts to a Var. This one suppresses it,
   // and loses to the template above.
   Var& operator=(const volatile Var&) = delete;
 
-  // A structured binding names part of this variable, rather than a copy.
+  /// A member, by its number. As with `std::get`, a reference names that part of this variable and a copy is new.
   template <std::size_t Index>
-  [[nodiscard]] Var<detail::MemberType<T, Index>> get() const {
-    using Member = detail::MemberType<T, Index>;
-    return {detail::Adopt{}, this->template part<Member>(detail::Members<T>::offset(Index)).place().variable};
+  [[nodiscard]] auto& get() {
+    return member<Index>();
+  }
+  template <std::size_t Index>
+  [[nodiscard]] const auto& get() const {
+    return member<Index>();
+  }
+
+  template <DeviceOperand Count>
+  friend auto operator<<(const detail::Shifted<T>& left, Count&& count) {
+    return left.value << std::forward<Count>(count);
+  }
+  template <DeviceOperand Count>
+  friend auto operator>>(const detail::Shifted<T>& left, Count&& count) {
+    return left.value >> std::forward<Count>(count);
+  }
+
+ private:
+  template <std::size_t Index, class Member = detail::MemberType<T, Index>>
+  [[nodiscard]] Var<Member>& member() const {
+    static_assert(sizeof(Var<Member>) <= detail::variable_bytes);
+    const detail::Handle part = this->template part<Member>(detail::Members<T>::offset(Index)).place().variable;
+    return *new (detail::room_for_variable()) Var<Member>(detail::Adopt{}, part);
   }
 };
 
