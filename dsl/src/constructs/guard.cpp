@@ -74,9 +74,9 @@ void plain::check_condition(Handle condition, u32 start) {
 
 void plain::check_not_stale(u32 made_at, Location where) {
   const AtLine at{where};
-  const Builder& builder = Builder::current();
+  Builder& builder = Builder::current();
   if (builder.outward_effect(made_at, builder.position()) == Effect::writes) {
-    builder.refuse(
+    builder.refuse_soon(
         "something was changed between writing this expression and reading it; write `Value x = ...` rather than "
         "`auto x = ...`, or give it a name first");
   }

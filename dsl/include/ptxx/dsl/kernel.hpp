@@ -46,7 +46,8 @@ struct KernelOptions {
   u32 min_blocks = 0;
   /// Limits each thread's registers directly, from 16 to 255.
   u32 max_registers = 0;
-  /// Lets `a * b + c` round once. The GPU and the simulator may then differ in the last bit.
+  /// Lets `a * b + c` round once, and maths functions start from the hardware's estimates, as nvcc does. Errors keep
+  /// their limits, but the GPU and the simulator may differ in the last bits.
   bool contract = false;
   /// Writes `.loc` lines, through which the simulator and NVIDIA's tools name the C++ line.
   bool line_info = true;

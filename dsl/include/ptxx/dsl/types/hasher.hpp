@@ -9,9 +9,11 @@ namespace ptxx {
 /// no defence against input that is built to collide.
 class Hasher {
  public:
+  // For each word this is a bijection of the state. The product carries bits upward, and the swap brings them down.
   void add(u64 word) {
-    const u64 mixed = scramble(state_.low ^ word);
-    state_ = {mixed, state_.high + scramble(mixed + word)};
+    constexpr __uint128_t multiplier = __uint128_t{0x9e3779b97f4a7c15} << 64 | 0xd6e8feb86659fd93;
+    const __uint128_t product = (__uint128_t{state_.high} << 64 | (state_.low ^ word)) * multiplier;
+    state_ = {static_cast<u64>(product), static_cast<u64>(product >> 64)};
   }
 
   void add(KernelIdentity identity) {
@@ -34,14 +36,6 @@ class Hasher {
   [[nodiscard]] KernelIdentity identity() const { return state_; }
 
  private:
-  // A bijection in which every bit affects every other.
-  static constexpr u64 scramble(u64 word) {
-    constexpr u64 multiplier = 0xd6e8feb86659fd93;
-    word = (word ^ word >> 32) * multiplier;
-    word = (word ^ word >> 32) * multiplier;
-    return word ^ word >> 32;
-  }
-
   KernelIdentity state_{0x243f6a8885a308d3, 0x13198a2e03707344};
 };
 

@@ -14,6 +14,13 @@ struct MemberTypeOf<Dynamic, Index> : std::type_identity<Dynamic> {};
 template <class T, std::size_t Index = 0>
 using MemberType = typename MemberTypeOf<T, Index>::type;
 
+struct Evaluated {
+  Handle value;
+  Location where;
+
+  explicit Evaluated(Handle handle) : value(handle) {}
+};
+
 template <class T>
 struct Stored;
 
@@ -31,12 +38,13 @@ struct FromBraces;
 template <class Root, Finish Then, class T, std::size_t... Index>
 struct FromBraces<Root, Then, T, std::index_sequence<Index...>> : Root {
   FromBraces(Adopt /*tag*/, Handle handle) : Root(handle) {}
-  FromBraces(const Stored<MemberType<T, Index>>&... members)
-      : Root(joined({members.value...}, std::array{members.where...}[0])) {}
+  FromBraces(const Stored<MemberType<T, Index>>&... members) : Root(joined(members...)) {}
 
  private:
-  static Handle joined(std::initializer_list<Handle> members, Location where) {
-    return Then(from_members(layout_of<T>(), {members.begin(), members.size()}, where), where);
+  template <class... Rest>
+  static Handle joined(const Evaluated& first, const Rest&... rest) {
+    const std::array<Handle, sizeof...(Index)> values{first.value, rest.value...};
+    return Then(from_members(layout_of<T>(), values, first.where), first.where);
   }
 };
 
@@ -52,13 +60,6 @@ struct BaseFor<Root, Then, T>
 // `Root`, which is made from a handle, with a constructor from the members of `T` if it has any.
 template <class Root, Finish Then, class T>
 using WithBraces = typename BaseFor<Root, Then, T>::type;
-
-struct Evaluated {
-  Handle value;
-  Location where;
-
-  explicit Evaluated(Handle handle) : value(handle) {}
-};
 
 // An operator cannot have a default argument, so its right side converts to this, which learns the line.
 template <class T>
