@@ -46,7 +46,22 @@ Decomposed unscaled_power(const ExponentialBase& base, Real x) {
   return {fma(rest, polynomial(rest, base.series), 1), steps.integer};
 }
 
+// The hardware's 2^f for a fraction from 0 to 1, times a normal power of two. Where that cannot be large or small
+// enough, the fraction takes the rest, and the product overflows or underflows as it should.
+Real estimated_power(double log2_of_base, Real x) {
+  constexpr double exponents = 252;
+  // Floats from here up are whole numbers, and the lowest biased exponent is 1.
+  constexpr double lowest = 0x1.8p23 + 1;
+  const Real share = instruction(Opcode::fma, {Modifier::rn, Modifier::sat}, {x, log2_of_base / exponents, 0.5});
+  const Real biased = instruction(Opcode::fma, {Modifier::rm}, {share, exponents, lowest});
+  const double head = static_cast<f32>(log2_of_base);
+  Real fraction = fma(x, head, (lowest + exponents / 2) - biased);
+  if (head != log2_of_base) { fraction = fma(x, log2_of_base - head, fraction); }
+  return approximate(Opcode::ex2, fraction) * with_high_word(x, high_word(biased) << x.exponent_shift());
+}
+
 Real power_of(const ExponentialBase& base, Real x) {
+  if (may_estimate(x)) { return estimated_power(base.log2_of_base, x); }
   const Decomposed power = unscaled_power(base, x);
   return scaled_exponential(power.significand, power.exponent, x, base.log2_of_base);
 }
@@ -94,6 +109,7 @@ Real scaled_exponential(Real significand, Integer exponent, Real x, double log2_
 }
 
 Real moderate_exp(Real x) {
+  if (may_estimate(x)) { return approximate(Opcode::ex2, x * log2e); }
   const Decomposed power = unscaled_power(base_e, x);
   return add_to_exponent(power.significand, power.exponent);
 }
@@ -127,6 +143,9 @@ Real cosh(Real x) {
 Real tanh(Real x) {
   const auto near_zero = [&] { return odd_function(x, tanh_series); };
   const auto near_one = [&] {
+    if (may_estimate(x)) {
+      return fma(-2, approximate(Opcode::rcp, approximate(Opcode::ex2, abs(x) * (2 * log2e)) + 1), 1);
+    }
     constexpr double rounds_to_one = 20;
     return fma(-2, moderate_reciprocal(moderate_exp(2 * fmin(abs(x), x.like(rounds_to_one))) + 1), 1);
   };

@@ -20,7 +20,7 @@ struct Exponential {
 Exponential exponential_of(Pair x);
 // `significand * 2^exponent`, which is `base^x`, or else zero, infinity or NaN where `x` is out of range.
 Real scaled_exponential(Real significand, Integer exponent, Real x, double log2_of_base);
-// e^x, where that is known to be normal.
+// e^x, where that is known to be normal and its last few bits do not matter.
 Real moderate_exp(Real x);
 
 }  // namespace ptxx::detail::maths

@@ -43,26 +43,39 @@ Real special_power(Real x, Real y, Real usual) {
   return pick(either(x == 1, y == 0), 1, pick(undefined, not_a_number, pick(odd, copy_sign(size, x), size)));
 }
 
-}  // namespace
-
-Real sqrt(Real x) { return instruction(Opcode::sqrt, {Modifier::rn}, {x}); }
-
-Real rsqrt(Real x) { return reciprocal(sqrt(x)); }
-
-// Refines the reciprocal of the root, which needs no division.
-Real cbrt(Real x) {
-  // Scaling keeps the last step's residual normal.
-  const Condition tiny = abs(x) < 0x1p-40;
-  const Real cube = abs(x) * pick(tiny, x.like(std::ldexp(1.0, 3 * x.digits())), 1);
-  const int one = high_word_of(1, x);
+// cube^(-2/3), to half of the precision or better. Refining the reciprocal of the root needs no division.
+Real inverse_square_of_root(Real cube) {
+  if (may_estimate(cube)) { return approximate(Opcode::ex2, approximate(Opcode::lg2, cube) * (-2.0 / 3)); }
+  const int one = high_word_of(1, cube);
   const Integer third = convert_to(convert_to(high_word(cube), Scalar::u32) / 3U, Scalar::i32);
-  Real inverse = with_high_word(x.like(0), one / 3 + high_word_of(0.967, x) - third);
-  for (int bits = 4; 2 * bits < x.digits(); bits *= 4) {
+  Real inverse = with_high_word(cube.like(0), one / 3 + high_word_of(0.967, cube) - third);
+  for (int bits = 4; 2 * bits < cube.digits(); bits *= 4) {
     // The series of (1 - miss)^(-1/3).
     const Real miss = fma(-(cube * inverse), inverse * inverse, 1);
     inverse = fma(inverse * miss, fma(miss, fma(miss, 14.0 / 81, 2.0 / 9), 1.0 / 3), inverse);
   }
-  const Real inverse_square = inverse * inverse;
+  return inverse * inverse;
+}
+
+}  // namespace
+
+Real sqrt(Real x) { return instruction(Opcode::sqrt, {Modifier::rn}, {x}); }
+
+Real rsqrt(Real x) {
+  if (Builder::current().options.contract) { return instruction(Opcode::rsqrt, {Modifier::approx}, {x}); }
+  if (!x.is_single()) { return reciprocal(sqrt(x)); }
+  // One step of third order, from an exact residual, makes the hardware's estimate correctly rounded.
+  const Real estimate = instruction(Opcode::rsqrt, {Modifier::approx}, {x});
+  const Pair root = exact_product(x, estimate);
+  const Real miss = fma(-root.low, estimate, fma(-root.high, estimate, 1));
+  return pick(miss == miss, fma(estimate * miss, fma(miss, 0.375, 0.5), estimate), estimate);
+}
+
+Real cbrt(Real x) {
+  // Scaling keeps the last step's residual normal.
+  const Condition tiny = abs(x) < 0x1p-40;
+  const Real cube = abs(x) * pick(tiny, x.like(std::ldexp(1.0, 3 * x.digits())), 1);
+  const Real inverse_square = inverse_square_of_root(cube);
   const Real rough = cube * inverse_square;
   const Real root = fma(fma(-(rough * rough), rough, cube), inverse_square * (1.0 / 3), rough);
   const Real unscaled = root * pick(tiny, x.like(std::ldexp(1.0, -x.digits())), 1);

@@ -50,6 +50,8 @@ Real reciprocal(Real x) { return instruction(Opcode::rcp, {Modifier::rn}, {x}); 
 // Without `.ftz`, each would be wrapped in three more instructions that scale subnormal numbers.
 Real approximate(Opcode opcode, Real x) { return instruction(opcode, {Modifier::approx, Modifier::ftz}, {x}); }
 
+bool may_estimate(Real x) { return x.is_single() && Builder::current().options.contract; }
+
 // One Newton step makes the hardware's estimate correctly rounded, for every significand.
 Real moderate_reciprocal(Real x) {
   if (!x.is_single()) { return reciprocal(x); }

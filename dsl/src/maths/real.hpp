@@ -68,6 +68,8 @@ Real reciprocal(Real x);
 Real moderate_reciprocal(Real x);
 Real moderate_sqrt(Real x);
 Real approximate(Opcode opcode, Real x);
+// Whether the result may depend on the last bits of an `approximate`, which are not the same on the simulator.
+bool may_estimate(Real x);
 Real pick(Condition condition, const Term& if_true, const Term& if_false);
 Real polynomial(Real x, const Table& coefficients);
 // x + x^3 P(x^2).

@@ -12,16 +12,22 @@ namespace ptxx::maths_test {
 namespace {
 
 void judge(const Function& function, const Format& format, const Worst& worst, double allowed, std::string_view how) {
-  const std::string line = fmt::format("{:15} {:4} {:7} {:.3f} ulp at {:a}, {:a}, giving {:a}", function.name,
+  const std::string line = fmt::format("{:15} {:4} {:17} {:.3f} ulp at {:a}, {:a}, giving {:a}", function.name,
                                        name_of(format.scalar), how, worst.ulps, worst.x, worst.y, worst.found);
   if (requested_samples()) { fmt::print("{}\n", line); }
   INFO(line);
   CHECK(worst.ulps <= allowed);
 }
 
+constexpr KernelOptions contracted{.contract = true};
+
+bool changes_with_contract(const Function& function, Scalar scalar) {
+  return kernel_of(function.on_device, scalar, contracted).ptx(sm_90) != kernel_of(function.on_device, scalar).ptx(sm_90);
+}
+
 // The f32 input on which the f32 function and the f64 function differ most, among each thread's share of all 2^32.
-Inputs hardest_floats(DeviceFunction function) {
-  const auto search = kernel("search", [=](Global<f64> hardest) {
+Inputs hardest_floats(DeviceFunction function, const KernelOptions& options) {
+  const auto search = kernel("search", options, [=](Global<f64> hardest) {
     Var<f64> worst = -1.0;
     Var<f32> worst_input;
     for (const Value bits : grid_stride(u64{1} << 32)) {
@@ -52,6 +58,9 @@ TEST_CASE("f32 and f64 functions stay within their stated errors") {
     for (const Format& format : {f32_format, f64_format}) {
       const Worst worst = worst_error(function, format, requested_samples().value_or(3000));
       judge(function, format, worst, function.allowed_ulps, "sampled");
+      if (changes_with_contract(function, format.scalar)) {
+        judge(function, format, worst_error(function, format, requested_samples().value_or(3000), contracted), function.allowed_ulps, "sampled, contract");
+      }
     }
   }
 }
@@ -69,9 +78,13 @@ TEST_CASE("no f32 input at all exceeds the stated error") {
   if (test_device().is_simulator() || !requested_samples()) { SKIP("needs a GPU and PTXX_MATHS_SAMPLES"); }
   for (const Function& function : accurate_functions()) {
     if (function.operands != 1 || function.allowed_ulps == 0) { continue; }
-    const AnyKernel kernel = kernel_of(function.on_device, Scalar::f32);
-    const Worst worst = worst_among(function, f32_format, kernel, hardest_floats(function.on_device));
-    judge(function, f32_format, worst, function.allowed_ulps, "all");
+    const auto search = [&](const KernelOptions& options, std::string_view how) {
+      const AnyKernel kernel = kernel_of(function.on_device, Scalar::f32, options);
+      const Worst worst = worst_among(function, f32_format, kernel, hardest_floats(function.on_device, options));
+      judge(function, f32_format, worst, function.allowed_ulps, how);
+    };
+    search({}, "all");
+    if (changes_with_contract(function, Scalar::f32)) { search(contracted, "all, contract"); }
   }
 }
 
@@ -94,14 +107,16 @@ TEST_CASE("the GPU and the simulator give the same bits") {
   }
 }
 
-TEST_CASE("the contract option changes no instruction of a maths function") {
-  for (const Function& function : accurate_functions()) {
-    for (const Scalar scalar : {Scalar::f32, Scalar::f64}) {
-      CAPTURE(function.name);
-      CHECK(kernel_of(function.on_device, scalar, {.contract = true}).ptx(sm_90) ==
-            kernel_of(function.on_device, scalar).ptx(sm_90));
+TEST_CASE("the contract option changes only the functions that start from an estimate") {
+  const auto changed = [](Scalar scalar) {
+    std::vector<std::string_view> names;
+    for (const Function& function : accurate_functions()) {
+      if (changes_with_contract(function, scalar)) { names.emplace_back(function.name); }
     }
-  }
+    return names;
+  };
+  CHECK(changed(Scalar::f32) == std::vector<std::string_view>{"rsqrt", "cbrt", "exp", "exp2", "exp10", "tanh", "erf"});
+  CHECK(changed(Scalar::f64) == std::vector<std::string_view>{"rsqrt"});
 }
 
 TEST_CASE("the error measure notices each way of being wrong") {

@@ -172,9 +172,9 @@ Worst worst_among(const Function& function, const Format& format, const AnyKerne
   return worst;
 }
 
-Worst worst_error(const Function& function, const Format& format, std::size_t count) {
+Worst worst_error(const Function& function, const Format& format, std::size_t count, const KernelOptions& options) {
   constexpr std::size_t batch = 1 << 15;
-  const AnyKernel kernel = kernel_of(function.on_device, format.scalar);
+  const AnyKernel kernel = kernel_of(function.on_device, format.scalar, options);
   Worst worst = worst_among(function, format, kernel, boundary_inputs(format, function.operands));
   const std::size_t threads =
       std::clamp<std::size_t>(count / batch, 1, std::max(1U, std::thread::hardware_concurrency()));

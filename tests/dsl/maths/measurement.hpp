@@ -55,6 +55,6 @@ struct Worst {
 
 Worst worst_among(const Function& function, const Format& format, const AnyKernel& kernel, const Inputs& inputs);
 // Over the boundary inputs and `count` random ones, on the test device.
-Worst worst_error(const Function& function, const Format& format, std::size_t count);
+Worst worst_error(const Function& function, const Format& format, std::size_t count, const KernelOptions& options = {});
 
 }  // namespace ptxx::maths_test
