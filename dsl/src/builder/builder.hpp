@@ -251,7 +251,8 @@ class Builder {
   [[noreturn]] static void refuse_outside_kernel(Location where);
   [[noreturn, gnu::noinline]] void refuse_size(std::size_t limit, std::string_view things) const;
   [[nodiscard, gnu::noinline]] const Leaf& checked_leaf(Handle value, u32 index);
-  u32 add_step(const Mnemonic& mnemonic, std::size_t slot_count, u32 result_slots, Effect effect);
+  u32 add_step(const Mnemonic& mnemonic, std::size_t first_slot, std::size_t slot_count, u32 result_slots,
+               Effect effect);
   // `trace_identity` gives its kernel no name.
   [[nodiscard]] bool is_only_hashed() const { return function.name.empty(); }
   void stamp();

@@ -86,6 +86,7 @@ struct Code {
   Pile<u32> register_positions;
   // The positions of the steps that are not `in_place`.
   std::vector<u32> displaced;
+  bool has_loops = false;
 
   [[nodiscard]] Slot& slot(const Step& step, u32 index) { return slots[step.first_slot + index]; }
   [[nodiscard]] const Slot& slot(const Step& step, u32 index) const { return slots[step.first_slot + index]; }

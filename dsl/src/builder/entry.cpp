@@ -125,6 +125,7 @@ FinishedCode Builder::finish() && {
   }
   if (function.is_kernel) { function.directives = directives_for(options); }
   arena.declare(*this);
+  leaves_ = {};
   FinishedCode body = finish_code(std::move(code), function);
   arena.describe_scoped_arrays(body, function);
   module.version = std::max(module.version, body.version);

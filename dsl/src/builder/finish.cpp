@@ -69,7 +69,7 @@ void number_registers(Code& code, const Sequence& sequence, emit::Function& func
   constexpr std::array names{"%p", "%h", "%r", "%rd", "%f", "%fd"};
   constexpr std::array types{Type::pred, Type::b16, Type::b32, Type::b64, Type::f32, Type::f64};
   std::array<u32, names.size()> counts{};
-  std::vector<u32> numbers(code.register_positions.size(), unnumbered);
+  Column<u32> numbers(code.register_positions.size(), unnumbered);
   const auto renumber = [&](Family family, u32& reg) {
     if (numbers[reg] == unnumbered) { numbers[reg] = counts.at(static_cast<u8>(family))++; }
     reg = numbers[reg];
@@ -115,6 +115,7 @@ FinishedCode finish_code(Code code, emit::Function& function) {
   schedule(code, counts, sequence);
   sequence = Joiner{code, counts, function.names.size()}.run(sequence);
   number_registers(code, sequence, function);
+  if (code.has_loops) { rotate_loops(code, sequence, function.names.size()); }
   const PtxVersion version = lowest_version_of(code, sequence);
   return {std::move(code), std::move(sequence), version};
 }

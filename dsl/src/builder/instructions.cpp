@@ -7,13 +7,13 @@
 
 namespace ptxx::detail {
 
-// Its slots are the last ones.
-inline u32 Builder::add_step(const Mnemonic& mnemonic, std::size_t slot_count, u32 result_slots, Effect effect) {
+inline u32 Builder::add_step(const Mnemonic& mnemonic, std::size_t first_slot, std::size_t slot_count, u32 result_slots,
+                             Effect effect) {
   const u32 at = position();
   if (at >= max_instructions) [[unlikely]] { refuse_size(max_instructions, "instructions"); }
   if (placement_ != Step::in_place && !is_only_hashed()) { code.displaced.push_back(at); }
   *code.steps.extend() = {.mnemonic = mnemonic,
-                          .first_slot = static_cast<u32>(code.slots.size() - slot_count),
+                          .first_slot = static_cast<u32>(first_slot),
                           .slot_count = static_cast<u16>(slot_count),
                           .result_slots = static_cast<u16>(result_slots),
                           .placement = placement_,
@@ -32,25 +32,28 @@ u32 Builder::emit(const Mnemonic& mnemonic, const std::vector<emit::Operand>& op
     if (defines && result_slots == 0) { result_slots = slots; }
   }
   if (slots > max_slots) { refuse(fmt::format("an instruction may have {} operands", max_slots)); }
-  return add_step(mnemonic, slots, result_slots, effect);
+  return add_step(mnemonic, code.slots.size() - slots, slots, result_slots, effect);
 }
 
 u32 Builder::append(const Mnemonic& mnemonic, std::span<const Slot> slots, u32 result_slots, Effect effect) {
   Slot* next = code.slots.extend(slots.size());
   for (const Slot& each : slots) { *next++ = each; }
-  return add_step(mnemonic, slots.size(), result_slots, effect);
+  return add_step(mnemonic, code.slots.size() - slots.size(), slots.size(), result_slots, effect);
 }
 
 [[gnu::flatten]] Handle Builder::compute(Scalar scalar, const Mnemonic& mnemonic, std::initializer_list<Handle> sources,
                                          Effect effect) {
-  constexpr std::size_t max_sources = 5;
-  std::array<Slot, 1 + max_sources> slots;
-  std::size_t count = 1;
-  for (const Handle source : sources) { slots.at(count++) = slot(source); }
+  // Asking for a source's slot may trace a move, whose slots come after these.
+  const auto first = static_cast<u32>(code.slots.size());
+  code.slots.extend(1 + sources.size());
+  for (u32 next = first; const Handle source : sources) {
+    const Slot own = slot(source);
+    code.slots[++next] = own;
+  }
   const Handle value = fresh(scalar);
-  slots[0] = {.kind = Slot::Kind::reg, .family = family_of(scalar), .number = facts(value).reg};
-  append(mnemonic, {slots.data(), count}, 1, effect);
-  facts(value).position = position();
+  Leaf& made = facts(value);
+  code.slots[first] = {.kind = Slot::Kind::reg, .family = family_of(scalar), .number = made.reg};
+  made.position = add_step(mnemonic, first, 1 + sources.size(), 1, effect) + 1;
   return value;
 }
 

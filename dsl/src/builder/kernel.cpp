@@ -139,7 +139,11 @@ std::string AnyKernel::ptx(Target target) const {
     std::string traced = detail::trace_to_ptx(state_->name, state_->options, target, *state_->body, state_->where);
     text = state_->texts.emplace(target, std::move(traced)).first;
   }
-  return text->second;
+  std::string copy;
+  copy.reserve(text->second.size());
+  emit::prefer_huge_pages(copy.data(), copy.capacity());
+  copy += text->second;
+  return copy;
 }
 
 std::string module_ptx(std::span<const AnyKernel> kernels, Target target) {

@@ -32,7 +32,7 @@ std::string describe(Location where) {
 Builder::Builder(emit::Module& shared_module, std::string_view name, const KernelOptions& kernel_options,
                  Location where)
     : options(kernel_options), module(shared_module), outer_(current_), trace_(next_trace()), line_(where) {
-  function.name = name;
+  if (!name.empty()) { function.name = name; }
   current_ = this;
 }
 

@@ -6,14 +6,14 @@
 namespace ptxx::detail {
 
 // Positions in `Code`, in the order in which they will be printed.
-using Sequence = std::vector<u32>;
+using Sequence = Column<u32>;
 
 // How often a register is written and read.
 struct Count {
   u32 writes = 0;
   u32 reads = 0;
 };
-using Counts = std::vector<Count>;
+using Counts = Column<Count>;
 
 // The instructions in their places, without those that no thread can reach. `names` counts the function's names.
 Sequence reachable_steps(Code& code, std::size_t names);
@@ -23,6 +23,9 @@ Counts simplify(Code& code, Sequence& sequence);
 
 // Puts computations in an order that does not depend on how the C++ compiler ordered their operands.
 void schedule(Code& code, const Counts& counts, Sequence& sequence);
+
+// Moves short tests to the ends of their loops. Steps then share slots, so registers must have their numbers.
+void rotate_loops(Code& code, Sequence& sequence, std::size_t names);
 
 // A function's final instructions.
 struct FinishedCode {

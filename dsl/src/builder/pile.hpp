@@ -1,11 +1,14 @@
-// The arrays that a trace appends to.
+// The arrays that a trace appends to, and those that the passes fill.
 #pragma once
+
+#include <ptxx/emit/pages.hpp>
 
 #include <cstdlib>
 #include <memory>
 #include <new>
 #include <span>
 #include <utility>
+#include <vector>
 
 namespace ptxx::detail {
 
@@ -45,6 +48,7 @@ class Pile {
     static_cast<void>(items_.release());
     items_.reset(static_cast<T*>(moved));
     capacity_ = capacity;
+    emit::prefer_huge_pages(moved, capacity * sizeof(T));
   }
   // NOLINTEND(cppcoreguidelines-no-malloc, cppcoreguidelines-owning-memory)
 
@@ -52,5 +56,22 @@ class Pile {
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
 };
+
+template <class T>
+struct HugePageAllocator {
+  using value_type = T;
+
+  T* allocate(std::size_t count) {
+    T* const items = std::allocator<T>{}.allocate(count);
+    emit::prefer_huge_pages(items, count * sizeof(T));
+    return items;
+  }
+  void deallocate(T* items, std::size_t count) { std::allocator<T>{}.deallocate(items, count); }
+  friend bool operator==(HugePageAllocator, HugePageAllocator) = default;
+};
+
+// A vector with an item for each instruction or register.
+template <class T>
+using Column = std::vector<T, HugePageAllocator<T>>;
 
 }  // namespace ptxx::detail

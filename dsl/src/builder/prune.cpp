@@ -11,13 +11,13 @@ class Pruner {
  public:
   Pruner(Code& code, std::size_t names) : code_(code), is_target_(names) { kept_.reserve(code.steps.size()); }
 
-  void add(u32 position) {
+  [[gnu::always_inline]] void add(u32 position) {
     const Step& step = code_.steps[position];
     if (step.is(Opcode::label)) { return add_label(position, step.text); }
     if (!reached_) { return; }
     kept_.push_back(position);
     labels_begin_ = kept_.size();
-    if (step.is(Opcode::bra)) { is_target_[code_.target_of(position)] = true; }
+    if (step.is(Opcode::bra)) { is_target_[code_.target_of(position)] = 1; }
     reached_ =
         step.guard != Step::unguarded || !(step.is(Opcode::bra) || step.is(Opcode::ret) || step.is(Opcode::exit));
   }
@@ -26,7 +26,7 @@ class Pruner {
 
  private:
   void add_label(u32 position, u32 label) {
-    reached_ = reached_ || is_target_[label];
+    reached_ = reached_ || is_target_[label] != 0;
     if (!reached_) { return; }
     if (labels_begin_ != 0) {
       const u32 before = kept_[labels_begin_ - 1];
@@ -38,7 +38,7 @@ class Pruner {
   }
 
   Code& code_;
-  std::vector<bool> is_target_;
+  std::vector<u8> is_target_;
   Sequence kept_;
   // Where the labels that `kept_` ends with begin.
   std::size_t labels_begin_ = 0;

@@ -111,8 +111,8 @@ class Scheduler {
   Code& code_;
   const Counts& counts_;
   // For each register, the computation in the current stretch that gives it, until that has been placed.
-  std::vector<u32> producer_;
-  std::vector<u32> first_use_;
+  Column<u32> producer_;
+  Column<u32> first_use_;
   u32 clock_ = none;
   std::vector<std::pair<u32, u32>> roots_;
   std::vector<u32> placed_;

@@ -92,7 +92,7 @@ class Simplifier {
   Code& code_;
   Sequence& sequence_;
   Counts counts_;
-  std::vector<Life> lives_;
+  Column<Life> lives_;
   u32 next_loop_ = never;
 };
 

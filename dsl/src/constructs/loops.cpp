@@ -18,6 +18,7 @@ LoopFrame new_loop(Builder& builder, std::string_view kind) {
 
 void enter_loop(Builder& builder, LoopFrame loop, const char* construct, Location where) {
   builder.emit_text(Opcode::label, loop.head_label, Effect::repeats);
+  builder.code.has_loops = true;
   loop.head_position = builder.position();
   builder.open_scope(construct, where);
   builder.loops.push_back(std::move(loop));

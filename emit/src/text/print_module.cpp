@@ -2,6 +2,7 @@
 #include "text/print.hpp"
 #include "text/syntax.hpp"
 
+#include <ptxx/emit/pages.hpp>
 #include <ptxx/emit/text.hpp>
 
 #include <fmt/core.h>
@@ -88,6 +89,7 @@ void append_definition(std::string& out, const Function& function, KernelBodies*
   out += "\n{\n";
   append_declarations(out, function, statements != 0);
   out.reserve(out.size() + bytes_per_statement * (statements + 1));
+  prefer_huge_pages(out.data(), out.capacity());
   bodies != nullptr ? append_body(out, function, *bodies, kernel) : append_body(out, function);
   out += "}\n";
 }

@@ -54,7 +54,8 @@ class TemporaryFile {
 double compile_microseconds(std::string_view compiler, const std::string& source, int runs) {
   const TemporaryFile object{"object.o", ""};
   const std::string here = std::filesystem::path{__FILE__}.parent_path();
-  const std::string command = fmt::format("cd '{}/../../..' && {} -c '{}' -o '{}'", here, compiler, source, object.path());
+  const std::string command =
+      fmt::format("cd '{}/../../..' && {} -c '{}' -o '{}'", here, compiler, source, object.path());
   std::chrono::duration<double, std::micro> least = std::chrono::hours{1};
   while (runs-- > 0) {
     const auto start = std::chrono::steady_clock::now();

@@ -5,16 +5,16 @@
 namespace peers {
 namespace {
 
-#define PEERS_SUMS_KERNEL(function)                                                     \
-  __global__ void __launch_bounds__(256) function##_sums(float* out) {                  \
-    const u32 index = blockIdx.x * 256 + threadIdx.x;                                   \
-    float x = fmaf(static_cast<float>(index), 0x1p-20f, 0.25f);                         \
-    float sum = 0;                                                                      \
-    _Pragma("unroll 8") for (int call = 0; call < maths_calls; ++call) {                \
-      sum += function##f(x);                                                            \
-      x += maths_step;                                                                  \
-    }                                                                                   \
-    out[index] = sum;                                                                   \
+#define PEERS_SUMS_KERNEL(function)                                      \
+  __global__ void __launch_bounds__(256) function##_sums(float* out) {   \
+    const u32 index = blockIdx.x * 256 + threadIdx.x;                    \
+    float x = fmaf(static_cast<float>(index), 0x1p-20f, 0.25f);          \
+    float sum = 0;                                                       \
+    _Pragma("unroll 8") for (int call = 0; call < maths_calls; ++call) { \
+      sum += function##f(x);                                             \
+      x += maths_step;                                                   \
+    }                                                                    \
+    out[index] = sum;                                                    \
   }
 PEERS_MATHS_FUNCTIONS(PEERS_SUMS_KERNEL)
 

@@ -22,7 +22,8 @@ void judge(const Function& function, const Format& format, const Worst& worst, d
 constexpr KernelOptions contracted{.contract = true};
 
 bool changes_with_contract(const Function& function, Scalar scalar) {
-  return kernel_of(function.on_device, scalar, contracted).ptx(sm_90) != kernel_of(function.on_device, scalar).ptx(sm_90);
+  return kernel_of(function.on_device, scalar, contracted).ptx(sm_90) !=
+         kernel_of(function.on_device, scalar).ptx(sm_90);
 }
 
 // The f32 input on which the f32 function and the f64 function differ most, among each thread's share of all 2^32.
@@ -59,7 +60,8 @@ TEST_CASE("f32 and f64 functions stay within their stated errors") {
       const Worst worst = worst_error(function, format, requested_samples().value_or(3000));
       judge(function, format, worst, function.allowed_ulps, "sampled");
       if (changes_with_contract(function, format.scalar)) {
-        judge(function, format, worst_error(function, format, requested_samples().value_or(3000), contracted), function.allowed_ulps, "sampled, contract");
+        judge(function, format, worst_error(function, format, requested_samples().value_or(3000), contracted),
+              function.allowed_ulps, "sampled, contract");
       }
     }
   }

@@ -156,6 +156,25 @@ $for_0_end:
 )");
 }
 
+TEST_CASE("a loop ends in its test if that touches only registers") {
+  const std::string ptx = ptx_of([] {
+    const Global<u32> p{pointer_parameter(Scalar::u32)};
+    Var n = *p;
+    while_ (n > 1) { n >>= 1; }
+    while_ (atomic_load(p) != n) { nanosleep(8); }
+  });
+  CHECK(occurrences(ptx, R"(
+  setp.gt.u32             %p0, %r0, 1;
+  @!%p0 bra               $while_0_end;
+$while_0:
+    shr.u32                 %r0, %r0, 1;
+    setp.gt.u32             %p0, %r0, 1;
+    @%p0 bra                $while_0;
+$while_0_end:
+)") == 1);
+  CHECK(occurrences(ptx, "ld.relaxed") == 1);
+}
+
 TEST_CASE("identities differ exactly where the code does") {
   const auto step = [](u32 by) { return device_function("step", [by](Value<u32> x) { return x + by; }); };
   const auto identities = [&] {

@@ -69,7 +69,8 @@ void exit_(Location where = Location::current());
 
 // From version 22, Clang's -Wpedantic reports `__COUNTER__` in the user's own code.
 #if defined(__clang__) && __clang_major__ >= 22
-#define PTXX_DETAIL_BEGIN_COUNTING _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wc2y-extensions\"")
+#define PTXX_DETAIL_BEGIN_COUNTING \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wc2y-extensions\"")
 #define PTXX_DETAIL_END_COUNTING _Pragma("clang diagnostic pop")
 #else
 #define PTXX_DETAIL_BEGIN_COUNTING
@@ -83,4 +84,5 @@ void exit_(Location where = Location::current());
     if (name.in_first_branch())
 
 /// `if` on the device, with an ordinary `else`. Both branches are traced, once each.
-#define if_(...) PTXX_DETAIL_BEGIN_COUNTING PTXX_DETAIL_IF(PTXX_DETAIL_NAME(__COUNTER__), __VA_ARGS__) PTXX_DETAIL_END_COUNTING
+#define if_(...) \
+  PTXX_DETAIL_BEGIN_COUNTING PTXX_DETAIL_IF(PTXX_DETAIL_NAME(__COUNTER__), __VA_ARGS__) PTXX_DETAIL_END_COUNTING

@@ -201,4 +201,5 @@ inline detail::UnrolledRange unrolled(int begin, int end, Location where = Locat
        name.advance())
 
 /// `while` on the device. The condition and the body are traced once.
-#define while_(...) PTXX_DETAIL_BEGIN_COUNTING PTXX_DETAIL_WHILE(PTXX_DETAIL_NAME(__COUNTER__), __VA_ARGS__) PTXX_DETAIL_END_COUNTING
+#define while_(...) \
+  PTXX_DETAIL_BEGIN_COUNTING PTXX_DETAIL_WHILE(PTXX_DETAIL_NAME(__COUNTER__), __VA_ARGS__) PTXX_DETAIL_END_COUNTING
