@@ -31,16 +31,21 @@ Split split_index(Handle index, Scalar address) {
   return split_for_widening(index);
 }
 
-// `index * stride + base`, in the base's width.
+// `index * stride + base`, in the base's width. For 64 bits, ptxas makes fewer instructions of a separate product or
+// shift than of a `mad`.
 Handle scaled_sum(Builder& builder, Handle index, u64 stride, Handle base) {
   const Scalar scalar = scalar_in(base);
-  if (static_cast<i64>(stride) > 1 && stride <= max_of(Scalar::i32) && scalar == Scalar::u64 &&
-      index.layout().size() < sizeof(u64)) {
+  const bool scales = scalar == Scalar::u64 && stride > 1 && stride <= max_of(Scalar::i32);
+  if (scales && index.layout().size() < sizeof(u64)) {
     const Scalar narrow = builder.leaf(index).bound == unbounded ? Scalar::i32 : Scalar::u32;
-    return builder.compute(scalar, {Opcode::mad, {Modifier::wide}, {arithmetic_type(narrow)}},
-                           {index, builder.constant(narrow, stride), base});
+    const Handle bytes = builder.compute(scalar, {Opcode::mul, {Modifier::wide}, {arithmetic_type(narrow)}},
+                                         {index, builder.constant(narrow, stride)});
+    return integer_operation(Operation::add, base, bytes);
   }
   const Handle widened = convert_to(index, scalar);
+  if (scales && std::has_single_bit(stride)) {
+    return integer_operation(Operation::add, base, widened << std::countr_zero(stride));
+  }
   return integer_operation(Operation::add,
                            integer_operation(Operation::multiply, widened, builder.constant(scalar, stride)), base);
 }

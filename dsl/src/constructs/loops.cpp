@@ -37,6 +37,12 @@ void leave_loop(Builder& builder, bool always_ran = false) {
   builder.emit_text(Opcode::label, end_label);
 }
 
+// Returns whether any iterations are left.
+Handle count_down(Handle iterations, Location where) {
+  write_variable(iterations, read_variable(iterations) - 1U, where);
+  return truth_of(read_variable(iterations));
+}
+
 void abandon_loop(Location where) {
   Builder& builder = Builder::current();
   builder.scopes.close();
@@ -97,8 +103,9 @@ Bounds plain::grid_stride_bounds(Handle count, Location where) {
   return {begin, end, convert_to(clamped(global_size()), integer_of_size(size_of(scalar)))};
 }
 
-// A descending loop is an ascending one over the complements. The counter is compared before it moves, with a limit
-// one step short of the end, wherever the step could carry it past its type's maximum.
+// A descending loop is an ascending one over the complements. Where the step could carry the counter past its type's
+// maximum, it is compared before it moves, with a limit one step short of the end. ptxas does not unroll that form, so
+// with a constant step the limit is instead a variable that counts the iterations down.
 CountedLoop::CountedLoop(const Bounds& bounds, LoopOptions options, Location where) : where_(where) {
   const AtLine at{where};
   Builder& builder = Builder::current();
@@ -118,7 +125,12 @@ CountedLoop::CountedLoop(const Bounds& bounds, LoopOptions options, Location whe
   const u64 stride_bound = builder.leaf(stride).bound;
   may_wrap_ = stride.constant_bits() != 1 && (end_bound > max_of(scalar) || stride_bound > max_of(scalar) - end_bound);
   step_ = convert_to(stride, scalar);
-  limit_ = may_wrap_ ? choose(convert_to(end - begin, distance_type) > stride, end - step_, begin) : end;
+  const Handle distance = convert_to(end - begin, distance_type);
+  if (may_wrap_ && stride.constant_bits()) {
+    limit_ = declare_variable(convert_to((distance - 1U) / stride + 1U, distance_type), where);
+  } else {
+    limit_ = may_wrap_ ? choose(distance > stride, end - step_, begin) : end;
+  }
   counter_ = declare_variable(begin, where);
 
   const LoopFrame loop = new_loop(builder, "for");
@@ -142,9 +154,9 @@ void CountedLoop::operator++() {
   Builder& builder = Builder::current();
   end_body(builder);
   const Handle before = read_variable(counter_);
-  const Handle was_short = before < limit_;
+  const Handle unfinished = may_wrap_ && step_.constant_bits() ? count_down(limit_, where_) : Handle{before < limit_};
   write_variable(counter_, before + step_, where_);
-  builder.branch_if(may_wrap_ ? was_short : read_variable(counter_) < limit_, true, builder.loops.back().head_label);
+  builder.branch_if(may_wrap_ ? unfinished : read_variable(counter_) < limit_, true, builder.loops.back().head_label);
   closed_ = true;
   leave_loop(builder);
 }

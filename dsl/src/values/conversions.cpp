@@ -80,8 +80,17 @@ Handle f32_to_bf16(Handle value) {
   return bit_cast<bf16>(convert<u16>(choose(value == value, rounded, evaluate(0x7fffU))));
 }
 
+// Half of a word widens straight from that word, since ptxas would not merge the extraction and the shift.
+Handle bf16_to_f32(Handle value) {
+  Builder& builder = Builder::current();
+  const Leaf leaf = builder.leaf(value);
+  if (leaf.shape != Shape::piece) { return bit_cast<f32>(convert<u32>(bit_cast<u16>(value)) << 16); }
+  const Handle word = retyped(builder.scalar_at(leaf.first), Scalar::u32);
+  return leaf.bits == 0 ? bit_cast<f32>(word << 16) : bit_cast<f32>(word & 0xffff0000U);
+}
+
 Handle convert_number(Handle value, Scalar from, Scalar to) {
-  if (from == Scalar::bf16) { return convert_to(bit_cast<f32>(convert<u32>(bit_cast<u16>(value)) << 16), to); }
+  if (from == Scalar::bf16) { return convert_to(bf16_to_f32(value), to); }
   if (to == Scalar::bf16) {
     const bool exact = from == Scalar::f32 || size_of(from) < sizeof(f32);
     return f32_to_bf16(exact ? convert_to(value, Scalar::f32) : to_f32_rounding_to_odd(value, from));

@@ -80,6 +80,11 @@ std::optional<Handle> narrow_factor(Builder& builder, Handle factor, Scalar narr
   if (leaf.shape == Shape::constant && wrapped(leaf.bits, narrow) == leaf.bits) {
     return builder.constant(narrow, leaf.bits);
   }
+  // Widening moves a constant outside, for the sake of addresses. A product wants it inside again.
+  if (leaf.shape == Shape::offset && leaf.bound <= max_of(narrow)) {
+    const std::optional<Handle> base = narrow_factor(builder, builder.scalar_at(leaf.first), narrow);
+    return base ? std::optional{add_constant(builder, *base, leaf.bits)} : std::nullopt;
+  }
   if (leaf.shape != Shape::widened) { return std::nullopt; }
   const Handle source = builder.scalar_at(leaf.first);
   const bool usable = is_integer(scalar_in(source)) &&

@@ -52,6 +52,8 @@ Handle as_count(Handle count);
 emit::Type pair_type(Layout pair);
 Handle pair_operation(Operation operation, Handle a, Handle b);
 Handle half_by_half(Operation operation, Handle a, Handle b, Handle (*function)(Operation, Handle, Handle));
+// From sm_80.
+Handle pair_extreme_or_nan(Opcode opcode, Handle a, Handle b);
 Handle pair_magnitudes(Handle pair);
 Handle pair_multiply_add(Handle a, Handle b, Handle c);
 

@@ -6,7 +6,12 @@ namespace ptxx::detail::plain {
 namespace {
 
 Handle extreme_or_nan(Operation operation, Handle first, Handle second) {
-  if (first.layout().paired()) { return half_by_half(operation, first, second, extreme_or_nan); }
+  Builder& builder = Builder::current();
+  const Opcode opcode = operation == Operation::min ? Opcode::min : Opcode::max;
+  if (first.layout().paired()) {
+    return builder.module.target >= sm_80 ? pair_extreme_or_nan(opcode, first, second)
+                                          : half_by_half(operation, first, second, extreme_or_nan);
+  }
   const auto [a, b] = in_common_type(operation, first, second);
   const Scalar scalar = scalar_in(a);
   if (!is_float(scalar)) { return operate(operation, a, b); }
@@ -14,8 +19,6 @@ Handle extreme_or_nan(Operation operation, Handle first, Handle second) {
     const Handle left = convert_to(a, Scalar::f32);
     return convert_to(extreme_or_nan(operation, left, convert_to(b, Scalar::f32)), scalar);
   }
-  Builder& builder = Builder::current();
-  const Opcode opcode = operation == Operation::min ? Opcode::min : Opcode::max;
   const emit::Type type = arithmetic_type(scalar);
   if (scalar == Scalar::f32 && builder.module.target >= sm_80) {
     return builder.compute(scalar, {opcode, {Modifier::keep_nan}, {type}}, {a, b});

@@ -81,6 +81,10 @@ Handle pair_operation(Operation operation, Handle a, Handle b) {
   return on_both_halves(float_opcode(operation), contract ? emit::Modifiers{} : emit::Modifiers{Modifier::rn}, {a, b});
 }
 
+Handle pair_extreme_or_nan(Opcode opcode, Handle a, Handle b) {
+  return on_both_halves(opcode, {Modifier::keep_nan}, {a, b});
+}
+
 Handle pair_magnitudes(Handle pair) { return as_pair(word_in(pair) & 0x7fff7fffU, pair.layout()); }
 
 Handle pair_multiply_add(Handle a, Handle b, Handle c) {

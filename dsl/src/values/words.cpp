@@ -1,4 +1,6 @@
 // Values as bytes: packing scalars into words, unpacking them, and `bit_cast`.
+#include <ptxx/dsl/intrinsics/half_pairs.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -127,6 +129,27 @@ std::optional<Handle> original_word(Handle value, u32& index) {
   return builder.scalar_at(word);
 }
 
+// If the leaves at `index` are two computed halves that fill a word, that word. They are then skipped. ptxas merges
+// this form with the conversions that gave them.
+std::optional<Handle> word_of_halves(Handle value, u32& index) {
+  const std::span<const Layout::Leaf> leaves = value.layout().leaves();
+  const auto [offset, scalar] = leaves[index];
+  if (!is_half(scalar) || offset % sizeof(u32) != 0 || index + 1 == leaves.size() ||
+      leaves[index + 1].scalar != scalar || leaves[index + 1].offset != offset + size_of(scalar)) {
+    return std::nullopt;
+  }
+  const Handle low = Builder::part(value, scalar, index);
+  const Handle high = Builder::part(value, scalar, index + 1);
+  if (low.constant_bits() || high.constant_bits()) { return std::nullopt; }
+  index += 2;
+  return Builder::part(packed_halves(low, high), Scalar::u32, 0);
+}
+
+std::optional<Handle> whole_word(Handle value, u32& index) {
+  const std::optional<Handle> original = original_word(value, index);
+  return original ? original : word_of_halves(value, index);
+}
+
 }  // namespace
 
 std::vector<Handle> to_words(Handle value, u32 word_bytes) {
@@ -134,7 +157,7 @@ std::vector<Handle> to_words(Handle value, u32 word_bytes) {
   std::vector<Handle> words((value.layout().size() + word_bytes - 1) / word_bytes, zeroed(word_type));
   for (u32 index = 0; index < value.layout().leaves().size();) {
     const Layout::Leaf leaf = value.layout().leaves()[index];
-    if (const std::optional<Handle> word = word_bytes == sizeof(u32) ? original_word(value, index) : std::nullopt) {
+    if (const std::optional<Handle> word = word_bytes == sizeof(u32) ? whole_word(value, index) : std::nullopt) {
       words[leaf.offset / word_bytes] = *word;
     } else {
       write_scalar(words, word_bytes, leaf.offset, Builder::part(value, leaf.scalar, index++));

@@ -113,7 +113,20 @@ TEST_CASE("chained pure expressions stay as long as they are written") {
 }
 
 TEST_CASE("a compound assignment computes its address once") {
-  CHECK(occurrences(ptx_of([] { pointer_parameter(Scalar::f32)[thread_index()] *= 2.0F; }), "mad.wide") == 1);
+  CHECK(occurrences(ptx_of([] { pointer_parameter(Scalar::f32)[thread_index()] *= 2.0F; }), "mul.wide") == 1);
+}
+
+TEST_CASE("halves are widened from their word, and packed into one, without being taken apart") {
+  const auto swap_larger = [](Global<bf16> p) {
+    const Global<bf16x2> pairs = p.as<bf16x2>();
+    const Value larger = bit_cast<std::array<bf16, 2>>(fmaximum(pairs[0], pairs[1]));
+    store(p, Items{convert<bf16>(convert<f32>(larger[1]) + 1.0F), convert<bf16>(convert<f32>(larger[0]) + 1.0F)});
+  };
+  const std::string ptx = kernel("k", swap_larger).ptx(sm_90);
+  CHECK(occurrences(ptx, "prmt") == 0);
+  CHECK(occurrences(ptx, "max.NaN.bf16x2") == 1);
+  const std::vector<bf16> result = after<bf16>({bf16{-3}, bf16{8}, bf16{-2}, bf16{5}}, swap_larger);
+  CHECK((result[0] == 9 && result[1] == -1));
 }
 
 TEST_CASE("the text is readable, and the same from every compiler and thread") {
@@ -136,8 +149,9 @@ TEST_CASE("the text is readable, and the same from every compiler and thread") {
   setp.lt.u32             %p0, 0, %r0;
   @!%p0 bra               $for_0_end;
 $for_0:
-    mad.wide.u32            %rd4, %r1, 4, %rd1;
-    ld.global.f32           %f1, [%rd4+4];
+    mul.wide.u32            %rd4, %r1, 4;
+    add.s64                 %rd5, %rd1, %rd4;
+    ld.global.f32           %f1, [%rd5+4];
     setp.lt.f32             %p1, %f1, 0f00000000;
     @%p1 bra                $for_0_end;
     mul.rn.f32              %f2, %f1, %f1;
