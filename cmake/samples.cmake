@@ -3,14 +3,14 @@
 #
 # A folder keeps its kernels in headers, which its benchmark includes as "NAME/FILE.hpp".
 
-# These call nothing of the primitive library, so they need not wait for it to be built.
-set(language_samples mandelbrot matmul n_body row_filter saxpy sparse_multiply stencil transpose)
+# These call no device-wide primitive, so they need not wait for those to be built.
+set(language_samples mandelbrot matmul n_body normalise row_filter saxpy sparse_multiply stencil transpose)
 
 function(ptxx_add_sample name)
   set(target sample_${name})
   add_executable(${target} EXCLUDE_FROM_ALL ${ARGN})
   if(name IN_LIST language_samples)
-    target_link_libraries(${target} PRIVATE ptxx_dsl ptxx_runtime)
+    target_link_libraries(${target} PRIVATE ptxx_collectives ptxx_runtime)
   else()
     target_link_libraries(${target} PRIVATE ptxx::ptxx)
   endif()

@@ -82,14 +82,7 @@ foreach(name IN LISTS ptxx_samples)
   ptxx_assemble_modules_of(samples/${name})
 endforeach()
 
-# The demo's output and its exit status must match `expected`.
-function(ptxx_test_demo name file expected)
-  add_test(NAME samples/demo/${name} COMMAND sh -c [["$0" "$1"; echo "status $?"]] $<TARGET_FILE:sample_demo> ${file})
-  set_tests_properties(samples/demo/${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
-endfunction()
-ptxx_test_demo(missing no-such-file "demo: cannot read 'no-such-file': No such file or directory\nstatus 1")
-ptxx_test_demo(folder / "demo: cannot read '/': Is a directory\nstatus 1")
-ptxx_test_demo(empty /dev/null " 0 bytes, 0 lines.*matches the host\nstatus 0")
+include(samples.cmake)
 
 # Stands for a test that needs something that is not installed.
 function(ptxx_skip_test name missing)

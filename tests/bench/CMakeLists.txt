@@ -25,3 +25,11 @@ foreach(family IN LISTS families)
   # A copy of the program works on another machine with the peers beside it.
   set_target_properties(bench_${family} PROPERTIES BUILD_RPATH $ORIGIN)
 endforeach()
+
+# Only the linter gets here without a toolkit.
+find_package(CUDAToolkit QUIET)
+if(TARGET CUDA::nvrtc)
+  target_link_libraries(bench_samples PRIVATE CUDA::nvrtc CUDA::cuda_driver)
+else()
+  set_source_files_properties(samples/first_result_bench.cpp PROPERTIES HEADER_FILE_ONLY ON)
+endif()

@@ -9,23 +9,6 @@ namespace {
 
 constexpr double within_two_percent = 0.98;
 constexpr u32 tile_side = peers::tile_side;
-constexpr u32 tile_rows = peers::tile_rows;
-
-void transpose(Global<const f32> in, Global<f32> out, Value<u32> side) {
-  const Shared<f32> tile = shared<f32>(std::size_t{tile_side} * (tile_side + 1));
-  const Value x = thread_index(Axis::x);
-  const Value left = block_index(Axis::x) * tile_side;
-  const Value top = block_index(Axis::y) * tile_side;
-  for (u32 step = 0; step < tile_side; step += tile_rows) {
-    const Value y = thread_index(Axis::y) + step;
-    tile[y * (tile_side + 1) + x] = in[(top + y) * side + left + x];
-  }
-  sync_block();
-  for (u32 step = 0; step < tile_side; step += tile_rows) {
-    const Value y = thread_index(Axis::y) + step;
-    out[(left + y) * side + top + x] = tile[x * (tile_side + 1) + y];
-  }
-}
 
 void multiply(Global<const f32> a, Global<const f32> b, Global<f32> out, Value<u32> side) {
   const Shared<f32> from_a = shared<f32>(std::size_t{tile_side} * tile_side);
@@ -45,22 +28,6 @@ void multiply(Global<const f32> a, Global<const f32> b, Global<f32> out, Value<u
   out[row * side + column] = sum;
 }
 
-void mandelbrot(Global<u32> out, Value<u32> side, Value<f32> step) {
-  const Value index = block_index(Axis::x) * 256 + thread_index();
-  const Value real = fma(convert<f32>(index % side), step, -2.0F);
-  const Value imaginary = fma(convert<f32>(index / side), step, -1.5F);
-  Var x = 0.0F;
-  Var y = 0.0F;
-  Var count = 0U;
-  while_ (count < peers::mandelbrot_limit && fma(x, x, y * y) < 4.0F) {
-    const Value next = fma(x, x, fma(-y, y, real));
-    y = fma(x + x, y, imaginary);
-    x = next;
-    ++count;
-  }
-  out[index] = count;
-}
-
 void pass_barriers(Global<u32> out, Value<u32> barriers) {
   Var passed = 0U;
   for ([[maybe_unused]] Value i : range(barriers)) {
@@ -78,13 +45,6 @@ Work launching(const Source& source, Dimensions grid, const Arguments&... argume
 void add_square_rows(int side) {
   const u64 n = static_cast<u64>(side) * static_cast<u64>(side);
   const Dimensions tiles{side / peers::tile_side, side / peers::tile_side};
-  add_row(fmt::format("kernel/transpose/{}", side), [=](Trial& trial) {
-    const auto in = trial.input<f32>(n);
-    const auto out = trial.outputs<f32>(n);
-    const auto ours = kernel("transpose", {.block = {{tile_side, tile_rows}}}, transpose);
-    trial.compare({8 * n, within_two_percent, launching(ours, tiles, in, out.ours, side),
-                   peers::transpose(in, out.theirs, side)});
-  });
   add_row(fmt::format("kernel/matrix product/{}", side), [=](Trial& trial) {
     const auto a = trial.input<f32>(n, {Distribution::normal});
     const auto b = trial.input<f32>(n, {Distribution::normal});
@@ -92,12 +52,6 @@ void add_square_rows(int side) {
     const auto ours = kernel("multiply", {.block = {{tile_side, tile_side}}}, multiply);
     trial.compare({12 * n, within_two_percent, launching(ours, tiles, a, b, out.ours, side),
                    peers::multiply_matrices(a, b, out.theirs, side)});
-  });
-  add_row(fmt::format("kernel/mandelbrot/{}", side), [=](Trial& trial) {
-    const auto out = trial.outputs<u32>(n);
-    const auto ours = kernel("mandelbrot", {.block = 256}, mandelbrot);
-    trial.compare({4 * n, within_two_percent, launching(ours, n / 256, out.ours, side, 3.0F / static_cast<f32>(side)),
-                   peers::mandelbrot(out.theirs, side)});
   });
 }
 

@@ -22,11 +22,6 @@ struct StoreIndex {
 
 __global__ void do_nothing() {}
 
-__global__ void saxpy_kernel(float a, const float* x, const float* y, float* out, u64 n) {
-  const u64 i = u64{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i < n) out[i] = fmaf(a, x[i], y[i]);
-}
-
 }  // namespace
 
 Peer empty_kernel() {
@@ -71,14 +66,6 @@ Peer adjacent_difference(Array in, Array out) {
 Peer copy_batched(Array sources, Array destinations, Array sizes) {
   const auto addresses = [](Array array) { return reinterpret_cast<void**>(as<u64>(array)); };
   return CUB_PEER(DeviceMemcpy::Batched, addresses(sources), addresses(destinations), as<u32>(sizes), count_of(sizes));
-}
-
-Peer saxpy(float a, Array x, Array y, Array out) {
-  constexpr int block = 256;
-  return without_scratch("CUDA C++", [=](cudaStream_t stream) {
-    const int grid = cuda::ceil_div(count_of(x), block);
-    saxpy_kernel<<<grid, block, 0, stream>>>(a, as<float>(x), as<float>(y), as<float>(out), x.size);
-  });
 }
 
 }  // namespace peers

@@ -38,8 +38,6 @@ Peer for_each_index(Array out);
 Peer adjacent_difference(Array in, Array out);
 /// Copies `sizes[i]` (u32) bytes from the address `sources[i]` to the address `destinations[i]` (both u64).
 Peer copy_batched(Array sources, Array destinations, Array sizes);
-/// `out[i] = fma(a, x[i], y[i])` in CUDA C++, one element a thread in blocks of 256. f32.
-Peer saxpy(float a, Array x, Array y, Array out);
 
 /// u8, u32, u64, f32 or f64 into the same type; u8 or u32 into u64.
 Peer sum(Array in, Array out);

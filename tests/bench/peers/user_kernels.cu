@@ -7,24 +7,6 @@
 namespace peers {
 namespace {
 
-__global__ void __launch_bounds__(tile_side* tile_rows) transpose_kernel(const float* in, float* out, u32 side) {
-  __shared__ float tile[tile_side * (tile_side + 1)];
-  const u32 x = threadIdx.x;
-  const u32 left = blockIdx.x * tile_side;
-  const u32 top = blockIdx.y * tile_side;
-#pragma unroll
-  for (u32 step = 0; step < tile_side; step += tile_rows) {
-    const u32 y = threadIdx.y + step;
-    tile[y * (tile_side + 1) + x] = in[(top + y) * side + left + x];
-  }
-  __syncthreads();
-#pragma unroll
-  for (u32 step = 0; step < tile_side; step += tile_rows) {
-    const u32 y = threadIdx.y + step;
-    out[(left + y) * side + top + x] = tile[x * (tile_side + 1) + y];
-  }
-}
-
 __global__ void __launch_bounds__(tile_side* tile_side)
     multiply_kernel(const float* a, const float* b, float* out, u32 side) {
   __shared__ float from_a[tile_side * tile_side];
@@ -45,22 +27,6 @@ __global__ void __launch_bounds__(tile_side* tile_side)
   out[row * side + column] = sum;
 }
 
-__global__ void __launch_bounds__(256) mandelbrot_kernel(u32* out, u32 side, float step) {
-  const u32 index = blockIdx.x * 256 + threadIdx.x;
-  const float real = fmaf(static_cast<float>(index % side), step, -2.0f);
-  const float imaginary = fmaf(static_cast<float>(index / side), step, -1.5f);
-  float x = 0;
-  float y = 0;
-  u32 count = 0;
-  while (count < mandelbrot_limit && fmaf(x, x, y * y) < 4.0f) {
-    const float next = fmaf(x, x, fmaf(-y, y, real));
-    y = fmaf(x + x, y, imaginary);
-    x = next;
-    ++count;
-  }
-  out[index] = count;
-}
-
 __global__ void __launch_bounds__(256) barriers_kernel(u32* out, u32 barriers) {
   u32 passed = 0;
   for (u32 i = 0; i < barriers; ++i) {
@@ -72,23 +38,10 @@ __global__ void __launch_bounds__(256) barriers_kernel(u32* out, u32 barriers) {
 
 }  // namespace
 
-Peer transpose(Array in, Array out, int side) {
-  return without_scratch("CUDA C++", [=](cudaStream_t stream) {
-    const dim3 grid(side / tile_side, side / tile_side);
-    transpose_kernel<<<grid, dim3(tile_side, tile_rows), 0, stream>>>(as<float>(in), as<float>(out), side);
-  });
-}
-
 Peer multiply_matrices(Array a, Array b, Array out, int side) {
   return without_scratch("CUDA C++", [=](cudaStream_t stream) {
     const dim3 grid(side / tile_side, side / tile_side);
     multiply_kernel<<<grid, dim3(tile_side, tile_side), 0, stream>>>(as<float>(a), as<float>(b), as<float>(out), side);
-  });
-}
-
-Peer mandelbrot(Array out, int side) {
-  return without_scratch("CUDA C++", [=](cudaStream_t stream) {
-    mandelbrot_kernel<<<side * side / 256, 256, 0, stream>>>(as<u32>(out), side, 3.0f / static_cast<float>(side));
   });
 }
 

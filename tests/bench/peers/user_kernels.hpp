@@ -5,17 +5,11 @@
 
 namespace peers {
 
-/// The side of a tile, and of a block, in `transpose` and `multiply_matrices`.
+/// The side of a tile, and of a block, in `multiply_matrices`.
 inline constexpr int tile_side = 32;
-/// The rows of a tile that a block of `transpose` moves at once.
-inline constexpr int tile_rows = 8;
-inline constexpr int mandelbrot_limit = 256;
 
 /// Square matrices, whose side is a multiple of `tile_side`. f32.
-Peer transpose(Array in, Array out, int side);
 Peer multiply_matrices(Array a, Array b, Array out, int side);
-/// The iteration at which each point of a square escapes. u32.
-Peer mandelbrot(Array out, int side);
 /// Each block of 256 threads passes `barriers` grid barriers, and stores how many. u32.
 Peer grid_barriers(Array out, int barriers);
 
