@@ -26,7 +26,7 @@ def main(build, *paths):
     under_paths = "^(" + "|".join(map(re.escape, paths)) + ")"
 
     def check(unit):
-        result = subprocess.run(["clang-tidy-19", "-p", build, "--quiet", f"--header-filter={under_paths}", unit],
+        result = subprocess.run(["clang-tidy-22", "-p", build, "--quiet", f"--header-filter={under_paths}", unit],
                                 stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
         if result.returncode != 0:
             print(result.stdout, flush=True)

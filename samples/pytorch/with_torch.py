@@ -10,7 +10,7 @@ import ptxx_ops
 def milliseconds(call, reset=lambda: None):
     """The median time between two events around a call, after one that compiles."""
     times = []
-    for _ in range(12):
+    for _ in range(32):
         reset()
         start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
         torch.cuda.synchronize()
