@@ -45,6 +45,18 @@ Requirement conversion_requirement(const Instruction& instruction) {
   return instruction.modifiers.contains(Modifier::ftz) ? hopper : Requirement{sm_80, {7, 1}};
 }
 
+Requirement mma_requirement(const Instruction& instruction) {
+  const Types& types = instruction.types;
+  const bool has_sixteen_rows = instruction.modifiers.contains(Modifier::m16n8);
+  if (types.contains(Type::f64)) { return has_sixteen_rows ? hopper : ampere; }
+  if (types.contains(Type::e4m3) || types.contains(Type::e5m2)) { return {sm_89, {8, has_half(instruction) ? 7 : 4}}; }
+  return only_if(has_sixteen_rows && !instruction.modifiers.contains(Modifier::k8), ampere);
+}
+
+Requirement wgmma_requirement(const Types& types) {
+  return {sm_90a, {8, types.contains(Type::s8) && types.contains(Type::u8) ? 4 : 0}};
+}
+
 Requirement extremum_requirement(const Instruction& instruction) {
   if (instruction.operands.size() > 3) { return {sm_100, {8, 8}}; }
   if (instruction.modifiers.contains(Modifier::relu)) { return {sm_90, {8, 0}}; }
@@ -117,6 +129,9 @@ Requirement combination_requirement(const Instruction& instruction) {
                  : for_brain_float;
     case Opcode::min:
     case Opcode::max: return extremum_requirement(instruction);
+    case Opcode::mma: return mma_requirement(instruction);
+    case Opcode::wgmma:
+    case Opcode::setmaxnreg: return wgmma_requirement(instruction.types);
     case Opcode::lop3: return only_if(!modifiers.empty(), on_any_target(8, 2));
     case Opcode::cvt: return conversion_requirement(instruction);
     case Opcode::cvta:

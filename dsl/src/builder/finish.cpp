@@ -117,7 +117,11 @@ FinishedCode finish_code(Code code, emit::Function& function) {
   number_registers(code, sequence, function);
   if (code.has_loops) { rotate_loops(code, sequence, function.names.size()); }
   const PtxVersion version = lowest_version_of(code, sequence);
-  return {std::move(code), std::move(sequence), version};
+  const bool needs_sm_90a = std::ranges::any_of(sequence, [&](u32 position) {
+    const Opcode opcode = code.steps[position].mnemonic.opcode;
+    return opcode == Opcode::wgmma || opcode == Opcode::setmaxnreg;
+  });
+  return {std::move(code), std::move(sequence), version, needs_sm_90a};
 }
 
 }  // namespace ptxx::detail

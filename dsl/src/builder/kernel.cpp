@@ -74,6 +74,10 @@ class ModuleWriter final : emit::KernelBodies {
   }
 
   std::string text() && {
+    // A device reports sm_90, and runs both.
+    if (module_.target == sm_90 && std::ranges::any_of(bodies_, &detail::FinishedCode::needs_sm_90a)) {
+      module_.target = sm_90a;
+    }
     module_.version = std::max(module_.version, emit::lowest_version(module_));
     return emit::print(module_, *this);
   }

@@ -33,6 +33,8 @@ struct FinishedCode {
   Sequence sequence;
   // The lowest that they allow.
   PtxVersion version;
+  // Whether they need the features that only `sm_90a` has.
+  bool needs_sm_90a = false;
 };
 
 // Runs the passes, and declares the registers.

@@ -70,6 +70,8 @@ Split split_offset(Handle value);
 // The same for an integer of up to 32 bits, whose parts must still add up to it when they are widened to 64.
 Split split_for_widening(Handle value);
 
+// The word with `bytes` bytes at `offset` replaced by the piece's lowest.
+Handle with_bytes(Handle word, Handle piece, u32 offset, u32 bytes);
 // A value's bytes as unsigned words of 1, 2 or 4 bytes, with zeros for padding, and the reverse.
 std::vector<Handle> to_words(Handle value, u32 word_bytes);
 Handle from_words(Layout layout, std::span<const Handle> words, u32 word_bytes);

@@ -46,17 +46,6 @@ Handle joined(Scalar scalar, Handle low, Handle high) {
   return wide;
 }
 
-// The word with `bytes` bytes at `offset` replaced by the piece's lowest.
-Handle with_bytes(Handle word, Handle piece, u32 offset, u32 bytes) {
-  if (offset == 0 && word.constant_bits() == 0) { return piece; }
-  u32 selector = 0x3210;
-  for (u32 byte = 0; byte < bytes; ++byte) {
-    const u32 shift = 4 * (offset + byte);
-    selector = (selector & ~(0xfU << shift)) | (4 + byte) << shift;
-  }
-  return permuted_bytes(word, piece, evaluate(selector));
-}
-
 // The narrow integer at a byte offset in a word.
 Handle bytes_at(Handle word, u32 offset, Scalar scalar) {
   const u32 bytes = size_of(scalar);
@@ -151,6 +140,16 @@ std::optional<Handle> whole_word(Handle value, u32& index) {
 }
 
 }  // namespace
+
+Handle with_bytes(Handle word, Handle piece, u32 offset, u32 bytes) {
+  if (offset == 0 && word.constant_bits() == 0) { return piece; }
+  u32 selector = 0x3210;
+  for (u32 byte = 0; byte < bytes; ++byte) {
+    const u32 shift = 4 * (offset + byte);
+    selector = (selector & ~(0xfU << shift)) | (4 + byte) << shift;
+  }
+  return permuted_bytes(word, piece, evaluate(selector));
+}
 
 std::vector<Handle> to_words(Handle value, u32 word_bytes) {
   const Scalar word_type = integer_of_size(word_bytes);

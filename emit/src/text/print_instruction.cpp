@@ -19,7 +19,7 @@ constexpr std::array opcode_texts{
 #include <ptxx/emit/vocabulary.def>
 };
 constexpr std::array modifier_texts{
-#define PTXX_MODIFIER(name, spelling, sm, version) ShortText{"." spelling},
+#define PTXX_MODIFIER(name, spelling, sm, version) ShortText{ends_shape(Modifier::name) ? spelling : "." spelling},
 #include <ptxx/emit/vocabulary.def>
 };
 constexpr std::array type_texts{

@@ -32,6 +32,9 @@ inline constexpr u32 deepest_indent = 31;
 /// The size of a `Relocation`.
 inline constexpr u32 address_bytes = 8;
 
+/// Whether the modifier is the `k16` of a shape such as `.m16n8k16`, which follows the rest without a dot.
+constexpr bool ends_shape(Modifier modifier) { return modifier >= Modifier::k4 && modifier <= Modifier::k32; }
+
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 constexpr bool is_alphabetic(char letter) {
   return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');

@@ -33,6 +33,15 @@ bool add_word(Words<Word, Capacity>& words, std::string_view text) {
   return true;
 }
 
+bool add_modifier(Modifiers& modifiers, std::string_view word) {
+  const auto add = [&](std::string_view part, bool is_end) {
+    return add_word(modifiers, part) && ends_shape(modifiers[modifiers.size() - 1]) == is_end;
+  };
+  const bool is_shape = word.size() > 1 && word[0] == 'm' && is_digit(word[1]);
+  const std::size_t depth = is_shape ? word.find('k') : std::string_view::npos;
+  return add(word.substr(0, depth), false) && (depth == std::string_view::npos || add(word.substr(depth), true));
+}
+
 // Gives `Opcode::other` and no words unless the vocabulary has them all.
 Instruction decode(std::string_view mnemonic) {
   const std::optional<Opcode> opcode = take_opcode(mnemonic);
@@ -40,7 +49,7 @@ Instruction decode(std::string_view mnemonic) {
   Instruction instruction{.opcode = *opcode};
   while (!mnemonic.empty()) {
     const std::string_view word = before_dot(mnemonic.substr(1));
-    if (!add_word(instruction.types, word) && !add_word(instruction.modifiers, word)) { return {}; }
+    if (!add_word(instruction.types, word) && !add_modifier(instruction.modifiers, word)) { return {}; }
     mnemonic.remove_prefix(word.size() + 1);
   }
   return instruction;

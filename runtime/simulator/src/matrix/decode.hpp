@@ -1,0 +1,26 @@
+// Decodes the instructions of tensor cores.
+#pragma once
+
+#include "decode/builder.hpp"
+
+#include <unordered_set>
+
+namespace ptxx::simulator {
+
+/// Decodes the instruction and returns true, if it is a matrix instruction or converts an 8-bit float.
+bool decode_matrix(Builder& builder);
+
+/// The registers that a function's `wgmma` instructions use while they run.
+class WatchedRegisters {
+ public:
+  WatchedRegisters(const emit::Module& module, const emit::Function& function);
+
+  /// Adds steps that check the instruction's uses of them. Refuses one that only sm_90a has, on another target.
+  void add_checks(Builder& builder, const emit::Instruction& instruction) const;
+
+ private:
+  std::unordered_set<u32> keys_;
+  bool has_target_;
+};
+
+}  // namespace ptxx::simulator
