@@ -30,6 +30,7 @@
 #include <ptxx/dsl/memory/shared.hpp>
 #include <ptxx/dsl/memory/storage.hpp>
 #include <ptxx/dsl/memory/vector_access.hpp>
+#include <ptxx/dsl/tensor_cores.hpp>
 #include <ptxx/dsl/types/hasher.hpp>
 #include <ptxx/dsl/types/layout.hpp>
 #include <ptxx/dsl/types/scalar.hpp>

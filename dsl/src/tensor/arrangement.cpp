@@ -32,8 +32,8 @@ Arrangement::Arrangement(FragmentKind its_kind, MatrixShape shape)
   const MatrixShape unit{warps * stacked * block_lines, (kind.role == MatrixRole::sum ? 1 : 2) * block_width};
   const auto [lines, length] = lined(shape);
   if (lines == 0 || length == 0 || lines % unit.rows != 0 || length % unit.columns != 0) {
-    Builder::current().refuse(
-        fmt::format("this fragment cannot be {}; it is made of whole tiles of {}", describe(shape), describe(lined(unit))));
+    Builder::current().refuse(fmt::format("this fragment cannot be {}; it is made of whole tiles of {}",
+                                          describe(shape), describe(lined(unit))));
   }
   down = lines / warps / block_lines;
   along = length / block_width;

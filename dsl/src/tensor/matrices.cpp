@@ -33,9 +33,9 @@ Panels Panels::over(const AnyPointer& data, MatrixShape shape, Swizzle swizzle, 
         fmt::format("a SharedMatrix of {} is empty or larger than {} bytes", describe(shape), Arena::max_bytes));
   }
   if (shape.rows % block_lines != 0 || line_bytes % width != 0) {
-    Builder::current().refuse(fmt::format(
-        "a SharedMatrix of {} needs a multiple of {} rows and, with this swizzle, of {} columns", describe(shape),
-        block_lines, width / size));
+    Builder::current().refuse(
+        fmt::format("a SharedMatrix of {} needs a multiple of {} rows and, with this swizzle, of {} columns",
+                    describe(shape), block_lines, width / size));
   }
   return {data, Value<u32>{0}, shape.rows, static_cast<u32>(line_bytes), width, shape.rows * width};
 }

@@ -18,9 +18,10 @@ Builder& warpgroup_builder(std::string_view call) {
     builder.refuse(fmt::format("{} cannot be in a device_function; let the function inline", call));
   }
   if (!has_wgmma(builder.module.target)) {
-    builder.refuse(fmt::format("{} needs sm_90a, which only sm_90 devices run, and this is {}; test "
-                               "has_wgmma(current_target()) and do without it",
-                               call, builder.module.target.name()));
+    builder.refuse(
+        fmt::format("{} needs sm_90a, which only sm_90 devices run, and this is {}; test "
+                    "has_wgmma(current_target()) and do without it",
+                    call, builder.module.target.name()));
   }
   if (builder.options.block && declared_block_size(call) < warpgroup_size) {
     builder.refuse(fmt::format("{} needs a block of at least {} threads", call, warpgroup_size));
@@ -72,9 +73,9 @@ Mnemonic wgmma_mnemonic(const WarpgroupProduct& product) {
   const u32 columns = product.sum.shape().columns;
   const u32 depth = step_bytes / size_of(product.b_format);
   if (columns > max_columns || (is_byte_integer(product.b_format) && columns > 24 && columns % 16 != 0)) {
-    Builder::current().refuse(fmt::format(
-        "wgmma cannot give {} columns; the most is {}, and for integers those above 24 are multiples of 16", columns,
-        max_columns));
+    Builder::current().refuse(
+        fmt::format("wgmma cannot give {} columns; the most is {}, and for integers those above 24 are multiples of 16",
+                    columns, max_columns));
   }
   if (product.b.shape().rows % depth != 0) {
     Builder::current().refuse(fmt::format("wgmma needs the rows of `b` to be a multiple of {}, and they are {}", depth,
@@ -96,7 +97,8 @@ void change_registers(std::string_view call, Modifier direction, u32 count) {
     builder.refuse(fmt::format("{} takes a multiple of 8 from 24 to 256, not {}", call, count));
   }
   if (builder.options.max_registers == 0 && builder.options.min_blocks == 0) {
-    builder.refuse(fmt::format("{} needs the kernel to fix its registers; give it .min_blocks or .max_registers", call));
+    builder.refuse(
+        fmt::format("{} needs the kernel to fix its registers; give it .min_blocks or .max_registers", call));
   }
   builder.emit({Opcode::setmaxnreg, {direction, Modifier::sync, Modifier::aligned}, {emit::Type::u32}},
                {emit::Operand::integer(count)}, Effect::writes);

@@ -1,5 +1,3 @@
-#include <ptxx/dsl/tensor_cores.hpp>
-
 #include "dsl/results.hpp"
 
 #include <cmath>
@@ -80,7 +78,7 @@ TEST_CASE("each element knows its row and column, in tiles and in shared memory 
   for (const bool transposed : {false, true}) {
     check_coordinates<FragmentA<u8>, u8>({16, 64}, transposed, warp_size);
     check_coordinates<FragmentB<f16>, f16>({32, 24}, transposed, warp_size);
-    check_coordinates<Accumulator<f32>, f32>({16, 24}, transposed, warp_size);
+    check_coordinates<WarpAccumulator<f32>, f32>({16, 24}, transposed, warp_size);
     check_coordinates<WarpgroupAccumulator<bf16>, bf16>({128, 24}, transposed, warpgroup_size);
   }
 }
@@ -88,7 +86,7 @@ TEST_CASE("each element knows its row and column, in tiles and in shared memory 
 TEST_CASE("a view's edges give zeros, and are not written beyond") {
   const auto body = [](Global<i32> data) {
     // It is 5 x 3 from row 2 and column 1, of which the store leaves out the last row.
-    Accumulator<i32> part{{16, 8}, MatrixView{data, 7, 4, 10}.from(2, 1)};
+    WarpAccumulator<i32> part{{16, 8}, MatrixView{data, 7, 4, 10}.from(2, 1)};
     Var total = 0;
     for (u32 i = 0; i < part.size(); ++i) {
       total += part.get(i);

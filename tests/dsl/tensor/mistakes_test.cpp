@@ -1,6 +1,4 @@
 // What tracing refuses, and what the simulator finds.
-#include <ptxx/dsl/tensor_cores.hpp>
-
 #include "dsl/results.hpp"
 #include "support/assembler.hpp"
 #include "support/errors.hpp"
@@ -17,7 +15,7 @@ struct Refusal {
 template <class Sum, class T>
 void multiply_zeros() {
   constexpr u32 k = 32 / sizeof(T);
-  Accumulator<Sum> sum{{16, 8}};
+  WarpAccumulator<Sum> sum{{16, 8}};
   mma(sum, FragmentA<T>{{16, k}}, FragmentB<T>{{k, 8}});
 }
 
@@ -38,14 +36,14 @@ TEST_CASE("tracing refuses what the target lacks, and shapes that do not fit") {
       {"ldmatrix needs shared memory", [] { std::ignore = ldmatrix<1>(local<u16>(64)); }},
       {"whole tiles of 16 x 16", [] { const FragmentA<f16> a{{16, 8}}; }},
       {"whole tiles of 32 x 8", [] { const FragmentB<u8> b{{32, 0}}; }},
-      {"255 registers", [] { const Accumulator<f32> sum{{128, 64}}; }},
-      {"there is no 4", [] { std::ignore = Accumulator<f32>{{16, 8}}.get(4); }},
+      {"255 registers", [] { const WarpAccumulator<f32> sum{{128, 64}}; }},
+      {"there is no 4", [] { std::ignore = WarpAccumulator<f32>{{16, 8}}.get(4); }},
       {"cannot multiply 16 x 16 by 32 x 8",
        [] {
-         Accumulator<f32> sum{{16, 8}};
+         WarpAccumulator<f32> sum{{16, 8}};
          mma(sum, FragmentA<f16>{{16, 16}}, FragmentB<f16>{{32, 8}});
        }},
-      {"cannot fill a matrix of 16 x 32", [] { Accumulator<f32>{{16, 8}}.store(SharedMatrix<f32>{{16, 32}}); }},
+      {"cannot fill a matrix of 16 x 32", [] { WarpAccumulator<f32>{{16, 8}}.store(SharedMatrix<f32>{{16, 32}}); }},
       {"of 64 columns", [] { const SharedMatrix<f16> matrix{{8, 32}}; }},
       {"no tile (2, 0)", [] { std::ignore = SharedMatrix<f16>{{16, 64}}.tile({8, 64}, 2, 0); }},
       {"does not suit", [] { std::ignore = SharedMatrix<f16>{{16, 192}}.tile({8, 48}, 0, 1); }},
@@ -115,8 +113,11 @@ std::vector<f32> run_with(Slip slip, const Device& device) {
       sync_block();
       *own = f16{2};
     }
-    if_ (slip != Slip::divergence || lane_index() != 0) { wgmma_wait(); }
+    wgmma_wait();
     out[thread_index()] += second.get(0);
+    if (slip == Slip::divergence) {
+      if_ (lane_index() != 0) { wgmma_wait(); }
+    }
   });
   const Stream stream{device};
   const Buffer<f32> out = stream.allocate<f32>(warpgroup_size);

@@ -1,6 +1,4 @@
 // Products on the device against products on the host. The numbers are small integers, so all sums are exact.
-#include <ptxx/dsl/tensor_cores.hpp>
-
 #include "dsl/results.hpp"
 #include "support/assembler.hpp"
 #include "support/inputs.hpp"
@@ -58,7 +56,9 @@ SharedMatrix<T> staged(const Global<const T>& from, MatrixShape shape, Swizzle s
   const auto [lines, length] = transposed ? MatrixShape{shape.columns, shape.rows} : shape;
   const SharedMatrix<T> whole{{2 * lines, std::max<u32>(2 * length, swizzle_bytes(swizzle) / sizeof(T))}, swizzle};
   const SharedMatrix<T> tile = (transposed ? whole.transposed() : whole).tile(shape, grid_size(), grid_size());
-  for (const Value i : grid_stride(shape.rows * shape.columns)) { *tile.at(i / shape.columns, i % shape.columns) = from[i]; }
+  for (const Value i : grid_stride(shape.rows * shape.columns)) {
+    *tile.at(i / shape.columns, i % shape.columns) = from[i];
+  }
   return tile;
 }
 
@@ -67,7 +67,7 @@ void add_product(const Product& product, const Global<const A>& a, const Global<
   const auto [route, m, n, k, swizzle, transposes_a, transposes_b] = product;
   const MatrixView sums{c, m, n, n};
   if (route == Route::mma_from_global) {
-    Accumulator<Sum> sum{{m, n}, sums};
+    WarpAccumulator<Sum> sum{{m, n}, sums};
     const FragmentA<A> left{{m, k}, MatrixView{a, m, k, k}};
     mma(sum, left, FragmentB<B>{{k, n}, MatrixView{b, k, n, n}});
     return sum.store(sums);
@@ -76,7 +76,7 @@ void add_product(const Product& product, const Global<const A>& a, const Global<
   const SharedMatrix<B> right = staged(b, {k, n}, swizzle, !transposes_b);
   if (route == Route::mma_from_shared) {
     sync_block();
-    Accumulator<Sum> sum{{m, n}, sums};
+    WarpAccumulator<Sum> sum{{m, n}, sums};
     const FragmentA<A> rows{left};
     mma(sum, rows, FragmentB<B>{right});
     return sum.store(sums);
@@ -110,9 +110,9 @@ void check_product(const Product& product) {
   const std::vector<i32> b = numbers_for<B>(k * n, 2);
   const std::vector<i32> c = numbers_for<f16>(m * n, 3);
   const Buffer<Sum> sums = uploaded_as<Sum>(c);
-  const auto multiply =
-      kernel("multiply", {.block = route >= Route::wgmma_from_shared ? warpgroup_size : warp_size},
-             [&](Global<const A> left, Global<const B> right, Global<Sum> out) { add_product(product, left, right, out); });
+  const auto multiply = kernel(
+      "multiply", {.block = route >= Route::wgmma_from_shared ? warpgroup_size : warp_size},
+      [&](Global<const A> left, Global<const B> right, Global<Sum> out) { add_product(product, left, right, out); });
   stream.launch(multiply, {.grid = 1}, uploaded_as<A>(a), uploaded_as<B>(b), sums);
   std::vector<i32> found;
   for (const Sum sum : stream.download(sums)) { found.push_back(static_cast<i32>(sum)); }
@@ -185,10 +185,10 @@ TEST_CASE("an accumulator becomes the operand of the next product") {
   const auto cube = kernel("cube", {.block = warp_size}, [](Global<const f16> in, Global<f32> out) {
     const MatrixView matrix{in, 32, 32, 32};
     const FragmentB<f16> b{{32, 32}, matrix};
-    Accumulator<f32> square{{32, 32}};
+    WarpAccumulator<f32> square{{32, 32}};
     mma(square, FragmentA<f16>{{32, 32}, matrix}, b);
-    Accumulator<f32> third = square;
-    third = Accumulator<f32>{{32, 32}};
+    WarpAccumulator<f32> third = square;
+    third = WarpAccumulator<f32>{{32, 32}};
     mma(third, square.as_operand<f16>(), b);
     third.store(MatrixView{out, 32, 32, 32});
   });

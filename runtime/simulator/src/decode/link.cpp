@@ -1,6 +1,7 @@
 #include "decode/link.hpp"
 
 #include "decode/builder.hpp"
+#include "matrix/decode.hpp"
 
 #include <ptxx/emit/error.hpp>
 
@@ -50,11 +51,12 @@ Callees find_callees(const emit::Module& module, const emit::Function& entry, co
   return callees;
 }
 
-void decode_instruction(Builder& builder, const emit::Instruction& instruction) {
-  constexpr std::array families{decode_control,      decode_memory,     decode_synchronisation,
-                                decode_asynchronous, decode_comparison, decode_conversion,
-                                decode_floating,     decode_integer,    decode_bits};
+void decode_instruction(Builder& builder, const emit::Instruction& instruction, const WatchedRegisters& watched) {
+  constexpr std::array families{decode_control, decode_memory,     decode_synchronisation, decode_asynchronous,
+                                decode_matrix,  decode_comparison, decode_conversion,      decode_floating,
+                                decode_integer, decode_bits};
   builder.begin(instruction);
+  watched.add_checks(builder, instruction);
   if (std::ranges::none_of(families, [&](auto decode) { return decode(builder); })) {
     builder.refuse("it is not implemented");
   }
@@ -64,6 +66,7 @@ void decode_instruction(Builder& builder, const emit::Instruction& instruction) 
 Routine decode_function(Linkage& linkage, const emit::Function& function) {
   const auto entry = static_cast<u32>(linkage.kernel.steps.size());
   Builder builder{linkage, function};
+  const WatchedRegisters watched{*linkage.kernel.module, function};
   builder.begin(function_start);
   decode_prologue(builder);
   builder.end();
@@ -73,10 +76,10 @@ Routine decode_function(Linkage& linkage, const emit::Function& function) {
     } else if (instruction.opcode == Opcode::comment) {
       builder.note_comment(function.names.at(instruction.text));
     } else if (instruction.opcode != Opcode::directive) {
-      decode_instruction(builder, instruction);
+      decode_instruction(builder, instruction, watched);
     }
   }
-  decode_instruction(builder, function_end);
+  decode_instruction(builder, function_end, watched);
   linkage.kernel.steps.back().counted = false;
   linkage.kernel.local_bytes += builder.frame_bytes();
   return {true, entry, builder.finish()};

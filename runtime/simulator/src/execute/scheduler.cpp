@@ -70,6 +70,7 @@ void start_block(const Launch& launch, Block& block, u64 index) {
     if (launch.settings.checks) {
       warp.local.mark(0, warp.local.size, ByteState::untouched);
       if (std::exchange(warp.has_groups, false)) { warp.groups = {}; }
+      warp.matrices = {};
       warp.order.restart((block.order.index << launch.order.thread_bits) + first_thread);
     }
   }

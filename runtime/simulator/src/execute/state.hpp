@@ -2,6 +2,7 @@
 #pragma once
 
 #include "execute/registers.hpp"
+#include "matrix/unit.hpp"
 #include "memory/global_memory.hpp"
 #include "races/overlap.hpp"
 
@@ -106,6 +107,7 @@ struct Warp {
   std::array<std::vector<Call>, warp_size> calls;
   bool has_groups = false;
   std::array<CopyGroups, warp_size> groups;
+  MatrixUnit matrices;
   WarpOrder order;
 };
 

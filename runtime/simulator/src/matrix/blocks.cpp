@@ -17,7 +17,9 @@ Places locate_rows(const Context& context, bool writes) {
     if (region.space != Space::shared) {
       report(context, first_lane(lanes), "out-of-bounds access", "gives a matrix row outside shared memory");
     }
-    if (context.checked()) { check_races(context, region, {record_of(context, writes), lanes, rows.offsets, row_bytes}); }
+    if (context.checked()) {
+      check_races(context, region, {record_of(context, writes), lanes, rows.offsets, row_bytes});
+    }
   });
   return rows;
 }
@@ -71,7 +73,8 @@ void store_blocks(Context& context) {
       for (u32 byte = 0; byte < sizeof(u32); ++byte) {
         const Place place = byte_of_word(context, rows, block, lane, byte);
         *place.data() = static_cast<std::byte>(word >> 8 * byte);
-        place.region->mark(place.offset, 1, (undefined >> 8 * byte & 0xff) == 0 ? ByteState::defined : ByteState::poisoned);
+        place.region->mark(place.offset, 1,
+                           (undefined >> 8 * byte & 0xff) == 0 ? ByteState::defined : ByteState::poisoned);
       }
     }
   }

@@ -65,7 +65,9 @@ ProductForm take_product_form(Builder& builder, u32 columns) {
 }
 
 void stage_words(Builder& builder, std::span<const Operand> words, u32 first, Type type = Type::b32) {
-  for (const Operand& word : words) { builder.add(Flow::effect, stage_word, {builder.source(word, type)}).target = first++; }
+  for (const Operand& word : words) {
+    builder.add(Flow::effect, stage_word, {builder.source(word, type)}).target = first++;
+  }
 }
 
 void add_product(Builder& builder, Handler handler, const ProductForm& form, std::initializer_list<Slot> sources) {

@@ -27,7 +27,8 @@ u32 round_to_float8(f32 value, Type type) {
   const f32 magnitude = std::min(std::abs(value), type == Type::e4m3 ? 448.0F : 57344.0F);
   const i32 exponent = std::max(std::ilogb(magnitude), lowest_exponent);
   const auto units = static_cast<u32>(std::nearbyint(std::scalbn(magnitude, fraction_bits - exponent)));
-  return (std::signbit(value) ? float8_sign : 0) | ((static_cast<u32>(exponent - lowest_exponent) << fraction_bits) + units);
+  return (std::signbit(value) ? float8_sign : 0) |
+         ((static_cast<u32>(exponent - lowest_exponent) << fraction_bits) + units);
 }
 
 }  // namespace ptxx::simulator

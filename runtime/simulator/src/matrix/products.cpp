@@ -100,7 +100,8 @@ class MatrixDescriptor {
   }
 
   [[nodiscard]] u64 address_of(u32 run, u32 byte) const {
-    const u64 plain = start_ + byte / width_ * panel_stride_ + run / 8 * group_stride_ + run % 8 * width_ + byte % width_;
+    const u64 plain =
+        start_ + byte / width_ * panel_stride_ + run / 8 * group_stride_ + run % 8 * width_ + byte % width_;
     return plain ^ ((plain - pattern_start_) >> 3 & (width_ - piece_bytes));
   }
 
@@ -188,9 +189,10 @@ void multiply_in_warpgroup(Context& context) {
   const std::span staged{context.warp.matrices.staged};
   require_defined(context, context.step->sources[2], "as a condition");
   if ((context.source(2, 0) & 1) == 0) { std::ranges::fill(staged.first(form.sum_words()), Word{}); }
-  const Lines a = form.a_is_shared ? lines_in_shared(context, 0, form.transposes_a, context.warp.index % 4 * rows_of_warp,
-                                                     {form.a, rows_of_warp, form.depth})
-                                   : lines_in_registers(&staged[form.sum_words()], form.a, rows_of_warp, form.depth);
+  const Lines a = form.a_is_shared
+                      ? lines_in_shared(context, 0, form.transposes_a, context.warp.index % 4 * rows_of_warp,
+                                        {form.a, rows_of_warp, form.depth})
+                      : lines_in_registers(&staged[form.sum_words()], form.a, rows_of_warp, form.depth);
   add_products(staged.first(form.sum_words()), a,
                lines_in_shared(context, 1, form.transposes_b, 0, {form.b, 8U * form.columns, form.depth}), form);
 }

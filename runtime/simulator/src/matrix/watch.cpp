@@ -16,7 +16,9 @@ void for_each_use(const emit::Instruction& instruction, auto visit) {
   for (const Operand& operand : instruction.operands) {
     const bool is_result = &operand == instruction.operands.data() && operand.kind != Operand::Kind::address;
     RegisterUse use = is_result ? RegisterUse::write : RegisterUse::read;
-    if (is_product && operand.kind == Operand::Kind::vector) { use = is_result ? RegisterUse::sum : RegisterUse::operand; }
+    if (is_product && operand.kind == Operand::Kind::vector) {
+      use = is_result ? RegisterUse::sum : RegisterUse::operand;
+    }
     for (const Operand& item : operand.items.empty() ? std::span{&operand, 1} : std::span{operand.items}) {
       if (item.kind == Operand::Kind::reg) { visit(key_of(item.reg), use); }
     }
@@ -29,7 +31,8 @@ void for_each_use(const emit::Instruction& instruction, auto visit) {
                      describe_thread(context, first_lane(context.lanes)),
                      use == RegisterUse::read || use == RegisterUse::operand ? "reads" : "overwrites",
                      describe_site(context.launch.kernel, context.step->site),
-                     earlier.is_sum ? "the accumulator" : "an operand", describe_site(context.launch.kernel, earlier.site)));
+                     earlier.is_sum ? "the accumulator" : "an operand",
+                     describe_site(context.launch.kernel, earlier.site)));
 }
 
 void require_fence(const Context& context, const MatrixUnit::Use& earlier) {
@@ -69,7 +72,8 @@ void check_register(Context& context) {
   MatrixUnit& unit = context.warp.matrices;
   MatrixUnit::Use& latest = unit.uses[context.step->target];
   const auto use = static_cast<RegisterUse>(context.step->variant);
-  const bool may_share = latest.is_sum ? use == RegisterUse::sum : use == RegisterUse::read || use == RegisterUse::operand;
+  const bool may_share =
+      latest.is_sum ? use == RegisterUse::sum : use == RegisterUse::read || use == RegisterUse::operand;
   if (latest.group > unit.finished_groups && !may_share) { report_in_flight(context, use, latest); }
   if (use == RegisterUse::write) {
     latest.writer = context.step->site;

@@ -155,7 +155,7 @@ template <class T>
 using FragmentB = Fragment<MatrixRole::b, T, MatrixHolder::warp>;
 /// A warp's sums: a multiple of 16 rows and of 8 columns.
 template <class T>
-using Accumulator = Fragment<MatrixRole::sum, T, MatrixHolder::warp>;
+using WarpAccumulator = Fragment<MatrixRole::sum, T, MatrixHolder::warp>;
 /// The same for a warpgroup, whose rows are a multiple of 64.
 template <class T>
 using WarpgroupFragmentA = Fragment<MatrixRole::a, T, MatrixHolder::warpgroup>;

@@ -44,14 +44,15 @@ void stmatrix(const AnyPointer& row, const Value<std::array<u32, Count>>& words,
 
 /// `sum += a * b`, in as many instructions as the shapes take.
 template <class Sum, class A, class B>
-void mma(Accumulator<Sum>& sum, const FragmentA<A>& a, const FragmentB<B>& b, Location where = Location::current()) {
+void mma(WarpAccumulator<Sum>& sum, const FragmentA<A>& a, const FragmentB<B>& b,
+         Location where = Location::current()) {
   static_assert(detail::check_product<detail::format_of<Sum>, detail::format_of<A>, detail::format_of<B>>());
   detail::multiply_in_warp(sum.plain(), a.plain(), b.plain(), where);
 }
 
 template <class Sum, class A, class B>
 void mma(const Sum& /*sum*/, const A& /*a*/, const B& /*b*/) {
-  static_assert(sizeof(Sum) == 0, "ptxx: mma takes an Accumulator that can change, a FragmentA and a FragmentB");
+  static_assert(sizeof(Sum) == 0, "ptxx: mma takes a WarpAccumulator that can change, a FragmentA and a FragmentB");
 }
 
 }  // namespace ptxx
