@@ -203,6 +203,10 @@ class Builder {
   // Adds the function to the module, and gives its body.
   [[nodiscard]] FinishedCode finish() &&;
   [[nodiscard]] KernelIdentity hash() &&;
+  // `trace_identity` gives its kernel no name.
+  [[nodiscard]] bool is_only_hashed() const { return function.name.empty(); }
+  // Where a trace is only hashed, one step can stand for all that `what` would compute from two scalars.
+  [[nodiscard]] Handle summary(u8 what, OperandType type, Handle a, Handle b);
 
   // While it lives, instructions go to the kernel's start, or before an earlier instruction.
   class Displace {
@@ -253,8 +257,6 @@ class Builder {
   [[nodiscard, gnu::noinline]] const Leaf& checked_leaf(Handle value, u32 index);
   u32 add_step(const Mnemonic& mnemonic, std::size_t first_slot, std::size_t slot_count, u32 result_slots,
                Effect effect);
-  // `trace_identity` gives its kernel no name.
-  [[nodiscard]] bool is_only_hashed() const { return function.name.empty(); }
   void stamp();
   [[nodiscard]] u32 file_number(const char* file);
 

@@ -1,6 +1,8 @@
 // From the operands that users pass to the `Real`s that the bodies take.
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "maths/real.hpp"
 
 namespace ptxx::detail::maths {
@@ -38,15 +40,30 @@ Handle Floats::result(Handle value) const {
   return builder.add_leaf(leaf);
 }
 
+namespace {
+
+// Identities last only as long as the process, so a body's address can stand for it.
+Handle summary_of(u64 body, const Floats& floats) {
+  constexpr u8 not_an_operation = 0xff;
+  Builder& builder = Builder::current();
+  Handle result = builder.constant(Scalar::u64, body);
+  for (const Handle value : floats.values) { result = builder.summary(not_an_operation, floats.type, result, value); }
+  return result;
+}
+
+}  // namespace
+
 Handle Unary::operator()(Handle x) const {
   const Builder::Harmless harmless;
   const Floats floats{x};
+  if (Builder::current().is_only_hashed()) { return summary_of(std::bit_cast<u64>(body), floats); }
   return floats.result(body(floats[0]).handle());
 }
 
 Handle Binary::operator()(Handle x, Handle y) const {
   const Builder::Harmless harmless;
   const Floats floats{x, y};
+  if (Builder::current().is_only_hashed()) { return summary_of(std::bit_cast<u64>(body), floats); }
   return floats.result(body(floats[0], floats[1]).handle());
 }
 

@@ -46,6 +46,13 @@ Handle with_type(Builder& builder, Handle value, OperandType type) {
 // As `convert_to`, for where it does not matter what the rules remember.
 Handle as_type(Handle value, Scalar scalar) { return value.layout() == scalar ? value : convert_to(value, scalar); }
 
+// Whether the result might be a constant, which the traced code could ask about.
+bool may_fold(Builder& builder, Handle a, Handle b) {
+  const std::optional<u64> left = builder.constant_bits(a);
+  const std::optional<u64> right = builder.constant_bits(b);
+  return (left && right) || left == 0 || right == 0;
+}
+
 // PTX clamps a 32-bit count at the width.
 Handle shift_count(Handle count) {
   if (count.layout().size() < sizeof(u64)) { return convert_to(count, Scalar::u32); }
@@ -83,6 +90,9 @@ Handle operate(Operation operation, Handle a, Handle b) {
   const std::optional<Typing> typing = checked_typing(builder, operation, a, b);
   if (!typing) { return zeroed(is_comparison(operation) ? Scalar::boolean : Scalar::i32); }
   if (typing->result.category == Category::pair) { return pair_operation(operation, a, b); }
+  if (builder.is_only_hashed() && !may_fold(builder, a, b)) {
+    return builder.summary(static_cast<u8>(operation), typing->result, a, b);
+  }
   const Scalar common = promoted(typing->common);
   const Handle left = as_type(a, common);
   const Handle right = is_shift(operation) ? shift_count(b) : as_type(b, common);

@@ -199,6 +199,11 @@ TEST_CASE("identities differ exactly where the code does") {
       }
     };
     add([](Value<u32> x, u32 number) { return x * 3 + number; });
+    add([](Value<u32> x, u32 number) { return number == 1 ? Value{x / 3} : Value{x % 3}; });
+    add([](Value<u32> x, u32 number) { return number == 1 ? Value{x - 7} : Value{7 - x}; });
+    add([](Value<u32> x, u32 number) { return convert(x, number == 1 ? Scalar::i32 : Scalar::u32) >> 1; });
+    add([](Value<u32> x, u32 number) { return number == 1 ? Value{sin(x)} : Value{cos(x)}; });
+    add([](Value<u32> x, u32 number) { return pow(x, number); });
     add([](Value<u32> x, u32 number) { return Items{x, parameter(Scalar::u32)}[number - 1]; });
     add([](Value<u32> x, u32 number) { return Value{constant({number, 0U})[x]}; });
     add([&](Value<u32> x, u32 number) { return step(number)(x); });
