@@ -18,7 +18,8 @@ class UnalignedRows {
     left_ = convert<i32>(count - own);
     if (!whole_) { padding_ = first; }
     if (tile.run > 1) {
-      stage_ = shared(first.element(), block::tile_size({.run = tile.run})) + warp_index() * (warp_size * tile.run);
+      const AnyPointer of_all_warps = shared(first.element(), block::tile_size({.run = tile.run}));
+      stage_ = of_all_warps + warp_index() * (warp_size * tile.run);
     }
   }
 

@@ -69,8 +69,8 @@ struct SegmentedTileScan {
     }
     const Value first = first_of(number);
     const Value flipped = before_tile.present && (before_tile.value[1] & Link::odd_flips) != 0;
-    out.store(first, tile, count_in_tile(first, in.size(), tile),
-              with_gaps_unchanged(results, elements, marks.gaps(first, bits[2], flipped)));
+    const Items stored = with_gaps_unchanged(results, elements, marks.gaps(first, bits[2], flipped));
+    out.store(first, tile, count_in_tile(first, in.size(), tile), stored);
   }
 
   [[nodiscard]] Items with_gaps_unchanged(const Items& results, const Items& elements, const Value<u32>& gaps) const {

@@ -72,7 +72,8 @@ Value<u32> run_heads(const DeviceKeys::Loaded& loaded, Tile tile, const TileSpan
   const Items preceding = preceding_items(loaded.keys, tile, loaded.before_warp);
   const Value changes = marks_where(tile, [&](u32 item) { return keys_differ(preceding[item], loaded.keys[item]); });
   const Value very_first = convert<u32>(span.number == 0 && thread_index() == 0);
-  return (changes | very_first) & marks_within(tile, span.count);
+  const Value within = marks_within(tile, span.count);
+  return (changes | very_first) & within;
 }
 
 Binding<DeviceKeys>::Host keys_safe_from(Plan& plan, u32 tile_size, const View& keys, const View& out,

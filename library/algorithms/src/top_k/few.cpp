@@ -126,7 +126,8 @@ void top_k_of_parts(const DeviceView& keys, const std::optional<DeviceSegments>&
     heat.publish(finalists + convert<u64>(block) * room, room);
     Var<bool> finishes_last = false;
     if_ (thread_index() == 0) {
-      finishes_last = atomic_inc(workspace.counters + first_block, parts - 1, Order::acq_rel) == parts - 1;
+      const Value last = parts - 1;
+      finishes_last = atomic_inc(workspace.counters + first_block, last, Order::acq_rel) == last;
     }
     if_ (!sync_block_any(finishes_last)) { exit_(); }
     is_final = true;

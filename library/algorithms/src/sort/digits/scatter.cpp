@@ -56,14 +56,18 @@ void DigitScatter::move(const Read& read, const Value<u32>& count, const DigitOf
   counters_.scan();
 
   const Value own = thread_index();
-  const auto own_count = [&] { return counters_.end_of(own) - counters_.begin_of(own); };
+  const auto own_count = [&] {
+    const Value begin = counters_.begin_of(own);
+    return counters_.end_of(own) - begin;
+  };
   if_ (own < digits_) { claim.announce(own_count()); }
   const AnyPointer staged_keys = staged_.as(out_.keys().element());
   const Places places = place_keys(counters_, digits, keys, staged_keys);
   const Items values = out_.has_values() ? read(rows.again(), 1) : Items{};
   if_ (own < digits_) {
     const Value position = claim.position(own_count());
-    offsets_[own] = convert(position, offsets_.element()) - counters_.begin_of(own);
+    const Value begin = counters_.begin_of(own);
+    offsets_[own] = convert(position, offsets_.element()) - begin;
   }
   sync_block();
 

@@ -81,8 +81,8 @@ class BucketPlanner {
       const Value first = tile * per_tile;
       const Value pieces = min(totals.pieces - first, per_tile);
       const Items runs = runs_holding({first, first + pieces - 1});
-      ledger_.set_second_tile(turn_of(tile),
-                              {totals.parent.first_tile + tile, bucket_, first, pieces, runs[0], runs[1]});
+      const Value turn = turn_of(tile);
+      ledger_.set_second_tile(turn, {totals.parent.first_tile + tile, bucket_, first, pieces, runs[0], runs[1]});
     }
   }
 
