@@ -46,9 +46,9 @@ struct Request {
 
 std::vector<Request> requests_for(const DumpOptions& options) {
   const bool all = options.primitives.empty();
-  std::vector<Primitive> chosen;
-  if (all) { std::ranges::copy(primitives(), std::back_inserter(chosen)); }
-  for (const std::string& name : options.primitives) { chosen.push_back(find_named(primitives(), "primitive", name)); }
+  const std::vector<Primitive> known = primitives();
+  std::vector<Primitive> chosen = all ? known : std::vector<Primitive>{};
+  for (const std::string& name : options.primitives) { chosen.push_back(find_named(known, "primitive", name)); }
 
   std::vector<Request> requests;
   for (const Primitive& primitive : chosen) {

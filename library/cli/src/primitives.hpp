@@ -16,6 +16,6 @@ struct Primitive {
   Takes takes = Takes::numbers;
 };
 
-[[nodiscard]] std::span<const Primitive> primitives();
+[[nodiscard]] std::vector<Primitive> primitives();
 
 }  // namespace ptxx::cli
