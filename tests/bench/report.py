@@ -37,6 +37,10 @@ class Row:
         return self.stated_target or 1.0
 
     @property
+    def misses(self):
+        return self.ratio < self.target or self.scratch_bytes > self.scratch_limit
+
+    @property
     def family(self):
         return self.name.split("/")[0]
 
@@ -71,6 +75,7 @@ def summary(rows):
     compared = [row for row in rows if row.has_library_peer]
     groups = {family: [row for row in compared if row.family == family] for family in (row.family for row in compared)}
     groups["**Headline rows**"] = [row for row in compared if row.stated_target]
+    groups["**Those not segmented**"] = [row for row in groups["**Headline rows**"] if "segmented" not in row.family]
     groups["**All rows**"] = compared
     return markdown_table(
         ["Against CUB and Thrust", "Rows", "Geometric mean", "Worst", "At target"],
@@ -138,6 +143,7 @@ def main():
     parser.add_argument("results", nargs="+", help="files that --benchmark_out wrote")
     parser.add_argument("--plot", type=Path, help="where to write the SVG")
     parser.add_argument("--headline", action="store_true", help="list only the rows that state a target")
+    parser.add_argument("--losses", action="store_true", help="list only the rows that miss, the worst first")
     arguments = parser.parse_args()
 
     devices, rows, failures = read(arguments.results)
@@ -147,7 +153,10 @@ def main():
     print(summary(rows))
     if means := sort_means(rows):
         print(means)
-    print(details(headline if arguments.headline else rows))
+    listed = headline if arguments.headline else rows
+    if arguments.losses:
+        listed = sorted((row for row in listed if row.misses), key=lambda row: row.ratio / row.target)
+    print(details(listed))
     for name, message in failures.items():
         print(f"- **{name} failed:** {message}")
     if arguments.plot:
