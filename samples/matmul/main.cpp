@@ -58,6 +58,6 @@ int main() {
       try_out(stream, "mma", problem, with_mma);
       if (has_wgmma(target)) { try_out(stream, "wgmma", problem, with_wgmma); }
     }
-    try_out(stream, "the device's best", {200, 200, 200});
+    for (const u32 side : {100U, 250U}) { try_out(stream, "the device's best", {side, side, 70}); }
   });
 }

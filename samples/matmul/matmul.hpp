@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace samples::matmul {
 
 inline void copy_rows(const Stream& stream, const Input& from, const Output& to) {
@@ -77,12 +79,31 @@ void multiply(const Stream& stream, const Input& a, const Input& b, const Output
   if (!is_aligned(c)) { copy_rows(stream, result, c); }
 }
 
-/// The same with the best kernel that the device has.
+/// Large tiles are the quickest for their area, but too few of them leave multiprocessors idle.
+inline const WgmmaProduct& best_wgmma_product(const Device& device, const Output& c) {
+  struct Choice {
+    WgmmaProduct product;
+    f64 tile_time;
+  };
+  static const std::array<Choice, 4> choices{{
+      {WgmmaProduct{}, 1},
+      {WgmmaProduct{{.tile = {128, 128}, .stages = 6, .cluster = 1, .band = 16}}, 0.6},
+      {WgmmaProduct{{.tile = {64, 128}, .consumers = 1, .stages = 8, .cluster = 1, .band = 16}}, 0.4},
+      {WgmmaProduct{{.tile = {64, 64}, .consumers = 1, .stages = 8, .cluster = 1, .band = 16, .outgoing = 1}}, 0.3},
+  }};
+  const auto time_of = [&](const Choice& choice) {
+    return choice.tile_time * tiles_in(choice.product.blocks_for(c), device.properties().multiprocessors);
+  };
+  return std::ranges::min_element(choices, {}, time_of)->product;
+}
+
+/// `multiply` with the best kernel that the device has.
 inline void multiply(const Stream& stream, const Input& a, const Input& b, const Output& c) {
-  static const WgmmaProduct with_wgmma;
+  if (has_wgmma(stream.device().compute_capability())) {
+    return multiply(stream, a, b, c, best_wgmma_product(stream.device(), c));
+  }
   static const MmaProduct with_mma;
-  has_wgmma(stream.device().compute_capability()) ? multiply(stream, a, b, c, with_wgmma)
-                                                  : multiply(stream, a, b, c, with_mma);
+  multiply(stream, a, b, c, with_mma);
 }
 
 }  // namespace samples::matmul

@@ -40,8 +40,8 @@ inline void copy_tile(const SharedMatrix<bf16>& to, const Source& from, const Va
   }
 }
 
-inline WarpAccumulator<f32> multiply_tile(const MmaTuning& tuning, const Source& a, const Source& b, const TilePlace& place,
-                                      const TilePlace& warp) {
+inline WarpAccumulator<f32> multiply_tile(const MmaTuning& tuning, const Source& a, const Source& b,
+                                          const TilePlace& place, const TilePlace& warp) {
   const SharedMatrix<bf16> a_stages{{tuning.stages * tuning.tile.rows, depth}};
   const SharedMatrix<bf16> b_stages{{depth, tuning.stages * tuning.tile.columns}};
   const auto a_in = [&](Value<u32> step) { return a_stages.tile({tuning.tile.rows, depth}, step % tuning.stages, 0); };

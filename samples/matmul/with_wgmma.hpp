@@ -187,6 +187,12 @@ class WgmmaProduct {
  public:
   explicit WgmmaProduct(const WgmmaTuning& tuning = {}) : tuning_(tuning), kernel_(wgmma_kernel(tuning)) {}
 
+  /// How many blocks it would take if each had one tile.
+  [[nodiscard]] u32 blocks_for(const Output& c) const {
+    return tuning_.cluster * tiles_in(c.rows, tuning_.tile.rows * tuning_.cluster) *
+           tiles_in(c.columns, tuning_.tile.columns);
+  }
+
   void operator()(const Stream& stream, const Input& a, const Input& b, const Output& c) const {
     const Device& device = stream.device();
     const auto map_of = [&]<class T>(const Matrix<T>& matrix, u32 box_rows) {
@@ -198,9 +204,8 @@ class WgmmaProduct {
                               .swizzle = Swizzle::bytes_128}};
     };
     const auto loaded = device.load(kernel_);
-    const u32 tiles = tiles_in(c.rows, tuning_.tile.rows * tuning_.cluster) * tiles_in(c.columns, tuning_.tile.columns);
-    const u32 clusters = std::min(tiles, static_cast<u32>(loaded.resident_clusters(device)));
-    stream.launch(loaded, {.grid = clusters * tuning_.cluster}, map_of(a, tuning_.tile.rows), map_of(b, depth),
+    const u32 resident = static_cast<u32>(loaded.resident_clusters(device)) * tuning_.cluster;
+    stream.launch(loaded, {.grid = std::min(blocks_for(c), resident)}, map_of(a, tuning_.tile.rows), map_of(b, depth),
                   map_of(c, WgmmaBlock::warp_rows), c.rows, c.columns, a.columns);
   }
 

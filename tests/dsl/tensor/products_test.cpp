@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <limits>
 
 namespace ptxx {
 namespace {
@@ -176,6 +177,51 @@ TEST_CASE("wgmma reads every swizzle, transposed or not, in wide and in narrow t
     check_product<f32, bf16>({Route::wgmma_from_registers, 64, 32, 32, swizzle, true, true});
   }
   check_product<f32, bf16>({Route::wgmma_from_shared, 64, 256, 16, Swizzle::bytes_32, true, false});
+}
+
+// Every sum that a kernel gives, after a change to its text.
+template <class T>
+std::vector<T> sums_after_edit(const AnyKernel& source, std::string_view from, std::string_view to, u32 count) {
+  std::string text = source.ptx(test_device().compute_capability());
+  text.replace(text.find(from), from.size(), to);
+  const Buffer<T> out = test_stream().allocate<T>(count);
+  test_stream().launch(test_device().load_ptx(text).kernel(source.name()), {.grid = 1}, out);
+  return test_stream().download(out);
+}
+
+TEST_CASE("integer sums wrap, unless other people's PTX asks them to saturate") {
+  require_target(test_device().compute_capability() >= sm_80, "sm_80");
+  using Limits = std::numeric_limits<i32>;
+  const auto overflow = kernel("overflow", {.block = warp_size}, [](Global<i32> out) {
+    FragmentA<u8> a{{16, 32}};
+    FragmentB<u8> b{{32, 8}};
+    WarpAccumulator<i32> sum{{16, 8}};
+    a.set(0, 1);
+    b.set(0, 1);
+    sum.set(0, Limits::max());
+    mma(sum, a, b);
+    out[lane_index()] = sum.get(0);
+  });
+  CHECK(sums_after_edit<i32>(overflow, ".col", ".col", warp_size) == std::vector(warp_size, Limits::min() + 3));
+  CHECK(sums_after_edit<i32>(overflow, ".col", ".col.satfinite", warp_size) == std::vector(warp_size, Limits::max()));
+}
+
+TEST_CASE("other people's PTX may negate an operand of wgmma") {
+  require_target(has_wgmma(test_device().compute_capability()), "sm_90a");
+  const auto ones = kernel("ones", {.block = warpgroup_size}, [](Global<f32> out) {
+    const SharedMatrix<f16> a{{64, 16}, Swizzle::bytes_32};
+    for (const Value i : grid_stride(64U * 16)) { *a.at(i / 16, i % 16) = f16{1}; }
+    fence_bulk_copies();
+    sync_block();
+    WarpgroupAccumulator<f32> sum{{64, 64}};
+    wgmma_fence();
+    wgmma(sum, a, a.transposed());
+    wgmma_commit();
+    wgmma_wait();
+    out[thread_index()] = sum.get(0);
+  });
+  CHECK(sums_after_edit<f32>(ones, "1, 1, 0, 0;", "1, -1, 0, 0;", warpgroup_size) ==
+        std::vector(warpgroup_size, -16.0F));
 }
 
 TEST_CASE("an accumulator becomes the operand of the next product") {

@@ -3,8 +3,6 @@
 
 #include "decode/builder.hpp"
 
-#include <unordered_set>
-
 namespace ptxx::simulator {
 
 /// Decodes the instruction and returns true, if it is a matrix instruction or converts an 8-bit float.
@@ -19,7 +17,8 @@ class WatchedRegisters {
   void add_checks(Builder& builder, const emit::Instruction& instruction) const;
 
  private:
-  std::unordered_set<u32> keys_;
+  /// A small number for each.
+  std::unordered_map<u64, u32> numbers_;
   bool has_target_;
 };
 

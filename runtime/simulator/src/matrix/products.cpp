@@ -89,11 +89,13 @@ class MatrixDescriptor {
       report(context, first_lane(others), "divergent warp operation", "has another matrix descriptor than its warp");
     }
     const u64 bits = context.source(source, 0);
+    if ((bits >> 49 & 7) != 0) {
+      report(context, 0, "misaligned access", "gives a matrix descriptor a base offset, which is not implemented,");
+    }
     const auto field = [&](u32 first) { return (bits >> first & low_bits(14)) * piece_bytes; };
     constexpr std::array<u32, 4> widths{16, 128, 64, 32};
     start_ = whole_shared_address(context.block, field(0));
     width_ = widths[bits >> 62];
-    pattern_start_ = (bits >> 49 & 7) * 128;
     panel_stride_ = field(16);
     group_stride_ = field(32);
     if (transposes && width_ == piece_bytes) { std::swap(panel_stride_, group_stride_); }
@@ -102,13 +104,12 @@ class MatrixDescriptor {
   [[nodiscard]] u64 address_of(u32 run, u32 byte) const {
     const u64 plain =
         start_ + byte / width_ * panel_stride_ + run / 8 * group_stride_ + run % 8 * width_ + byte % width_;
-    return plain ^ ((plain - pattern_start_) >> 3 & (width_ - piece_bytes));
+    return plain ^ (plain >> 3 & (width_ - piece_bytes));
   }
 
  private:
   u64 start_;
   u32 width_;
-  u64 pattern_start_;
   u64 panel_stride_;
   u64 group_stride_;
 };

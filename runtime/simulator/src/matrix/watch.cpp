@@ -8,7 +8,7 @@
 namespace ptxx::simulator {
 namespace {
 
-u32 key_of(emit::Register reg) { return reg.family << 20 ^ reg.number; }
+u64 key_of(emit::Register reg) { return u64{reg.family} << 32 | reg.number; }
 
 /// Calls `visit(key, use)` for each register that the instruction names.
 void for_each_use(const emit::Instruction& instruction, auto visit) {
@@ -51,8 +51,8 @@ WatchedRegisters::WatchedRegisters(const emit::Module& module, const emit::Funct
     : has_target_(module.target == sm_90a) {
   for (const emit::Instruction& instruction : function.body) {
     if (instruction.opcode != Opcode::wgmma) { continue; }
-    for_each_use(instruction, [&](u32 key, RegisterUse use) {
-      if (use >= RegisterUse::operand) { keys_.insert(key); }
+    for_each_use(instruction, [&](u64 key, RegisterUse use) {
+      if (use >= RegisterUse::operand) { numbers_.emplace(key, static_cast<u32>(numbers_.size())); }
     });
   }
 }
@@ -61,9 +61,11 @@ void WatchedRegisters::add_checks(Builder& builder, const emit::Instruction& ins
   if (!has_target_ && (instruction.opcode == Opcode::wgmma || instruction.opcode == Opcode::setmaxnreg)) {
     builder.refuse("it needs .target sm_90a");
   }
-  if (keys_.empty()) { return; }
-  for_each_use(instruction, [&](u32 key, RegisterUse use) {
-    if (keys_.contains(key)) { builder.add(Flow::effect, check_register, {}, static_cast<u32>(use)).target = key; }
+  if (numbers_.empty()) { return; }
+  for_each_use(instruction, [&](u64 key, RegisterUse use) {
+    if (numbers_.contains(key)) {
+      builder.add(Flow::effect, check_register, {}, static_cast<u32>(use)).target = numbers_.at(key);
+    }
   });
 }
 
