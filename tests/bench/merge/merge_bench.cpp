@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "bench/peers/selection.hpp"
+#include "bench/tuning_sweep.hpp"
 #include "bench/wide.hpp"
 
 namespace ptxx::bench {
@@ -158,17 +159,9 @@ std::string described(const CutTuning& t) { return fmt::format("{} kept, stride 
 
 template <class Tuning>
 void sweep(const std::string& call, MakeComparison make, const OrderRow& row, const std::vector<Tuning>& tunings) {
-  add_sweep(order_row_name(call, row), [=](Trial& trial) {
-    const Comparison comparison = make(trial, row);
-    std::vector<Variant> variants{{"usual", comparison.ptxx}};
-    for (const Tuning& tuning : tunings) {
-      variants.push_back({described(tuning), [tuning, &comparison](Stream& stream) {
-                            const WithTuning chosen{tuning};
-                            comparison.ptxx(stream);
-                          }});
-    }
-    trial.sweep(variants, comparison);
-  });
+  Named<Tuning> named;
+  for (const Tuning& tuning : tunings) { named.emplace_back(described(tuning), tuning); }
+  add_tuning_sweep(order_row_name(call, row), [=](Trial& trial) { return make(trial, row); }, named);
 }
 
 constexpr u64 largest_count = 1 << 28;

@@ -1,10 +1,10 @@
 // What the rows for selections, runs and searches have in common.
 #pragma once
 
-#include <ptxx/algorithms/base/tuning.hpp>
 #include <ptxx/algorithms/select/tuning.hpp>
 
 #include "bench/peers/selection.hpp"
+#include "bench/tuning_sweep.hpp"
 #include "bench/wide.hpp"
 
 namespace ptxx::bench {
@@ -64,26 +64,19 @@ inline void add_call_on_runs(const std::string& name, const Setup& setup) {
   add_wide_runs(name, setup);
 }
 
-inline void add_tuning_sweep(const std::string& name, const Setup& setup, u64 n,
+inline void add_select_sweep(const std::string& name, const Setup& setup, u64 size,
                              const std::vector<SelectTuning>& tunings) {
-  add_sweep(name + "/" + size_name(n), [=](Trial& trial) {
-    const Comparison comparison = setup(trial, {.size = n});
-    std::vector<Variant> variants;
-    variants.reserve(tunings.size());
-    for (const SelectTuning& tuning : tunings) {
-      variants.push_back(
-          {fmt::format("{} threads, {} bytes, runs of {}, {} blocks, prefetch {}", tuning.threads, tuning.thread_bytes,
-                       tuning.run_bytes, tuning.blocks_per_multiprocessor, tuning.prefetch_quarters),
-           [&](Stream& stream) {
-             const WithTuning chosen{tuning};
-             comparison.ptxx(stream);
-           }});
-    }
-    trial.sweep(variants, comparison);
-  });
+  Named<SelectTuning> named;
+  for (const SelectTuning& tuning : tunings) {
+    named.emplace_back(
+        fmt::format("{} threads, {} bytes, runs of {}, {} blocks, prefetch {}", tuning.threads, tuning.thread_bytes,
+                    tuning.run_bytes, tuning.blocks_per_multiprocessor, tuning.prefetch_quarters),
+        tuning);
+  }
+  add_tuning_sweep(name + "/" + size_name(size), [=](Trial& trial) { return setup(trial, {.size = size}); }, named);
 }
 
-/// Each shape with each distance of prefetch.
+/// Each shape without a prefetch, and with one.
 inline std::vector<SelectTuning> large_tunings(std::initializer_list<SelectTuning> shapes) {
   std::vector<SelectTuning> tunings;
   for (SelectTuning tuning : shapes) {

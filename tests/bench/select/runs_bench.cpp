@@ -115,9 +115,9 @@ const Rows runs_rows{[] {
                                         {384, 128, 32, 2},
                                         {512, 192, 32, 1},
                                         {128, 256, 32, 3}});
-  add_tuning_sweep("reduce_by_key/u32", summing_runs<u32>, 1 << 28, for_pairs);
-  add_tuning_sweep("scan_by_key/u32", scanning_runs, 1 << 28, for_pairs);
-  add_tuning_sweep("run_length_encode/u32", encoding_runs, 1 << 28,
+  add_select_sweep("reduce_by_key/u32", summing_runs<u32>, 1 << 28, for_pairs);
+  add_select_sweep("scan_by_key/u32", scanning_runs, 1 << 28, for_pairs);
+  add_select_sweep("run_length_encode/u32", encoding_runs, 1 << 28,
                    large_tunings({{256, 192, 32, 2}, {256, 192, 16, 2}, {512, 96, 16, 2}, {512, 192, 16, 1}}));
 }};
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "merge/merger.hpp"
+#include "select/prefetch.hpp"
 
 namespace ptxx::algorithms {
 namespace {
@@ -22,8 +23,21 @@ void split_merger(const Source& first, const Source& second, const DeviceOperato
   if_ (tile < splits.size() && lane_index() % lanes_per_split == 0) { splits.write(tile, split); }
 }
 
+// Asks for a later tile's inputs, so that memory stays busy while blocks merge.
+void prefetch_tile(const Source& first, const Source& second, const AnyPointer& splits, const Value<u32>& tile,
+                   u32 tile_size) {
+  if_ (thread_index() == 0 && tile < grid_size(Axis::x)) {
+    const Value<u64> before = splits[tile];
+    const Value<u64> from_first = min(splits[tile + 1] - before, tile_size);
+    for (const DeviceView& column : first) { prefetch_elements(column, before, from_first); }
+    for (const DeviceView& column : second) {
+      prefetch_elements(column, tile * u64{tile_size} - before, tile_size - from_first);
+    }
+  }
+}
+
 void merge_one_tile(const Source& first, const Source& second, const Source& out, const DeviceOperator& less,
-                    const std::optional<AnyPointer>& found, MergeTuning tuning) {
+                    const std::optional<AnyPointer>& found, MergeTuning tuning, u32 tiles_ahead) {
   if (found) { wait_for_previous_kernel(); }
   const SortedRun a = whole_run(first);
   const SortedRun b = whole_run(second);
@@ -34,6 +48,7 @@ void merge_one_tile(const Source& first, const Source& second, const Source& out
   const Value count = convert<u32>(min(a.size + b.size - rank, merge_tile_size(tuning)));
   const Merger::Splits splits =
       found ? Merger::Splits{(*found)[tile], (*found)[tile + 1]} : merger.find_splits(a, b, rank, count);
+  if (found) { prefetch_tile(first, second, *found, tile + tiles_ahead, merge_tile_size(tuning)); }
   merger.merge_between(a, b, rank, splits, {out, rank, count});
 }
 
@@ -72,7 +87,8 @@ void merge(OnStream stream, std::string_view call, const std::vector<View>& a, c
     plan.launch("merge_splits", {.block = threads}, split_merger, first, second, less, *splits, merge_tile_size(tuning))
         .blocks(tiles_covering(splits->size * lanes_per_split, threads));
   }
-  plan.launch("merge", kernel_options(tuning), merge_one_tile, first, second, merged, less, splits, tuning)
+  plan.launch("merge", kernel_options(tuning), merge_one_tile, first, second, merged, less, splits, tuning,
+              plan.device().multiprocessors)
       .blocks(tiles);
   plan.run();
 }
