@@ -15,10 +15,16 @@ target_link_libraries(ptxx_bench_harness PUBLIC ptxx_runtime ptxx_peers PRIVATE 
 ptxx_set_warnings(ptxx_bench_harness)
 ptxx_group_by_folder(ptxx_bench_harness)
 
+# Only the linter gets here without a toolkit.
+find_package(CUDAToolkit QUIET)
+
 # Each folder that holds *_bench.cpp files is one program.
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_bench.cpp)
 list(TRANSFORM files REPLACE "/.*" "" OUTPUT_VARIABLE families)
 list(REMOVE_DUPLICATES families)
+if(NOT TARGET CUDA::cublas)
+  list(REMOVE_ITEM families matmul)
+endif()
 foreach(family IN LISTS families)
   ptxx_add_program(bench_${family} ${family} ptxx_bench_harness ptxx_algorithms benchmark::benchmark)
   target_include_directories(bench_${family} PRIVATE ${PROJECT_SOURCE_DIR}/library/include ${PROJECT_SOURCE_DIR}/samples)
@@ -26,10 +32,11 @@ foreach(family IN LISTS families)
   set_target_properties(bench_${family} PROPERTIES BUILD_RPATH $ORIGIN)
 endforeach()
 
-# Only the linter gets here without a toolkit.
-find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::nvrtc)
   target_link_libraries(bench_samples PRIVATE CUDA::nvrtc CUDA::cuda_driver)
 else()
   set_source_files_properties(samples/first_result_bench.cpp PROPERTIES HEADER_FILE_ONLY ON)
+endif()
+if(TARGET CUDA::cublas)
+  target_link_libraries(bench_matmul PRIVATE CUDA::cublas)
 endif()

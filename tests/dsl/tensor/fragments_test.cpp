@@ -106,6 +106,20 @@ TEST_CASE("a view's edges give zeros, and are not written beyond") {
   CHECK(after(counting<i32>(70), body, warp_size) == expected);
 }
 
+TEST_CASE("fragments are swapped each time that a loop runs") {
+  const auto body = [](Global<i32> out) {
+    WarpAccumulator<i32> first{{16, 8}};
+    WarpAccumulator<i32> second{{16, 8}};
+    for (const Value round : range(1, 5)) {
+      first.set(0, 10 * first.get(0) + round);
+      std::swap(first, second);
+    }
+    out[0] = first.get(0);
+    out[1] = second.get(0);
+  };
+  CHECK(results<i32>(2, body) == std::vector{13, 24});
+}
+
 template <class T>
 std::vector<f32> rounded(const std::vector<f32>& values) {
   const auto body = [](Global<f32> data) { data[thread_index()] = to_f32(round_to<T>(data[thread_index()])); };

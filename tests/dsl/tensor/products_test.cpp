@@ -179,6 +179,31 @@ TEST_CASE("wgmma reads every swizzle, transposed or not, in wide and in narrow t
   check_product<f32, bf16>({Route::wgmma_from_shared, 64, 256, 16, Swizzle::bytes_32, true, false});
 }
 
+TEST_CASE("views fill a ragged product with zeros") {
+  const auto ragged =
+      kernel("ragged", {.block = warp_size},
+             [](Global<const f16> a, Global<const f16> b, Global<f32> c, Value<u32> m, Value<u32> n, Value<u32> k) {
+               WarpAccumulator<f32> sum{{32, 32}};
+               for (const Value i : range(0U, k, 16U)) {
+                 const FragmentA<f16> left{{32, 16}, MatrixView{a, m, k, k}.from(0, i)};
+                 const FragmentB<f16> right{{16, 32}, MatrixView{b, k, n, n}.from(i, 0)};
+                 mma(sum, left, right);
+               }
+               sum.store(MatrixView{c, m, n, n});
+             });
+  for (u64 seed = 0; seed < 20; ++seed) {
+    const std::vector<u32> sides = random_vector<u32>(3, seed, 1, 32);
+    const Product product{Route::mma_from_global, sides[0], sides[1], 3 * sides[2]};
+    const std::vector<i32> a = numbers_for<f16>(product.m * product.k, seed);
+    const std::vector<i32> b = numbers_for<f16>(product.k * product.n, ~seed);
+    const Buffer<f32> c = test_stream().allocate<f32>(product.m * product.n);
+    test_stream().launch(ragged, {.grid = 1}, uploaded_as<f16>(a), uploaded_as<f16>(b), c, product.m, product.n,
+                         product.k);
+    const std::vector<i32> expected = host_product(product, a, b, std::vector<i32>(c.size()));
+    CHECK(test_stream().download(c) == std::vector<f32>(expected.begin(), expected.end()));
+  }
+}
+
 // Every sum that a kernel gives, after a change to its text.
 template <class T>
 std::vector<T> sums_after_edit(const AnyKernel& source, std::string_view from, std::string_view to, u32 count) {

@@ -28,8 +28,8 @@ class FragmentWords {
   FragmentWords(FragmentKind kind, MatrixShape shape, const Strided& matrix, Location where);
   // The same numbers in another role or format.
   FragmentWords(FragmentKind kind, const FragmentWords& other, Location where);
+  // A move copies too: code that was traced before it may run again, and still names the old registers.
   FragmentWords(const FragmentWords& other) : FragmentWords(other.kind_, other, {}) {}
-  FragmentWords(FragmentWords&&) noexcept = default;
   FragmentWords& operator=(const FragmentWords& other);
   ~FragmentWords() = default;
 
@@ -89,7 +89,7 @@ class Fragment {
       : words_(kind, shape, matrix.plain(), where) {
     static_assert(detail::check_matrix_holds<T, Stored>());
   }
-  Fragment(detail::Adopt /*tag*/, detail::FragmentWords words) : words_(std::move(words)) {}
+  Fragment(detail::Adopt /*tag*/, const detail::FragmentWords& words) : words_(words) {}
 
   [[nodiscard]] MatrixShape shape() const { return words_.shape(); }
   /// How many elements each thread holds.
