@@ -18,6 +18,7 @@ void return_from_function(std::optional<Handle> result, Location where);
 // How a function's parameter travels.
 template <class P>
 struct Passed {
+  using Argument = P;
   static_assert(sizeof(P*) == 0, "ptxx: a device function's parameters must be Value<T>, Var<T> or typed pointers");
 };
 

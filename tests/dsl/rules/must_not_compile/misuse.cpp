@@ -51,6 +51,10 @@ MUST_NOT_COMPILE("an index must be an integer", Global<f32> in, Value<f32> x) { 
 
 MUST_NOT_COMPILE("there is no 128-bit type", Value<u64> x) { Value y = mul_wide(x, x); }
 
+MUST_NOT_COMPILE("pack_halves needs two f16", Value<f32> x) { Value y = pack_halves(x, x); }
+
+MUST_NOT_COMPILE("this needs an f16x2 or a bf16x2", Value<f16> x) { Value y = low_half(x); }
+
 // What would be read late.
 
 MUST_NOT_COMPILE("write `Value x = ...`", Global<f32> in) {
@@ -99,6 +103,10 @@ MUST_NOT_COMPILE("write if_, while_ or select", Value<i32> x) {
 
 MUST_NOT_COMPILE("a cast would bring a device value to the host", Value<i32> x) { Value y = static_cast<f32>(x); }
 
+MUST_NOT_COMPILE("write if_, while_ or select", Global<i32> p) {
+  if (p) { exit_(); }
+}
+
 // What cannot be assigned.
 
 MUST_NOT_COMPILE("a Value cannot be assigned; declare it as Var", Value<i32> x) { x = 1; }
@@ -106,6 +114,8 @@ MUST_NOT_COMPILE("a Value cannot be assigned; declare it as Var", Value<i32> x) 
 MUST_NOT_COMPILE("a Value cannot be assigned; declare it as Var", Value<u32> x) { x += 1; }
 
 MUST_NOT_COMPILE("a Value needs its value at once") { Value<i64> later; }
+
+MUST_NOT_COMPILE("a pointer needs its value at once") { Global<u16> later; }
 
 MUST_NOT_COMPILE("a pointer cannot be assigned; declare it as Var", Global<i32> p) { p = p + 1; }
 
@@ -145,6 +155,10 @@ MUST_NOT_COMPILE("parameters must be Value<T>, Var<T> or Global<T>") {
 
 MUST_NOT_COMPILE("a kernel returns nothing") {
   kernel("giving", [](Value<i32> x) { return x; });
+}
+
+MUST_NOT_COMPILE("must be Value<T>, Var<T> or typed pointers") {
+  device_function("plain", [](int x) {});
 }
 
 MUST_NOT_COMPILE("cannot assign its caller's Var") {

@@ -46,7 +46,8 @@ class PointerOperations {
 
   template <std::same_as<bool> Host>
   explicit operator Host() const {
-    return static_cast<Host>(DeviceObject{});
+    static_assert(sizeof(Host) == 0, "ptxx: the host cannot test a device pointer; write if_, while_ or select");
+    return {};
   }
 
   friend pointer_type operator+(const Self& pointer, Index count) { return moved(pointer, count, false); }
