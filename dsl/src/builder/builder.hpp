@@ -247,6 +247,7 @@ class Builder {
   // A kernel's functions, and a function's result.
   std::vector<CalledFunction> called;
   std::optional<Layout> result;
+  std::optional<Address> pointer_result;
   std::forward_list<std::array<u64, variable_bytes / sizeof(u64)>> variable_rooms;
   // The leaf of the latest `&&` or `||` whose right side a host condition has ruled out.
   std::optional<u32> settled_leaf;

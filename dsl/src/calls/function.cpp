@@ -162,7 +162,9 @@ Handle function_parameter(Layout layout) {
   return from_carriers(layout, [](Scalar scalar, u32 /*offset*/) { return load_parameter(scalar); });
 }
 
-void return_from_function(std::optional<Handle> result, Location where) {
+namespace {
+
+void leave_function(std::optional<Handle> result, bool is_pointer, Location where) {
   const AtLine at{where};
   Builder& builder = Builder::current();
   if (builder.function.is_kernel) {
@@ -173,6 +175,10 @@ void return_from_function(std::optional<Handle> result, Location where) {
                        ? fmt::format("this function gives a {}; write return_(value)", builder.result->name())
                        : "this function gives nothing; write return_()");
   }
+  if (is_pointer != builder.pointer_result.has_value()) {
+    builder.refuse(is_pointer ? "this function gives a value, not a pointer"
+                              : "this function gives a pointer, not a value");
+  }
   if (result && builder.result) {
     const u32 name = builder.add_name(std::string{result_name});
     for (u32 offset = 0; const Handle carrier : carriers_of(coerced(*result, *builder.result, where))) {
@@ -182,6 +188,19 @@ void return_from_function(std::optional<Handle> result, Location where) {
     }
   }
   builder.emit({Opcode::ret}, {}, Effect::writes);
+}
+
+}  // namespace
+
+void return_from_function(std::optional<Handle> result, Location where) { leave_function(result, false, where); }
+
+void declare_pointer_result(const Address& type) { Builder::current().pointer_result = type; }
+
+void return_pointer(const Address& result, Location where) {
+  if (const std::optional<Address>& type = Builder::current(where).pointer_result) {
+    check_pointer(result, type->space, type->element, !type->read_only, where);
+  }
+  leave_function(result.value, true, where);
 }
 
 }  // namespace ptxx::detail

@@ -9,12 +9,12 @@ using emit::Modifier;
 using emit::Opcode;
 
 template <class T>
-Value<T> reducing_barrier(Modifier operation, const Value<bool>& condition, Location where) {
+Value<T> reducing_barrier(Modifier operation, detail::Tested condition, Location where) {
   const AtLine at{where};
   Builder& builder = Builder::current();
   const detail::Mnemonic mnemonic{Opcode::bar, {Modifier::red, operation}, {detail::arithmetic_type(scalar_of<T>)}};
   const detail::Handle result =
-      builder.compute(scalar_of<T>, mnemonic, {detail::evaluate(0), condition}, Effect::writes);
+      builder.compute(scalar_of<T>, mnemonic, {detail::evaluate(0), detail::truth_of(condition.value)}, Effect::writes);
   builder.arena.note_barrier(builder);
   return {detail::Adopt{}, result};
 }
@@ -44,15 +44,15 @@ void sync_block(Location where) {
   builder.arena.note_barrier(builder);
 }
 
-Value<bool> sync_block_any(const Value<bool>& condition, Location where) {
+Value<bool> sync_block_any(detail::Tested condition, Location where) {
   return reducing_barrier<bool>(Modifier::or_, condition, where);
 }
 
-Value<bool> sync_block_all(const Value<bool>& condition, Location where) {
+Value<bool> sync_block_all(detail::Tested condition, Location where) {
   return reducing_barrier<bool>(Modifier::and_, condition, where);
 }
 
-Value<u32> sync_block_count(const Value<bool>& condition, Location where) {
+Value<u32> sync_block_count(detail::Tested condition, Location where) {
   return reducing_barrier<u32>(Modifier::popc, condition, where);
 }
 
@@ -60,12 +60,13 @@ void sync_block(const NamedBarrier& barrier, Location where) { named_barrier(Mod
 
 void arrive(const NamedBarrier& barrier, Location where) { named_barrier(Modifier::arrive, barrier, where); }
 
-Value<u32> sync_block_count(const NamedBarrier& barrier, const Value<bool>& condition, Location where) {
+Value<u32> sync_block_count(const NamedBarrier& barrier, detail::Tested condition, Location where) {
   const AtLine at{where};
   check_named_barrier(barrier);
   const detail::Mnemonic mnemonic{Opcode::bar, {Modifier::red, Modifier::popc}, {emit::Type::u32}};
-  return {detail::Adopt{}, Builder::current().compute(Scalar::u32, mnemonic,
-                                                      {barrier.number, barrier.threads, condition}, Effect::writes)};
+  return {detail::Adopt{}, Builder::current().compute(
+                               Scalar::u32, mnemonic,
+                               {barrier.number, barrier.threads, detail::truth_of(condition.value)}, Effect::writes)};
 }
 
 void sync_warp(const Value<u32>& lanes, Location where) {

@@ -57,10 +57,11 @@ Handle redux(Operation operation, Handle value, Handle lanes, Location where) {
 namespace {
 
 template <class T>
-Value<T> vote(Modifier mode, Handle condition, Handle lanes, Location where) {
+Value<T> vote(Modifier mode, Tested condition, Handle lanes, Location where) {
   const AtLine at{where};
   const Mnemonic mnemonic{Opcode::vote, {Modifier::sync, mode}, {bits_type(scalar_of<T>)}};
-  return {Adopt{}, Builder::current().compute(scalar_of<T>, mnemonic, {condition, lanes}, Effect::exchanges)};
+  return {Adopt{},
+          Builder::current().compute(scalar_of<T>, mnemonic, {truth_of(condition.value), lanes}, Effect::exchanges)};
 }
 
 Handle matching_lanes(Modifier mode, Handle value, Handle lanes) {
@@ -76,15 +77,15 @@ Handle matching_lanes(Modifier mode, Handle value, Handle lanes) {
 }  // namespace
 }  // namespace detail::plain
 
-Value<u32> ballot(const Value<bool>& condition, const Value<u32>& lanes, Location where) {
+Value<u32> ballot(detail::Tested condition, const Value<u32>& lanes, Location where) {
   return detail::vote<u32>(emit::Modifier::ballot, condition, lanes, where);
 }
 
-Value<bool> vote_any(const Value<bool>& condition, const Value<u32>& lanes, Location where) {
+Value<bool> vote_any(detail::Tested condition, const Value<u32>& lanes, Location where) {
   return detail::vote<bool>(emit::Modifier::any, condition, lanes, where);
 }
 
-Value<bool> vote_all(const Value<bool>& condition, const Value<u32>& lanes, Location where) {
+Value<bool> vote_all(detail::Tested condition, const Value<u32>& lanes, Location where) {
   return detail::vote<bool>(emit::Modifier::all, condition, lanes, where);
 }
 
@@ -93,7 +94,7 @@ Value<u32> match_any(const AnyValue& x, const Value<u32>& lanes, Location where)
   return {detail::Adopt{}, detail::matching_lanes(emit::Modifier::any, x, lanes)};
 }
 
-Value<bool> vote_uniform(const Value<bool>& condition, const Value<u32>& lanes, Location where) {
+Value<bool> vote_uniform(detail::Tested condition, const Value<u32>& lanes, Location where) {
   return detail::vote<bool>(emit::Modifier::uni, condition, lanes, where);
 }
 

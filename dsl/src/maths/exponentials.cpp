@@ -61,7 +61,6 @@ Real estimated_power(double log2_of_base, Real x) {
 }
 
 Real power_of(const ExponentialBase& base, Real x) {
-  if (may_estimate(x)) { return estimated_power(base.log2_of_base, x); }
   const Decomposed power = unscaled_power(base, x);
   return scaled_exponential(power.significand, power.exponent, x, base.log2_of_base);
 }
@@ -114,9 +113,9 @@ Real moderate_exp(Real x) {
   return add_to_exponent(power.significand, power.exponent);
 }
 
-Real exp(Real x) { return power_of(base_e, x); }
+Real exp(Real x) { return may_estimate(x) ? estimated_power(log2e, x) : power_of(base_e, x); }
 
-Real exp2(Real x) { return power_of({1, log2_of_two, exp2_series}, x); }
+Real exp2(Real x) { return may_estimate(x) ? estimated_power(1, x) : power_of({1, log2_of_two, exp2_series}, x); }
 
 Real exp10(Real x) { return power_of({std::numbers::ln10 * log2e, log10_of_two, exp10_series}, x); }
 

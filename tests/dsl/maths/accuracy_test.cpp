@@ -117,7 +117,7 @@ TEST_CASE("the contract option changes only the functions that start from an est
     }
     return names;
   };
-  CHECK(changed(Scalar::f32) == std::vector<std::string_view>{"rsqrt", "cbrt", "exp", "exp2", "exp10", "tanh", "erf"});
+  CHECK(changed(Scalar::f32) == std::vector<std::string_view>{"rsqrt", "cbrt", "exp", "exp2", "tanh", "erf"});
   CHECK(changed(Scalar::f64) == std::vector<std::string_view>{"rsqrt"});
 }
 

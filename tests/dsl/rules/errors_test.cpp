@@ -143,6 +143,9 @@ TEST_CASE("intrinsics check their arguments") {
   refused("a guard is not a predicate", [](P p) { inline_ptx("@%0 membar.gl;", *p); });
   refused("registers of 16, 32 or 64 bits", [](P) { inline_ptx(".reg .b8 small; mov.b8 small, 0;"); });
   refused("cannot declare a kernel's parameter", [](P) { device_function("f", [] { parameter(Scalar::i32); })(); });
+  refused("gives a pointer, not a value", [](P p) { device_function("f", [](P q) { return_(0); return q; })(p); });
+  refused("gives a value, not a pointer", [](P p) { device_function("f", [](P q) { return_(q); return Value{1}; })(p); });
+  refused("this is a Global<u8>, and a Global<i32>", [](P p) { device_function("f", [](P q) { return_(q.as<u8>()); return q; })(p); });
   refused("this function gives nothing", [](P) { device_function("f", [] { return_(1); })(); });
   refused("since a kernel or function has that name", [](P) { global_variable<i32>("test"); });
   refused("in global or constant memory", [](P) { module_variable(Space::shared, "a", Scalar::i32, 1); });

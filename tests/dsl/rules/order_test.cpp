@@ -110,6 +110,18 @@ TEST_CASE("pointers are chosen, shuffled, tested and set to null") {
   CHECK(results<i32>(8, body, 2) == std::vector{2, 20, 8, 5, 1, 30, 7, 0});
 }
 
+TEST_CASE("a device function can give a pointer, and a vote takes any condition") {
+  const auto larger = device_function("larger", [](Global<u32> a, Global<u32> b) {
+    if_ (*a > *b) { return_(a); }
+    return b;
+  });
+  const auto body = [&](Global<u32> p) {
+    *larger(p, p + 1) += ballot(p[2] & 2, 1);
+    *larger(p + 2, p + 3) += sync_block_count(p[0] & 8) + 10;
+  };
+  CHECK(after<u32>({5, 3, 2, 4}, body) == std::vector<u32>{6, 3, 2, 14});
+}
+
 TEST_CASE("no function needs a constexpr local to be captured") {
   constexpr f32 half = 0.5F;
   constexpr u32 four = 4;

@@ -14,6 +14,8 @@ SharedDefinition define_function(std::string_view name, std::optional<Layout> re
 Handle call_function(const SharedDefinition& definition, std::span<const Handle> arguments, Location where);
 Handle function_parameter(Layout layout);
 void return_from_function(std::optional<Handle> result, Location where);
+void declare_pointer_result(const Address& type);
+void return_pointer(const Address& result, Location where);
 
 // How a function's parameter travels.
 template <class P>
@@ -35,16 +37,18 @@ template <Element T>
 struct Passed<Value<T>> {
   using Argument = Value<T>;
   static Handle send(const Argument& value) { return value; }
-  static Argument receive() { return {Adopt{}, function_parameter(layout_of<T>())}; }
+  static Layout layout() { return layout_of<T>(); }
+  static Argument from(Handle value) { return {Adopt{}, value}; }
+  static Argument receive() { return from(function_parameter(layout())); }
 };
 
 template <Space Where, Element T>
 struct Passed<Pointer<Where, T>> {
   using Argument = Pointer<Where, T>;
   static Handle send(const Argument& pointer) { return pointer.address().value; }
-  static Argument receive() {
-    return {Adopt{}, {function_parameter(Where == Space::global ? Scalar::u64 : Scalar::u32), layout_of<T>(), Where}};
-  }
+  static Layout layout() { return Where == Space::global ? Scalar::u64 : Scalar::u32; }
+  static Argument from(Handle bits) { return {Adopt{}, {bits, layout_of<T>(), Where}}; }
+  static Argument receive() { return from(function_parameter(layout())); }
 };
 
 template <Element T>
@@ -56,6 +60,9 @@ struct Passed<Var<Pointer<Where, T>>> : Passed<Pointer<Where, T>> {};
 template <class Returned>
 struct CallResult : std::type_identity<Value<ValueType<Returned>>> {};
 
+template <DevicePointer Returned>
+struct CallResult<Returned> : std::type_identity<typename std::remove_cvref_t<Returned>::pointer_type> {};
+
 template <>
 struct CallResult<void> : std::type_identity<void> {};
 
@@ -65,7 +72,7 @@ template <class Signature>
 class DeviceFunction;
 
 /// A function that becomes a `.func`. Its body is traced once in each kernel that calls it, and may call itself.
-/// `Result` is `void` or a `Value`.
+/// `Result` is `void`, a `Value` or a typed pointer.
 template <class Result, class... Ps>
 class DeviceFunction<Result(Ps...)> {
  public:
@@ -77,7 +84,7 @@ class DeviceFunction<Result(Ps...)> {
                     Location where = Location::current()) const {
     const std::array<detail::Handle, sizeof...(Ps)> values{detail::Passed<Ps>::send(arguments)...};
     [[maybe_unused]] const detail::Handle result = detail::call_function(definition_, values, where);
-    if constexpr (!std::is_void_v<Result>) { return {detail::Adopt{}, result}; }
+    if constexpr (!std::is_void_v<Result>) { return detail::Passed<Result>::from(result); }
   }
 
  private:
@@ -85,7 +92,7 @@ class DeviceFunction<Result(Ps...)> {
     if constexpr (std::is_void_v<Result>) {
       return std::nullopt;
     } else {
-      return layout_of<ValueType<Result>>();
+      return detail::Passed<Result>::layout();
     }
   }
 
@@ -96,6 +103,9 @@ class DeviceFunction<Result(Ps...)> {
       std::tuple<typename detail::Passed<Ps>::Argument...> arguments{detail::Passed<Ps>::receive()...};
       if constexpr (std::is_void_v<Result>) {
         std::apply(body, arguments);
+      } else if constexpr (DevicePointer<Result>) {
+        detail::declare_pointer_result(detail::Passed<Result>::from({}).address());
+        detail::return_pointer(Result{std::apply(body, arguments), {}}.address(), {});
       } else {
         detail::return_from_function(detail::evaluate(std::apply(body, arguments)), {});
       }
@@ -127,6 +137,11 @@ template <Operand X>
   requires detail::ByReference<X>
 void return_(X&& result, Location where = Location::current()) {
   detail::return_from_function(detail::evaluate(std::forward<X>(result)), where);
+}
+
+template <DevicePointer P>
+void return_(const P& result, Location where = Location::current()) {
+  detail::return_pointer(result.address(), where);
 }
 
 template <ScalarType X>

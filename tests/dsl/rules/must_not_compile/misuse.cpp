@@ -119,6 +119,10 @@ MUST_NOT_COMPILE("a pointer needs its value at once") { Global<u16> later; }
 
 MUST_NOT_COMPILE("a pointer cannot be assigned; declare it as Var", Global<i32> p) { p = p + 1; }
 
+MUST_NOT_COMPILE("this pointer cannot move", Global<i32> p) { p += 1; }
+
+MUST_NOT_COMPILE("this pointer cannot move", Global<f32> p) { *p++ = 1; }
+
 MUST_NOT_COMPILE("capture it by reference", Var<i32> count) {
   [=] { count = 1; }();
 }

@@ -10,18 +10,6 @@
 namespace ptxx {
 namespace detail {
 
-// The condition of a statement.
-struct Tested {
-  Handle value;
-
-  template <ScalarType X>
-  Tested(X condition) : value(evaluate(condition)) {}
-
-  template <Testable X>
-    requires ByReference<X>
-  Tested(X&& condition) : value(tested(std::forward<X>(condition))) {}
-};
-
 // Drives the host loop that `if_` expands to: one pass for each of the two branches.
 class Branch {
  public:

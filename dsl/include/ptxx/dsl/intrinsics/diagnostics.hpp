@@ -1,7 +1,6 @@
 // Printing, assertions, data errors and comments.
 #pragma once
 
-#include <ptxx/dsl/control/branch.hpp>
 #include <ptxx/dsl/memory/pointer.hpp>
 
 namespace ptxx {

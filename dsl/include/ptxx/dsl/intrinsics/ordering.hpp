@@ -18,11 +18,11 @@ inline constexpr u32 all_lanes = 0xffffffff;
 void sync_block(Location where = Location::current());
 
 /// `sync_block`, which also tells whether any thread's condition holds.
-Value<bool> sync_block_any(const Value<bool>& condition, Location where = Location::current());
+Value<bool> sync_block_any(detail::Tested condition, Location where = Location::current());
 /// The same for whether all hold.
-Value<bool> sync_block_all(const Value<bool>& condition, Location where = Location::current());
+Value<bool> sync_block_all(detail::Tested condition, Location where = Location::current());
 /// The same for how many hold.
-Value<u32> sync_block_count(const Value<bool>& condition, Location where = Location::current());
+Value<u32> sync_block_count(detail::Tested condition, Location where = Location::current());
 
 /// One of a block's further barriers, at which some of its warps meet.
 struct NamedBarrier {
@@ -37,7 +37,7 @@ void sync_block(const NamedBarrier& barrier, Location where = Location::current(
 /// Counts at the barrier without waiting, as a producer does.
 void arrive(const NamedBarrier& barrier, Location where = Location::current());
 /// Waits at the barrier, and tells how many threads' conditions hold.
-Value<u32> sync_block_count(const NamedBarrier& barrier, const Value<bool>& condition,
+Value<u32> sync_block_count(const NamedBarrier& barrier, detail::Tested condition,
                             Location where = Location::current());
 
 /// Waits for every thread of the grid, and orders their accesses. The first thread of each block must reach it. The

@@ -52,16 +52,15 @@ PTXX_SHUFFLE(shuffle_xor, butterfly)
 #undef PTXX_SHUFFLE
 
 /// The mask of the lanes whose condition holds.
-Value<u32> ballot(const Value<bool>& condition, const Value<u32>& lanes = all_lanes,
-                  Location where = Location::current());
+Value<u32> ballot(detail::Tested condition, const Value<u32>& lanes = all_lanes, Location where = Location::current());
 /// Whether any lane's condition holds.
-Value<bool> vote_any(const Value<bool>& condition, const Value<u32>& lanes = all_lanes,
+Value<bool> vote_any(detail::Tested condition, const Value<u32>& lanes = all_lanes,
                      Location where = Location::current());
 /// Whether every lane's condition holds.
-Value<bool> vote_all(const Value<bool>& condition, const Value<u32>& lanes = all_lanes,
+Value<bool> vote_all(detail::Tested condition, const Value<u32>& lanes = all_lanes,
                      Location where = Location::current());
 /// Whether the condition is the same in every lane.
-Value<bool> vote_uniform(const Value<bool>& condition, const Value<u32>& lanes = all_lanes,
+Value<bool> vote_uniform(detail::Tested condition, const Value<u32>& lanes = all_lanes,
                          Location where = Location::current());
 /// Whether `x` has the same bits in every lane.
 Value<bool> match_all(const AnyValue& x, const Value<u32>& lanes = all_lanes, Location where = Location::current());

@@ -152,7 +152,8 @@ PTXX_UNARY(tanh, fast_tanh)
 template <DeviceOperand X>
 SineAndCosine<detail::maths::FloatOf<X>> sincos(X&& x) {
   const detail::Handle angle = detail::evaluate(std::forward<X>(x));
-  return {{detail::Adopt{}, fast::sin(angle)}, {detail::Adopt{}, fast::cos(angle)}};
+  return {{detail::Adopt{}, detail::maths::Unary{detail::maths::fast_sin}(angle)},
+          {detail::Adopt{}, detail::maths::Unary{detail::maths::fast_cos}(angle)}};
 }
 
 }  // namespace fast

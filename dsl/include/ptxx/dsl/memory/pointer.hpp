@@ -16,6 +16,13 @@ constexpr bool check_nullable() {
   return true;
 }
 
+template <class P>
+constexpr bool check_pointer_moves() {
+  static_assert(sizeof(P) == 0,
+                "ptxx: this pointer cannot move; declare it as Var, or as Var<Global<T>> for a parameter");
+  return true;
+}
+
 // Indexing and arithmetic, for a pointer or a pointer variable: anything with `address()`.
 template <class Self, Space Where, class T>
 class PointerOperations {
@@ -114,6 +121,19 @@ class Pointer : public detail::PointerOperations<Pointer<Where, T>, Where, T> {
     address_ = other.address_;
     return *this;
   }
+
+  template <class Count>
+  void operator+=(const Count& /*count*/) const {
+    static_assert(detail::check_pointer_moves<Pointer>());
+  }
+  template <class Count>
+  void operator-=(const Count& /*count*/) const {
+    static_assert(detail::check_pointer_moves<Pointer>());
+  }
+  void operator++() const { static_assert(detail::check_pointer_moves<Pointer>()); }
+  void operator--() const { static_assert(detail::check_pointer_moves<Pointer>()); }
+  Pointer operator++(int) const { return ++*this, *this; }
+  Pointer operator--(int) const { return --*this, *this; }
 
   [[nodiscard]] const detail::Address& address() const { return address_; }
   [[nodiscard]] Layout element() const { return address_.element; }

@@ -102,6 +102,18 @@ Handle tested(X&& condition) {
 
 }  // namespace plain
 
+// A parameter that takes whatever `if` would.
+struct Tested {
+  Handle value;
+
+  template <ScalarType X>
+  Tested(X condition) : value(evaluate(condition)) {}
+
+  template <Testable X>
+    requires ByReference<X>
+  Tested(X&& condition) : value(tested(std::forward<X>(condition))) {}
+};
+
 }  // namespace detail
 
 /// The type of an operand's value: `T` for `Value<T>`, and `Dynamic` for `AnyValue`.
