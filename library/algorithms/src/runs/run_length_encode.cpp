@@ -54,7 +54,7 @@ void write_run_length(const DeviceView& lengths, const Value<u64>& run, const An
   const Layout type = lengths.element();
   const u32 bits = 8 * type.size() - (is_signed(type.scalar()) ? 1 : 0);
   if (bits >= 8 * length.layout().size()) { return; }
-  if_ (length >> bits != 0U) { data_error("a run is too long for the type of the lengths", run); }
+  if_ ((length >> bits) != 0U) { data_error("a run is too long for the type of the lengths", run); }
 }
 
 void encode_runs_kernel(const MarkedChain& chain, const DeviceKeys& keys, const DeviceView& out_keys,
