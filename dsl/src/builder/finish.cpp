@@ -114,6 +114,7 @@ FinishedCode finish_code(Code code, emit::Function& function) {
   const Counts counts = simplify(code, sequence);
   schedule(code, counts, sequence);
   sequence = Joiner{code, counts, function.names.size()}.run(sequence);
+  if (code.has_loops) { unroll_counting_loops(code, counts, sequence, function.names); }
   number_registers(code, sequence, function);
   if (code.has_loops) { rotate_loops(code, sequence, function.names.size()); }
   const PtxVersion version = lowest_version_of(code, sequence);

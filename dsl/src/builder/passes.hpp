@@ -24,6 +24,9 @@ Counts simplify(Code& code, Sequence& sequence);
 // Puts computations in an order that does not depend on how the C++ compiler ordered their operands.
 void schedule(Code& code, const Counts& counts, Sequence& sequence);
 
+// Unrolls each short `while_` that counts up to a limit. It adds labels to `names`.
+void unroll_counting_loops(Code& code, const Counts& counts, Sequence& sequence, std::vector<std::string>& names);
+
 // Moves short tests to the ends of their loops. Steps then share slots, so registers must have their numbers.
 void rotate_loops(Code& code, Sequence& sequence, std::size_t names);
 
