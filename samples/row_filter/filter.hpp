@@ -1,7 +1,7 @@
 // A condition on a table's rows, as steps in postfix order, and what those steps mean.
 #pragma once
 
-#include <ptxx/emit/scalars.hpp>
+#include <ptxx/dsl.hpp>
 
 #include <algorithm>
 #include <vector>
@@ -47,6 +47,10 @@ inline bool reads_column(const Filter& filter, std::size_t column) {
                              [&](const Step& step) { return step.action == Action::column && step.column == column; });
 }
 
+/// On the host a condition is kept as 0 or 1, and on the device as a `bool`.
+inline bool holds(f64 condition) { return condition != 0; }
+inline Value<bool> holds(const AnyValue& condition) { return condition; }
+
 template <class Number>
 Number combined(Action action, const Number& a, const Number& b) {
   switch (action) {
@@ -60,8 +64,8 @@ Number combined(Action action, const Number& a, const Number& b) {
     case Action::greater_equal: return a >= b;
     case Action::equal: return a == b;
     case Action::not_equal: return a != b;
-    case Action::both: return a && b;
-    default: return a || b;
+    case Action::both: return holds(a) && holds(b);
+    default: return holds(a) || holds(b);
   }
 }
 
@@ -75,7 +79,7 @@ Number evaluate(const Filter& filter, const std::vector<Number>& row) {
       case Action::column: stack.push_back(row[step.column]); break;
       case Action::number: stack.emplace_back(step.number); break;
       case Action::negate: stack.back() = Number(-stack.back()); break;
-      case Action::invert: stack.back() = Number(!stack.back()); break;
+      case Action::invert: stack.back() = Number(!holds(stack.back())); break;
       default:
         const Number right = stack.back();
         stack.pop_back();

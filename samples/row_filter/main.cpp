@@ -45,7 +45,7 @@ int main(int count, char** arguments) {
     u32 passed = 0;
     for (u32 row = 0; row < rows; ++row) {
       const std::vector<f64> fields{1.0 * id[row], 1.0 * region[row], 1.0 * quantity[row], price[row], discount[row]};
-      if (evaluate(filter, fields) == 0) { continue; }
+      if (!holds(evaluate(filter, fields))) { continue; }
       expected[row / 32] |= 1u << row % 32;
       ++passed;
     }

@@ -50,7 +50,7 @@ inline void trace_filter(const Filter& filter, const Table& table, u32 turns) {
     // The loads of columns that the filter does not use are dropped.
     Items fields;
     for (const AnyPointer& column : columns) { fields.emplace_back(convert<f64>(column[readable])); }
-    const Value<bool> passes = evaluate(filter, fields);
+    const Value passes = holds(evaluate(filter, fields));
     const Value votes = ballot(passes && row < own_rows);
     word = select(lane_index() == turn, votes, word);
   }

@@ -32,13 +32,16 @@ class LoopMatcher {
   // `steps` begins at a loop's head.
   std::optional<CountingLoop> match(std::span<const u32> steps) {
     steps = steps.first(std::min(steps.size(), longest_unrolled_loop));
-    const auto computes = [&](u32 at) { return code_.steps[at].effect == Effect::none || code_.steps[at].effect == Effect::assigns; };
+    const auto computes = [&](u32 at) {
+      return code_.steps[at].effect == Effect::none || code_.steps[at].effect == Effect::assigns;
+    };
     const auto exit = std::find_if_not(steps.begin() + 1, steps.end(), computes);
     const auto back = exit == steps.end() ? exit : std::find_if_not(exit + 1, steps.end(), computes);
     if (back == steps.end() || !is_plain(*back, Opcode::bra) || code_.target_of(*back) != code_.steps[steps[0]].text) {
       return std::nullopt;
     }
-    CountingLoop loop{.head = steps[0], .exit = *exit, .back = *back, .test{steps.begin() + 1, exit}, .body{exit + 1, back}};
+    CountingLoop loop{
+        .head = steps[0], .exit = *exit, .back = *back, .test{steps.begin() + 1, exit}, .body{exit + 1, back}};
     return take_comparison(loop) && take_increment(loop) ? std::optional{loop} : std::nullopt;
   }
 
@@ -49,13 +52,14 @@ class LoopMatcher {
   }
   // Whether it computes, from two operands, a register that one instruction reads.
   [[nodiscard]] bool gives_only(u32 at, Opcode opcode, u32 reg) const {
-    return is_plain(at, opcode) && code_.steps[at].slot_count == 3 && operand(at, 0).number == reg && counts_[reg].reads == 1 &&
-           counts_[reg].writes == 1;
+    return is_plain(at, opcode) && code_.steps[at].slot_count == 3 && operand(at, 0).number == reg &&
+           counts_[reg].reads == 1 && counts_[reg].writes == 1;
   }
 
   bool take_comparison(CountingLoop& loop) const {
     const Step& exit = code_.steps[loop.exit];
-    if (loop.test.empty() || !exit.is(Opcode::bra) || !exit.guard_negated || !gives_only(loop.test.back(), Opcode::and_, exit.guard)) {
+    if (loop.test.empty() || !exit.is(Opcode::bra) || !exit.guard_negated ||
+        !gives_only(loop.test.back(), Opcode::and_, exit.guard)) {
       return false;
     }
     const u32 both = loop.test.back();
@@ -65,8 +69,9 @@ class LoopMatcher {
       loop.condition = operand(both, 3 - side);
       if (!compared.is_register() || compared.negated || !loop.condition.is_register()) { return false; }
       const auto found = std::ranges::find_if(loop.test, [&](u32 at) {
-        return gives_only(at, Opcode::setp, compared.number) && code_.steps[at].mnemonic.modifiers.contains(Modifier::lt) &&
-               operand(at, 1).is_register() && operand(at, 1).family == Family::word;
+        return gives_only(at, Opcode::setp, compared.number) &&
+               code_.steps[at].mnemonic.modifiers.contains(Modifier::lt) && operand(at, 1).is_register() &&
+               operand(at, 1).family == Family::word;
       });
       if (found == loop.test.end()) { continue; }
       loop.comparison = *found;
@@ -82,9 +87,11 @@ class LoopMatcher {
     const Slot limit = operand(loop.comparison, 2);
     const auto found = std::ranges::find_if(loop.body, [&](u32 at) {
       return is_plain(at, Opcode::add) && operand(at, 0).number == counter && operand(at, 1).is_register() &&
-             operand(at, 1).number == counter && operand(at, 2).kind == Slot::Kind::integer && operand(at, 2).value == 1;
+             operand(at, 1).number == counter && operand(at, 2).kind == Slot::Kind::integer &&
+             operand(at, 2).value == 1;
     });
-    if (found == loop.body.end() || (limit.is_register() ? limit.number == counter : limit.value < 2 * unrolled_iterations)) {
+    if (found == loop.body.end() ||
+        (limit.is_register() ? limit.number == counter : limit.value < 2 * unrolled_iterations)) {
       return false;
     }
     loop.increment = *found;
@@ -92,8 +99,9 @@ class LoopMatcher {
     bool interferes = false;
     const auto inspect = [&](u32 at) {
       code_.for_each_source(code_.steps[at], [&](u32 reg) { interferes |= reg == counter; });
-      code_.for_each_result(code_.steps[at],
-                            [&](u32 reg) { interferes |= reg == counter || (limit.is_register() && reg == limit.number); });
+      code_.for_each_result(code_.steps[at], [&](u32 reg) {
+        interferes |= reg == counter || (limit.is_register() && reg == limit.number);
+      });
     };
     std::ranges::for_each(loop.test, inspect);
     std::ranges::for_each(loop.body, inspect);
@@ -137,11 +145,13 @@ class Unroller {
  private:
   void write_odd_iterations() {
     const Slot counter = code_.slot(code_.steps[loop_.comparison], 1);
-    const Slot stop{.kind = Slot::Kind::reg, .family = Family::word, .number = static_cast<u32>(code_.register_positions.size())};
+    const Slot stop{
+        .kind = Slot::Kind::reg, .family = Family::word, .number = static_cast<u32>(code_.register_positions.size())};
     *code_.register_positions.extend() = loop_.head;
     compute({Opcode::max, {}, code_.steps[loop_.comparison].mnemonic.types}, {stop, counter, limit_});
     compute({Opcode::sub, {}, {emit::Type::s32}}, {stop, stop, counter});
-    compute({Opcode::and_, {}, {emit::Type::b32}}, {stop, stop, {.kind = Slot::Kind::integer, .value = unrolled_iterations - 1}});
+    compute({Opcode::and_, {}, {emit::Type::b32}},
+            {stop, stop, {.kind = Slot::Kind::integer, .value = unrolled_iterations - 1}});
     compute({Opcode::add, {}, {emit::Type::s32}}, {stop, stop, counter});
 
     const u32 even = add_label("_even");
