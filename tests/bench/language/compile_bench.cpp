@@ -1,11 +1,12 @@
 // The C++ compiler's time for files that use ptxx. These rows need the source tree, and `c++` and `nvcc` on the path.
 #include "bench/harness.hpp"
 
+#include <sys/resource.h>
 #include <unistd.h>
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 #include <fstream>
+#include <limits>
 
 namespace ptxx::bench {
 namespace {
@@ -50,19 +51,26 @@ class TemporaryFile {
   std::filesystem::path path_;
 };
 
-// The least of several runs.
+double microseconds_of_children() {
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return 1e6 * static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
+// Processor time, which a cold disk does not change. It is the least of several runs.
 double compile_microseconds(std::string_view compiler, const std::string& source, int runs) {
   const TemporaryFile object{"object.o", ""};
   const std::string here = std::filesystem::path{__FILE__}.parent_path();
   const std::string command =
       fmt::format("cd '{}/../../..' && {} -c '{}' -o '{}'", here, compiler, source, object.path());
-  std::chrono::duration<double, std::micro> least = std::chrono::hours{1};
+  double least = std::numeric_limits<double>::infinity();
   while (runs-- > 0) {
-    const auto start = std::chrono::steady_clock::now();
+    const double before = microseconds_of_children();
     if (std::system(command.c_str()) != 0) throw std::runtime_error("this failed: " + command);
-    least = std::min<decltype(least)>(least, std::chrono::steady_clock::now() - start);
+    least = std::min(least, microseconds_of_children() - before);
   }
-  return least.count();
+  return least;
 }
 
 const Rows compile_rows{[] {

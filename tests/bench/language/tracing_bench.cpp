@@ -31,7 +31,7 @@ auto saxpy() {
 }
 
 const Rows tracing_rows{[] {
-  for (const u32 rounds : {56U, 556U, 5556U, 55556U}) {
+  for (const u32 rounds : {48U, 477U, 4762U, 47620U}) {
     add_row(fmt::format("language/trace and print/{}", rounds * instructions_per_round), [=](Trial& trial) {
       constexpr double instructions_per_microsecond = 3;
       const auto instructions = static_cast<double>(std::ranges::count(long_kernel_ptx(rounds), ';'));

@@ -5,7 +5,7 @@
 
 namespace ptxx::bench {
 
-inline constexpr u32 instructions_per_round = 18;
+inline constexpr u32 instructions_per_round = 21;
 
 /// Each round mixes integer and float arithmetic, memory, variables and a branch, as real kernels do.
 inline std::string long_kernel_ptx(u32 rounds) {

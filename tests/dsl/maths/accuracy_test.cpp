@@ -85,8 +85,10 @@ TEST_CASE("no f32 input at all exceeds the stated error") {
       const Worst worst = worst_among(function, f32_format, kernel, hardest_floats(function.on_device, options));
       judge(function, f32_format, worst, function.allowed_ulps, how);
     };
-    search({}, "all");
-    if (changes_with_contract(function, Scalar::f32)) { search(contracted, "all, contract"); }
+    DYNAMIC_SECTION(function.name) {
+      search({}, "all");
+      if (changes_with_contract(function, Scalar::f32)) { search(contracted, "all, contract"); }
+    }
   }
 }
 
