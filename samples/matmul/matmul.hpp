@@ -74,9 +74,12 @@ void multiply(const Stream& stream, const Input& a, const Input& b, const Output
     copy_rows(stream, matrix, copy);
     return copy;
   };
-  const Output result = is_aligned(c) ? c : padded_like(c);
-  product(stream, aligned(a), aligned(b), result);
-  if (!is_aligned(c)) { copy_rows(stream, result, c); }
+  // A tensor store writes whole pieces, so it would overrun a row that ends inside one.
+  if (is_aligned(c) && c.columns % piece == 0) { return product(stream, aligned(a), aligned(b), c); }
+  const Output result = padded_like(c);
+  product(stream, aligned(a), aligned(b),
+          Output{result.data, c.rows, tiles_in(c.columns, piece) * piece, result.pitch});
+  copy_rows(stream, result, c);
 }
 
 /// Large tiles are the quickest for their area, but too few of them leave multiprocessors idle.
@@ -85,8 +88,10 @@ inline const WgmmaProduct& best_wgmma_product(const Device& device, const Output
     WgmmaProduct product;
     f64 tile_time;
   };
-  static const std::array<Choice, 4> choices{{
+  static const std::array<Choice, 6> choices{{
       {WgmmaProduct{}, 1},
+      {WgmmaProduct{{.tile = {128, 192}, .stages = 5, .cluster = 1, .band = 16, .outgoing = 1}}, 0.78},
+      {WgmmaProduct{{.tile = {128, 128}, .stages = 6}}, 0.54},
       {WgmmaProduct{{.tile = {128, 128}, .stages = 6, .cluster = 1, .band = 16}}, 0.6},
       {WgmmaProduct{{.tile = {64, 128}, .consumers = 1, .stages = 8, .cluster = 1, .band = 16}}, 0.4},
       {WgmmaProduct{{.tile = {64, 64}, .consumers = 1, .stages = 8, .cluster = 1, .band = 16, .outgoing = 1}}, 0.3},

@@ -63,13 +63,14 @@ inline WarpAccumulator<f32> multiply_tile(const MmaTuning& tuning, const Source&
   for (const Value step : range(steps)) {
     wait_for_copies(tuning.stages - 2);
     sync_block();
-    fetch(step + (tuning.stages - 1));
     const SharedMatrix<bf16> rows = a_in(step).tile({tuning.warp_tile.rows, depth}, warp.down, 0);
     const SharedMatrix<bf16> columns = b_in(step).tile({depth, tuning.warp_tile.columns}, 0, warp.across);
     for (u32 index = 0; index < depth / slice; ++index) {
       const FragmentA<bf16> left{rows.tile({tuning.warp_tile.rows, slice}, 0, index)};
       const FragmentB<bf16> right{columns.tile({slice, tuning.warp_tile.columns}, index, 0)};
       mma(sum, left, right);
+      // The tensor cores have work by now.
+      if (index == 0) { fetch(step + (tuning.stages - 1)); }
     }
   }
   return sum;
@@ -96,7 +97,7 @@ class MmaProduct {
 
   void operator()(const Stream& stream, const Input& a, const Input& b, const Output& c) const {
     const u32 tiles = tiles_in(c.rows, tuning_.tile.rows) * tiles_in(c.columns, tuning_.tile.columns);
-    stream.launch(kernel_, {.grid = tiles}, a.data, a.pitch, b.data, b.pitch, c.data, c.pitch, c.rows, c.columns,
+    stream.launch(kernel_, {.grid = tiles}, a.data, a.pitch, b.data, b.pitch, c.data, c.pitch, a.rows, b.columns,
                   a.columns);
   }
 

@@ -182,7 +182,7 @@ inline auto wgmma_kernel(const WgmmaTuning& tuning) {
                 });
 }
 
-/// Multiplies aligned matrices that are not empty.
+/// Multiplies aligned matrices that are not empty. `c` is as wide as `b`, rounded up to whole pieces.
 class WgmmaProduct {
  public:
   explicit WgmmaProduct(const WgmmaTuning& tuning = {}) : tuning_(tuning), kernel_(wgmma_kernel(tuning)) {}

@@ -36,9 +36,9 @@ void move_blocks(Opcode opcode, const Arrangement& blocks, u32 first, const Pane
         lane_offset = lines.offset_of((lines.is_transposed ? beside : below) * block_lines + lane_index() % block_lines,
                                       (lines.is_transposed ? below : beside) * block_bytes);
       }
-      std::vector<Handle> square;
+      std::vector<Handle> square(height * width);
       for (u32 block = 0; block < height * width; ++block) {
-        square.push_back(words[blocks.first_word(first + down + block % height, along + block / height)]);
+        square[block] = words[blocks.first_word(first + down + block % height, along + block / height)];
       }
       const u32 line = (lines.is_transposed ? along : down) * block_lines;
       const u32 byte = (lines.is_transposed ? down : along) * block_bytes;
@@ -122,8 +122,8 @@ void FragmentWords::store(const Panels& matrix, Location where) const {
 
 void FragmentWords::store(const Strided& matrix, Location where) const {
   const AtLine at{where};
-  std::vector<Handle> values;
-  for (u32 index = 0; index < size(); ++index) { values.push_back(get(index, matrix.origin.element(), where)); }
+  std::vector<Handle> values(size());
+  for (u32 index = 0; index < size(); ++index) { values[index] = get(index, matrix.origin.element(), where); }
   for_each_within(*this, matrix, [&](u32 index, const AnyPointer& element) { *element = values[index]; });
 }
 

@@ -88,7 +88,9 @@ class Product {
             .peer = cublas_product(a_, b_, theirs_),
             .reset = [this](Stream& stream) { stream.fill_bytes(ours_.data, not_a_number); },
             .reset_peer = [this](Stream& stream) { stream.fill_bytes(theirs_.data, not_a_number); },
-            .check = [this] { return nearly_equal(trial_.stream(), ours_, theirs_); }};
+            .check = [this] { return nearly_equal(trial_.stream(), ours_, theirs_); },
+            // Matrices that are not aligned go through padded copies.
+            .scratch_share = is_aligned(a_) && is_aligned(b_) ? 0.0 : 1.0};
   }
 
  private:
@@ -125,6 +127,7 @@ std::vector<Variant> variants_of(const Product& product) {
     return all;
   }();
   std::vector<Variant> variants;
+  variants.reserve(candidates.size());
   for (const auto& [name, candidate] : candidates) { variants.push_back({name, product.with(candidate)}); }
   return variants;
 }
@@ -151,9 +154,15 @@ const Rows matmul_rows{[] {
       trial.sweep(variants_of(product), product.comparison({}));
     });
   }
-  add_row("matmul/bf16/4096x4096x4096/mma", [](Trial& trial) {
+  // No row, since cuBLAS is not held to these instructions.
+  add_sweep("matmul/mma", [](Trial& trial) {
     const Product product{trial, {4096, 4096, 4096}};
-    trial.compare(product.comparison(product.with(MmaProduct{})));
+    trial.sweep({{"128x128 in 64x64, 3 stages", product.with(MmaProduct{})},
+                 {"128x128 in 64x32, 3 stages", product.with(MmaProduct{{.warp_tile = {64, 32}}})},
+                 {"128x128 in 32x64, 3 stages", product.with(MmaProduct{{.warp_tile = {32, 64}}})},
+                 {"128x256 in 64x64, 2 stages", product.with(MmaProduct{{.tile = {128, 256}, .stages = 2}})},
+                 {"128x256 in 64x64, 3 stages", product.with(MmaProduct{{.tile = {128, 256}}})}},
+                product.comparison({}));
   });
 }};
 

@@ -47,8 +47,8 @@ TEST_CASE("stmatrix transposes what ldmatrix loaded") {
     sync_block();
     for (const Value i : grid_stride(128U)) { data[i] = blocks[i]; }
   };
-  std::vector<u16> expected;
-  for (u32 i = 0; i < 128; ++i) { expected.push_back(static_cast<u16>(i / 64 * 64 + i % 8 * 8 + i / 8 % 8)); }
+  std::vector<u16> expected(128);
+  for (u32 i = 0; i < 128; ++i) { expected[i] = static_cast<u16>(i / 64 * 64 + i % 8 * 8 + i / 8 % 8); }
   CHECK(after(counting<u16>(128), body, warp_size) == expected);
 }
 
@@ -67,9 +67,9 @@ void check_coordinates(MatrixShape part, bool transposed, u32 threads) {
       out[i] = convert<i32>(*matrix.at(i / part.columns, i % part.columns));
     }
   };
-  std::vector<i32> expected;
-  for (u32 i = 0; i < part.rows * part.columns; ++i) {
-    expected.push_back(static_cast<i32>(((part.rows + i / part.columns) * 7 + part.columns + i % part.columns) % 256));
+  std::vector<i32> expected(part.rows * part.columns);
+  for (u32 i = 0; i < expected.size(); ++i) {
+    expected[i] = static_cast<i32>(((part.rows + i / part.columns) * 7 + part.columns + i % part.columns) % 256);
   }
   CHECK(results<i32>(expected.size(), body, threads) == expected);
 }
