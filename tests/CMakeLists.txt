@@ -57,6 +57,8 @@ add_subdirectory(runtime)
 ptxx_add_tests(dsl LINK ptxx_dsl ptxx_runtime ASSEMBLE)
 ptxx_add_tests(collectives LINK ptxx_collectives ptxx_runtime ASSEMBLE VARIANTS sm_75 sm_80)
 ptxx_add_tests(algorithms LINK ptxx_algorithms ASSEMBLE VARIANTS sm_75 sm_80)
+# Its references sort millions of keys on the host.
+target_compile_options(test_algorithms_checked PRIVATE -O1)
 add_test(NAME algorithms/checked/alone COMMAND test_algorithms_checked [alone] --allow-running-no-tests)
 set_tests_properties(algorithms/checked/alone PROPERTIES RUN_SERIAL ON)
 

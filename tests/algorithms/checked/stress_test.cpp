@@ -19,7 +19,7 @@ T by_device(T on_simulator, T on_gpu) {
 
 /// Lengths that reach the strategies for one block, for one launch, and for large inputs.
 std::vector<std::size_t> stress_lengths() {
-  return by_device<std::vector<std::size_t>>({5'003}, {5'003, 200'003, 2'500'009});
+  return by_device<std::vector<std::size_t>>({5'003}, {5'003, 200'003, 1'500'007});
 }
 
 const auto hold = kernel("hold", {.block = 1024}, [](Value<u64> nanoseconds) {

@@ -64,6 +64,30 @@ TEST_CASE("scans fold from left to right, also in place") {
   }
 }
 
+TEST_CASE("a scan starts from a value, or from an element on the device") {
+  const Stream stream{test_device()};
+  const WithTuning tuning{GENERATE(tiny_wave, tiny_pipeline)};
+  constexpr u64 initial = u64{5} << 32 | 9;
+  const std::vector<u64> maps = random_affine_maps(3001, 1);
+  const Buffer<u64> in = stream.upload(maps);
+  const Buffer<u64> out = stream.allocate<u64>(maps.size());
+  std::vector<u64> expected(maps.size());
+
+  inclusive_scan(stream, in.subspan(0, 1000), out.subspan(0, 1000), compose_affine, initial);
+  inclusive_scan(stream, in.subspan(1000), out.subspan(1000), compose_affine, out.subspan(999, 1));
+  std::inclusive_scan(maps.begin(), maps.end(), expected.begin(), compose_affine, initial);
+  CHECK(first_difference(stream.download(out), expected) == -1);
+
+  exclusive_scan(stream, in, out, compose_affine, in.subspan(7, 1));
+  std::exclusive_scan(maps.begin(), maps.end(), expected.begin(), maps[7], compose_affine);
+  CHECK(first_difference(stream.download(out), expected) == -1);
+
+  CHECK_THROWS_MATCHES(exclusive_scan(stream, in, out, ops::plus, out.subspan(0, 1)), Error,
+                       is_error(ErrorKind::configuration, "overlaps"));
+  CHECK_THROWS_MATCHES(inclusive_scan(stream, in, out, ops::plus, in), Error,
+                       is_error(ErrorKind::length, "exactly one"));
+}
+
 TEST_CASE("scans accumulate in the output's type") {
   const Stream stream{test_device()};
   const Buffer<i8> bytes = stream.upload(std::vector<i8>{100, 100, -100});

@@ -1,5 +1,6 @@
 #include <ptxx/algorithms/reduce/reduce.hpp>
 #include <ptxx/collectives/reduce.hpp>
+#include <ptxx/collectives/scan.hpp>
 
 #include <algorithm>
 
@@ -43,8 +44,17 @@ struct Reduction {
     return block::reduce(total, op);
   }
 
+  [[nodiscard]] AnyValue whole_tile_total_in_order(const Value<u64>& first) const {
+    const Items items = load(first, block::tile_size(tile));
+    Items rows;
+    for (std::size_t item = 0; item < items.size(); item += tile.run) {
+      rows.push_back(op.fold(std::span{items}.subspan(item, tile.run)));
+    }
+    return block::scan_rows(rows, op).total;
+  }
+
   // The tile has one row, so a thread's items are consecutive.
-  [[nodiscard]] AnyValue tile_total_in_order(const Value<u64>& first) const {
+  [[nodiscard]] AnyValue short_tile_total_in_order(const Value<u64>& first) const {
     const Value count = count_in_tile(first, in.size(), tile);
     const Items items = load(first, count);
     AnyValue own = items.front();
@@ -57,11 +67,18 @@ struct Reduction {
   // Each block takes a stretch of this many elements. Only the blocks whose stretch is not empty have a total.
   [[nodiscard]] AnyValue block_total_in_order(const Value<u64>& stretch) const {
     const Value<u64> begin = block_index(Axis::x) * stretch;
+    const Value<u64> end = min(begin + stretch, in.size());
     AnyVar total = zero_of(accumulator);
-    for (const Value first : range(begin, min(begin + stretch, in.size()), block::tile_size(tile), {.unroll = false})) {
-      const AnyValue next = tile_total_in_order(first);
+    Var<u64> first = begin;
+    const auto append = [&](const AnyValue& next, Tile covered) {
       total = op.append({total, first != begin}, next);
+      first += block::tile_size(covered);
+    };
+    if (tile.rows > 1) {
+      while_ (first + block::tile_size(tile) <= end) { append(whole_tile_total_in_order(first), tile); }
     }
+    const Reduction by_row{in, op, accumulator, {.run = tile.run}};
+    while_ (first < end) { append(by_row.short_tile_total_in_order(first), by_row.tile); }
     return total;
   }
 };
@@ -105,7 +122,9 @@ ReduceTuning reduce_tuning(const DeviceProperties& device, const View& in, u32 r
       std::max(std::min(most_items_a_thread / run, most_bytes_a_thread / (run * in.element.size())), 1U);
   const u64 one_row_each = u64{device.multiprocessors} * ReduceTuning{}.threads * run;
   const u32 rows = std::min(in.size <= one_row_each ? 1U : (in.size <= 4 * one_row_each ? 2U : 8U), most_rows);
-  return WithTuning<ReduceTuning>::or_else(commutes ? ReduceTuning{.rows = rows} : ReduceTuning{256, rows, 5});
+  return WithTuning<ReduceTuning>::or_else(
+      commutes ? ReduceTuning{.rows = rows}
+               : ReduceTuning{256, in.size <= 64 * one_row_each ? std::min(rows, 4U) : rows, 4});
 }
 
 }  // namespace
@@ -117,14 +136,12 @@ void reduce(OnStream stream, const View& in, const View& out, const Operator& op
 
   const u32 run = run_length(in.widest_in_memory());
   const ReduceTuning tuning = reduce_tuning(plan.device(), in, run, is_monoid(op.builtin()));
-  constexpr u32 longest_ordered_run = 16;
-  const Tile tile =
-      is_monoid(op.builtin()) ? Tile{run, tuning.rows} : Tile{.run = std::min(run * tuning.rows, longest_ordered_run)};
+  const Tile tile{run, tuning.rows};
   const u32 tile_size = tuning.threads * tile.items();
   const u64 tiles = std::max<u64>(tiles_covering(in.size, tile_size), 1);
   const auto blocks =
       static_cast<u32>(std::min<u64>(tiles, u64{tuning.blocks_per_multiprocessor} * plan.device().multiprocessors));
-  const Workspace workspace = workspace_for(plan, accumulator_for(out.element), blocks);
+  const Workspace workspace = blocks > 1 ? workspace_for(plan, accumulator_for(out.element), blocks) : Workspace{};
   plan.launch("reduce", {.block = tuning.threads}, reduce_kernel, in, out, op, initial, workspace,
               tiles_covering(tiles, blocks) * tile_size, tile)
       .blocks(blocks);

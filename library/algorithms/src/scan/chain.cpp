@@ -21,9 +21,10 @@ void run_wave(const DeviceWorkspace& workspace, const Value<u32>& tiles, const C
   const Value tile = block_index(Axis::x);
   if_ (tile < tiles) {
     const Mailboxes totals = workspace.mailboxes(steps.layout);
-    if_ (thread_index() == 0) { totals.warm(tile); }
+    const Value sends = thread_index() == 0 && tile + 1 < tiles;
+    if_ (sends) { totals.warm(tile); }
     const TileSummary summary = steps.summarise(tile);
-    if_ (thread_index() == 0) { totals.send(tile, summary.total); }
+    if_ (sends) { totals.send(tile, summary.total); }
     steps.finish(tile, summary.kept, before_tile(steps, tile, [&] { return totals.await_and_reduce(tile, steps.op); }));
   }
 }
@@ -51,9 +52,19 @@ void scan_group(const Value<u32>& group, const Value<u32>& tiles, const Mailboxe
     const AnyValue first_total = shuffle(total, 0);
     const AnyValue in_group = warp::inclusive_scan(select(lane_index() < ready, total, first_total), op);
     AnyVar carry = zero_of(layout);
+    Var has_carry = group == 0;
     // One lane waits. The assembler takes a whole warp's wait on one address to end for all lanes at once, and a wide
     // load from shared memory need not show them all the same value.
-    if_ (group != 0 && lane_index() == 0) { carry = Mailboxes{carries, group, layout}.await(warp_index()); }
+    if_ (group != 0 && lane_index() == 0) {
+      while_ (true) {
+        const Mailboxes::Letter letter = Mailboxes{carries, group, layout}.peek(warp_index());
+        carry = letter.value;
+        has_carry = letter.arrived;
+        // Fetching the missing totals only after the carry would add a trip to L2 to every link of the chain.
+        if_ (letter.arrived || ready < count) { break_(); }
+      }
+    }
+    if_ (!shuffle(has_carry, 0)) { continue_(); }
     const AnyValue inclusive = op.append({shuffle(carry, 0), group != 0}, in_group);
     // Every lane must have the carry before the next group can go on and replace it.
     sync_warp();
@@ -145,7 +156,8 @@ void launch_chain(Plan& plan, const ChainShape& shape,
               fmt::format("the input makes {} tiles, and the most is {}; split it", shape.tiles, max_tiles));
   }
   const u64 tiles = std::max<u64>(shape.tiles, 1);
-  const Workspace workspace = workspace_for(plan, shape.total, 2 * tiles);
+  const bool alone = tiles == 1 && shape.wave_tiles_per_multiprocessor != 0 && !shape.steps_use_workspace;
+  const Workspace workspace = alone ? Workspace{} : workspace_for(plan, shape.total, 2 * tiles);
   if (tiles <= u64{shape.wave_tiles_per_multiprocessor} * plan.device().multiprocessors) {
     Step& wave = add_step(ChainStrategy::wave, workspace);
     if (tiles <= plan.capacity(wave)) {

@@ -41,6 +41,8 @@ struct ChainShape {
   u64 tiles;
   Layout total;
   u32 wave_tiles_per_multiprocessor;
+  // Otherwise a lone tile gets none, which a graph would have to clear.
+  bool steps_use_workspace = true;
 };
 
 // Chooses the strategy and the grid. `add_step` adds the launch of the kernel, which passes its arguments on to

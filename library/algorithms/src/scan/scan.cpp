@@ -57,12 +57,15 @@ Layout scan_accumulator(Layout result, Builtin op) {
 }
 
 void scan_kernel(const TiledView& in, const TiledView& out, const DeviceOperator& function,
-                 const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace, Layout accumulator,
-                 Tile tile, ScanKind kind, ChainStrategy strategy) {
+                 const std::optional<AnyValue>& value, const std::optional<DeviceView>& element,
+                 const DeviceWorkspace& workspace, Layout accumulator, Tile tile, ScanKind kind,
+                 ChainStrategy strategy) {
   const TileScan scan{in, out, function.combine(), accumulator, tile, kind};
   Partial start = scan.op.nothing(accumulator);
-  if (kind == ScanKind::exclusive) {
-    start = {initial ? AnyValue{convert(*initial, accumulator)} : scan.op.identity(accumulator)};
+  if (value || element) {
+    start = {convert(value ? *value : element->read(0), accumulator)};
+  } else if (kind == ScanKind::exclusive) {
+    start = {scan.op.identity(accumulator)};
   }
   chain_tiles(strategy, workspace, convert<u32>(tiles_covering(in.size(), block::tile_size(tile))),
               {scan.op, accumulator, start, std::bind_front(&TileScan::summarise, &scan),
@@ -72,23 +75,25 @@ void scan_kernel(const TiledView& in, const TiledView& out, const DeviceOperator
 // Short inputs are all latency, and get short code in one wave of blocks. The pipeline holds two tiles a block in
 // registers. A prefix takes about 4 us to come back, so they must hold 64 KB a multiprocessor, without spilling.
 ScanTuning scan_tuning(const DeviceProperties& device, u64 size, u32 run, u32 element_bytes) {
-  constexpr u32 pipeline_threads_per_multiprocessor = 512;
   const u32 run_bytes = run * element_bytes;
   const auto rows_up_to = [&](u32 most) { return std::clamp(most * max_access_bytes / run_bytes, 1U, most); };
   const ScanTuning small{256, rows_up_to(2), 1, 1};
   const ScanTuning medium{512, rows_up_to(element_bytes == 1 ? 2 : 4), 2, 2};
-  for (const ScanTuning& wave : {small, medium}) {
+  const ScanTuning large{256, rows_up_to(element_bytes == 1 ? 4 : 8), 4, 4};
+  for (const ScanTuning& wave : {small, medium, large}) {
     const u64 tiles = u64{wave.wave_tiles_per_multiprocessor} * device.multiprocessors;
     if (size <= tiles * wave.threads * wave.rows * run) { return WithTuning<ScanTuning>::or_else(wave); }
   }
-  const u32 threads = element_bytes == sizeof(u32) ? 128 : pipeline_threads_per_multiprocessor;
-  return WithTuning<ScanTuning>::or_else({threads, rows_up_to(8), pipeline_threads_per_multiprocessor / threads, 0});
+  return WithTuning<ScanTuning>::or_else({512, rows_up_to(8), 1, 0});
 }
 
-void scan(Plan& plan, ScanKind kind, const View& in, const View& out, const Operator& op,
-          std::optional<HostValue> initial) {
+void scan(Plan& plan, ScanKind kind, const View& in, const View& out, const Operator& op, const ScanStart& start) {
   plan.require_same_length(in, "inputs", out, "outputs");
   plan.require_usable({in}, {out}, {op}, Plan::InPlace::allowed);
+  if (start.element) {
+    plan.require_one_element(*start.element, "initial value");
+    plan.require_usable({*start.element}, {out});
+  }
   if (in.size == 0) { return; }
 
   const bool from_float = in.element.is_scalar() && is_float(in.element.scalar());
@@ -96,26 +101,27 @@ void scan(Plan& plan, ScanKind kind, const View& in, const View& out, const Oper
   const u32 widest = std::max({in.widest_in_memory(), in.element.size(), out.element.size()});
   const ScanTuning tuning = scan_tuning(plan.device(), in.size, run_length(widest), widest);
   const Tile tile{run_length(widest), tuning.rows};
-  const ChainShape shape{tiles_covering(in.size, tuning.threads * tile.items()), accumulator,
-                         tuning.wave_tiles_per_multiprocessor};
+  const ChainShape shape{.tiles = tiles_covering(in.size, tuning.threads * tile.items()),
+                         .total = accumulator,
+                         .wave_tiles_per_multiprocessor = tuning.wave_tiles_per_multiprocessor,
+                         .steps_use_workspace = false};
   launch_chain(plan, shape, [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
     return plan.launch("scan", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor}, scan_kernel,
-                       in, out, op, initial, workspace, accumulator, tile, kind, strategy);
+                       in, out, op, start.value, start.element, workspace, accumulator, tile, kind, strategy);
   });
   plan.run();
 }
 
 }  // namespace
 
-void inclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op) {
+void inclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op, const ScanStart& start) {
   Plan plan{stream, "inclusive_scan"};
-  scan(plan, ScanKind::inclusive, in, out, op, std::nullopt);
+  scan(plan, ScanKind::inclusive, in, out, op, start);
 }
 
-void exclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op,
-                    std::optional<HostValue> initial) {
+void exclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op, const ScanStart& start) {
   Plan plan{stream, "exclusive_scan"};
-  scan(plan, ScanKind::exclusive, in, out, op, initial);
+  scan(plan, ScanKind::exclusive, in, out, op, start);
 }
 
 }  // namespace ptxx::algorithms

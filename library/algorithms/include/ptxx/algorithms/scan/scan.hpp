@@ -18,9 +18,25 @@ struct ScanTuning {
 
 namespace algorithms {
 
-void inclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op);
-void exclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op,
-                    std::optional<HostValue> initial);
+/// What comes before a scan's first element: nothing, a value, or the one element of a view.
+struct ScanStart {
+  std::optional<HostValue> value{};
+  std::optional<View> element{};
+};
+
+void inclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op, const ScanStart& start = {});
+void exclusive_scan(OnStream stream, const View& in, const View& out, const Operator& op, const ScanStart& start = {});
+
+template <class In, class Out, class Op, class Given>
+void scan_from(void (*scan)(OnStream, const View&, const View&, const Operator&, const ScanStart&), OnStream stream,
+               const In& in, const Out& out, const Op& op, const Given& initial) {
+  using T = RangeValue<Out>;
+  if constexpr (InputRange<Given>) {
+    scan(stream, view_of(in), view_of(out), accumulating<T>(op), {.element = view_of(initial)});
+  } else {
+    scan(stream, view_of(in), view_of(out), accumulating<T>(op), {.value = Initial<T>{op, initial}});
+  }
+}
 
 }  // namespace algorithms
 
@@ -32,13 +48,17 @@ void inclusive_scan(OnStream stream, const In& in, const Out& out, const Op& op 
   algorithms::inclusive_scan(stream, view_of(in), view_of(out), accumulating<RangeValue<Out>>(op));
 }
 
-/// `out[i]` combines `initial` and `in[0]` to `in[i - 1]`. Only an operator from `ops` can do without `initial`.
+/// The same, with `initial` before `in[0]`. It is a value, or one element on the device.
+template <InputRange In, OutputRange Out, class Op, class Initial>
+void inclusive_scan(OnStream stream, const In& in, const Out& out, const Op& op, const Initial& initial) {
+  algorithms::scan_from(algorithms::inclusive_scan, stream, in, out, op, initial);
+}
+
+/// `out[i]` combines `initial` and `in[0]` to `in[i - 1]`. Only an operator from `ops` can do without `initial`, which
+/// is a value, or one element on the device.
 template <InputRange In, OutputRange Out, class Op = algorithms::Plus, class Initial = algorithms::Identity>
 void exclusive_scan(OnStream stream, const In& in, const Out& out, const Op& op = {}, const Initial& initial = {}) {
-  using namespace algorithms;
-  using T = RangeValue<Out>;
-  algorithms::exclusive_scan(stream, view_of(in), view_of(out), accumulating<T>(op),
-                             algorithms::Initial<T>{op, initial});
+  algorithms::scan_from(algorithms::exclusive_scan, stream, in, out, op, initial);
 }
 
 }  // namespace ptxx
