@@ -52,7 +52,7 @@ int main() {
     const WgmmaProduct with_wgmma;
     const Target target = stream.device().compute_capability();
     if (target < sm_80) { return fmt::print("{} has no tensor cores for bf16\n", target.name()); }
-    std::vector<Problem> problems{{264, 520, 136}, {77, 45, 331}, {130, 67, 91, 5}, {1, 1, 1}, {9, 7, 0, 1}};
+    std::vector<Problem> problems{{264, 520, 136, 8}, {77, 45, 331}, {130, 67, 91, 5}, {1, 1, 1}, {9, 7, 0, 1}};
     if (!stream.device().is_simulator()) { problems.push_back({3000, 2500, 333, 4}); }
     for (const Problem& problem : problems) {
       try_out(stream, "mma", problem, with_mma);

@@ -32,11 +32,20 @@ inline void copy_tile(const SharedMatrix<bf16>& to, const Source& from, const Va
   const MatrixShape pass{declared_block_size("copy_tile") / pieces, to.shape().columns};
   const Value row = thread_index() / pieces;
   const Value column = thread_index() % pieces * piece;
-  const Value bytes = (from.columns - min(from.columns, first_column + column)) * u32{sizeof(bf16)};
   const Global<const bf16> first = from.data + (first_row + row) * from.pitch + (first_column + column);
-  for (u32 index = 0; index < to.shape().rows / pass.rows; ++index) {
-    copy_async_padded(to.tile(pass, index, 0).at(row, column), first + index * pass.rows * from.pitch, 16,
-                      select(first_row + row + index * pass.rows < from.rows, bytes, 0U));
+  const auto for_each_pass = [&](const auto& copy) {
+    for (u32 index = 0; index < to.shape().rows / pass.rows; ++index) {
+      copy(to.tile(pass, index, 0).at(row, column), first + index * pass.rows * from.pitch, row + index * pass.rows);
+    }
+  };
+  // A padded copy takes several instructions, so only the edges use it.
+  if_ (first_row + to.shape().rows <= from.rows && first_column + to.shape().columns <= from.columns) {
+    for_each_pass([](Shared<bf16> place, Global<const bf16> source, Value<u32>) { copy_async(place, source, 16); });
+  } else {
+    const Value bytes = (from.columns - min(from.columns, first_column + column)) * u32{sizeof(bf16)};
+    for_each_pass([&](Shared<bf16> place, Global<const bf16> source, Value<u32> own_row) {
+      copy_async_padded(place, source, 16, select(first_row + own_row < from.rows, bytes, 0U));
+    });
   }
 }
 

@@ -29,16 +29,20 @@ void move_blocks(Opcode opcode, const Arrangement& blocks, u32 first, const Pane
     for (u32 along = 0; along < blocks.along; along += 2) {
       const u32 height = std::min(2U, count - down);
       const u32 width = std::min(2U, blocks.along - along);
+      // The registers that one `mma` takes must be neighbours, or the assembler copies them.
+      const u32 step_down = blocks.stacked == 1 ? width : 1;
+      const u32 step_along = blocks.stacked == 1 ? 1 : height;
       std::optional<AnyValue>& lane_offset = lane_offsets.at(height - 1).at(width - 1);
       if (!lane_offset) {
-        const Value below = lane_index() / block_lines % height;
-        const Value beside = lane_index() / (block_lines * height) % width;
+        const Value below = lane_index() / (block_lines * step_down) % height;
+        const Value beside = lane_index() / (block_lines * step_along) % width;
         lane_offset = lines.offset_of((lines.is_transposed ? beside : below) * block_lines + lane_index() % block_lines,
                                       (lines.is_transposed ? below : beside) * block_bytes);
       }
       std::vector<Handle> square(height * width);
       for (u32 block = 0; block < height * width; ++block) {
-        square[block] = words[blocks.first_word(first + down + block % height, along + block / height)];
+        square[block] =
+            words[blocks.first_word(first + down + block / step_down % height, along + block / step_along % width)];
       }
       const u32 line = (lines.is_transposed ? along : down) * block_lines;
       const u32 byte = (lines.is_transposed ? down : along) * block_bytes;
