@@ -46,7 +46,8 @@ inline void accelerate_kernel(Global<const Body> bodies, Global<Acceleration> ou
 
 /// Each body's acceleration, in units in which the gravitational constant is 1.
 inline void accelerate(const Stream& stream, Span<const Body> bodies, Span<Acceleration> out) {
-  static const auto compiled = kernel("accelerate", {.block = bodies_a_tile}, accelerate_kernel);
+  // Asking for only four blocks at once leaves registers to overlap several bodies' pulls.
+  static const auto compiled = kernel("accelerate", {.block = bodies_a_tile, .min_blocks = 4}, accelerate_kernel);
   require_length("accelerate: out", out.size(), bodies.size());
   stream.launch(compiled, {.grid = parts_for(bodies.size(), bodies_a_tile)}, bodies, out, bodies.size());
 }

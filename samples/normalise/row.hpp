@@ -24,8 +24,6 @@ struct RowShape {
   u32 threads = 0;
   /// Limits the registers, so that while some blocks compute, others wait for memory.
   u32 min_blocks = 0;
-  /// Rows this far apart run at the same time. With 8, they all have the same alignment.
-  u32 spacing = 1;
 
   /// Gives each thread at most `runs` runs.
   static RowShape with_runs(u32 length, u32 runs) {
@@ -34,14 +32,15 @@ struct RowShape {
                                         : std::bit_ceil(std::max(threads, run_length))};
   }
 
-  /// The shape that `autotune` favours on an H100.
+  /// The shape that `autotune` favours on Hopper.
   static RowShape of(u64 length) {
     if (length == 0 || length > longest) {
       throw Error(ErrorKind::length, "rows of " + std::to_string(length) + " elements; they can have 1 to 32768");
     }
-    RowShape shape = with_runs(static_cast<u32>(length), length > longest / 4 ? 8 : 4);
-    shape.min_blocks = 1024 / shape.block();
-    shape.spacing = shape.is_aligned() || length < 4096 ? 1 : run_length;
+    // A long row's ends need registers too, and fewer threads leave more of them.
+    const u32 runs = length <= longest / 4 ? 4 : length % run_length == 0 ? 8 : 16;
+    RowShape shape = with_runs(static_cast<u32>(length), runs);
+    shape.min_blocks = (runs == 16 ? 512 : 1024) / shape.block();
     return shape;
   }
 
@@ -150,8 +149,7 @@ class Row {
 
  private:
   static Value<u32> own_row(const RowShape& shape, Value<u32> rows) {
-    Value in_turn = block_index(Axis::x) * shape.rows_a_block() + thread_index() / shape.threads;
-    Value row = in_turn * shape.spacing + block_index(Axis::y);
+    Value row = block_index(Axis::x) * shape.rows_a_block() + thread_index() / shape.threads;
     if_ (row >= rows) { exit_(); }
     return row;
   }
@@ -167,14 +165,14 @@ class Row {
 };
 
 /// The grid for a matrix whose rows have this shape, once its lengths and addresses have been checked.
-inline Dimensions grid_for(const RowShape& shape, Span<const bf16> in, Span<const bf16> out) {
+inline u64 grid_for(const RowShape& shape, Span<const bf16> in, Span<const bf16> out) {
   const u64 rows = parts_for(in.size(), shape.length);
   require_length("the input, in whole rows,", in.size(), rows * shape.length);
   require_length("the output", out.size(), in.size());
   if ((in.address() | out.address()) % sizeof(Run) != 0) {
     throw Error(ErrorKind::configuration, "the input and the output must each begin on a 16-byte boundary");
   }
-  return {parts_for(rows, shape.rows_a_block() * shape.spacing), shape.spacing};
+  return parts_for(rows, shape.rows_a_block());
 }
 
 }  // namespace samples

@@ -65,7 +65,9 @@ __device__ float fast_rsqrt(float x) {
   return x;
 }
 
-__global__ void __launch_bounds__(bodies_a_tile) accelerate_kernel(const float4* bodies, float3* out, u32 n) {
+template <int min_blocks>
+__global__ void __launch_bounds__(bodies_a_tile, min_blocks)
+    accelerate_kernel(const float4* bodies, float3* out, u32 n) {
   __shared__ float4 tile[bodies_a_tile];
   const u32 index = blockIdx.x * bodies_a_tile + threadIdx.x;
   const float4 own = bodies[min(index, n - 1)];
@@ -145,11 +147,15 @@ Peer diffuse(Array in, Array out, u32 width, u32 height, float rate) {
 }
 
 Peer accelerate(Array bodies, Array out) {
-  return without_scratch("CUDA C++", [=](cudaStream_t stream) {
-    const int n = count_of(bodies) / 4;
-    accelerate_kernel<<<parts_for(n, bodies_a_tile), bodies_a_tile, 0, stream>>>(static_cast<float4*>(bodies.data),
-                                                                                 static_cast<float3*>(out.data), n);
-  });
+  const int n = count_of(bodies) / 4;
+  const auto call_of = [=](auto kernel) {
+    const auto launch = [=](cudaStream_t stream) {
+      kernel<<<parts_for(n, bodies_a_tile), bodies_a_tile, 0, stream>>>(static_cast<float4*>(bodies.data),
+                                                                        static_cast<float3*>(out.data), n);
+    };
+    return without_scratch("CUDA C++", launch).front();
+  };
+  return {call_of(accelerate_kernel<4>), call_of(accelerate_kernel<8>)};
 }
 
 Peer sparse_multiply(Array offsets, Array columns, Array values, Array x, Array y, u32 lanes) {

@@ -76,11 +76,8 @@ void sweep_shapes(Trial& trial, const Normalising& job, u32 length) {
       shape.min_blocks = resident_threads / shape.block();
       // The row itself must leave some registers over.
       if (shape.min_blocks == 0 || 65536 / resident_threads < 4 * runs + 14 || resident_threads * runs < 4096) continue;
-      for (shape.spacing = 1; shape.spacing <= (shape.is_aligned() || length < 1024 ? 1 : 8); shape.spacing *= 8) {
-        variants.push_back({fmt::format("{} threads, {} runs, {} blocks, spacing {}", shape.threads, runs,
-                                        shape.min_blocks, shape.spacing),
-                            job.work(shape)});
-      }
+      variants.push_back(
+          {fmt::format("{} threads, {} runs, {} blocks", shape.threads, runs, shape.min_blocks), job.work(shape)});
     }
   }
   trial.sweep(variants, job.comparison(0));
