@@ -1,22 +1,17 @@
 #include "transfers.hpp"
 
-#include "worker.hpp"
-
 #include <algorithm>
 #include <cstring>
 
 namespace ptxx::runtime::driver {
 namespace {
 
-constexpr u64 page_bytes = 4096;
-constexpr u64 chunk_bytes = 1 << 20;
-constexpr u64 bytes_worth_threads = 8 << 20;
-constexpr u64 most_lanes = 8;
-
-u64 lanes_for(u64 bytes) {
-  static const u64 most = std::clamp<u64>(std::thread::hardware_concurrency(), 1, most_lanes);
-  return bytes < bytes_worth_threads ? 1 : std::min(bytes / chunk_bytes, most);
-}
+constexpr u64 bytes_worth_threads = 1 << 20;
+constexpr u64 least_chunk_bytes = 256 << 10;
+constexpr u64 most_chunk_bytes = 2 << 20;
+constexpr u64 chunks_in_flight = 3;
+constexpr u64 lane_bytes = chunks_in_flight * most_chunk_bytes;
+constexpr u64 most_idle_lanes = 4;
 
 }  // namespace
 
@@ -28,11 +23,11 @@ bool is_pageable(const InContext& driver, u64 address) {
   return type == 0;
 }
 
-/// Two chunks of pinned memory, so that the bus moves one while the thread fills or empties the other.
+/// A ring of chunks in pinned memory, so that the bus moves one while threads fill or empty another.
 class Lane {
  public:
   Lane(Context context, PinnedPool& pinned, EventPool& events)
-      : context_(context), pinned_(&pinned), events_(&events), memory_(pinned.allocate(2 * chunk_bytes)) {
+      : context_(context), pinned_(&pinned), events_(&events), memory_(pinned.allocate(lane_bytes)) {
     if (memory_ == 0) { throw_status(code::out_of_memory, "pinning host memory for a copy"); }
   }
   Lane(const Lane&) = delete;
@@ -43,60 +38,83 @@ class Lane {
       dispose(context_, &Api::event_synchronize, event);
       events_->release(event);
     }
-    pinned_->release(memory_, 2 * chunk_bytes);
+    pinned_->release(memory_, lane_bytes);
   }
 
+  /// The chunks belong to one stream, so the latest is the last to finish.
   [[nodiscard]] bool is_free() const {
-    return std::ranges::all_of(busy_until_, [](CUevent event) {
-      return event == nullptr || api().event_query.unless(code::not_ready, event);
-    });
+    return busy_until_.at(latest_) == nullptr || api().event_query.unless(code::not_ready, busy_until_.at(latest_));
   }
 
-  void upload(CUstream stream, std::span<const std::byte> from, u64 to) {
-    for (u64 offset = 0; offset < from.size(); offset += chunk_bytes) {
-      const u64 bytes = std::min(chunk_bytes, from.size() - offset);
-      std::byte* const chunk = await_chunk(offset);
-      std::memcpy(chunk, &from[offset], bytes);
-      api().copy_to_device(to + offset, chunk, bytes, stream);
-      mark_busy(offset, stream);
+  /// Without a crew, the caller copies alone.
+  void upload(CUstream stream, std::span<const std::byte> from, u64 to, Crew* crew) {
+    const u64 chunks = divide(from.size());
+    for (u64 index = 0; index < chunks; ++index) {
+      const std::span part = part_of(from, index);
+      std::byte* const chunk = await_chunk(index);
+      if (crew != nullptr) {
+        crew->copy(chunk, part.data(), part.size());
+      } else {
+        std::memcpy(chunk, part.data(), part.size());
+      }
+      api().copy_to_device(to + index * chunk_bytes_, chunk, part.size(), stream);
+      mark_busy(index, stream);
     }
   }
 
-  void download(CUstream stream, u64 from, std::span<std::byte> to) {
-    const auto bytes_at = [&](u64 offset) { return std::min(chunk_bytes, to.size() - offset); };
-    const auto request = [&](u64 offset) {
-      api().copy_to_host(await_chunk(offset), from + offset, bytes_at(offset), stream);
-      mark_busy(offset, stream);
-    };
-    request(0);
-    for (u64 offset = 0; offset < to.size(); offset += chunk_bytes) {
-      if (offset + chunk_bytes < to.size()) { request(offset + chunk_bytes); }
-      std::memcpy(&to[offset], await_chunk(offset), bytes_at(offset));
+  void download(CUstream stream, u64 from, std::span<std::byte> to, Crew& crew) {
+    const u64 chunks = divide(to.size());
+    crew.wake();
+    for (u64 index = 0, requested = 0; index < chunks; ++index) {
+      for (; requested < std::min(chunks, index + chunks_in_flight); ++requested) {
+        api().copy_to_host(await_chunk(requested), from + requested * chunk_bytes_, part_of(to, requested).size(),
+                           stream);
+        mark_busy(requested, stream);
+      }
+      const std::span part = part_of(to, index);
+      crew.copy(part.data(), await_chunk(index), part.size());
     }
   }
-
-  [[nodiscard]] Worker& worker() { return worker_ ? *worker_ : worker_.emplace(); }
 
  private:
-  static std::size_t half_for(u64 offset) { return offset / chunk_bytes % 2; }
+  /// Starts a transfer, and tells how many chunks it has. The bus idles during one of them, so they are several.
+  u64 divide(u64 bytes) {
+    await_chunk(latest_);
+    for (CUevent& event : busy_until_) {
+      if (event != nullptr) { events_->release(std::exchange(event, nullptr)); }
+    }
+    chunk_bytes_ = std::clamp(bytes / 4 / least_chunk_bytes * least_chunk_bytes, least_chunk_bytes, most_chunk_bytes);
+    return (bytes + chunk_bytes_ - 1) / chunk_bytes_;
+  }
 
-  std::byte* await_chunk(u64 offset) {
-    CUevent& event = busy_until_.at(half_for(offset));
+  template <class Byte>
+  [[nodiscard]] std::span<Byte> part_of(std::span<Byte> whole, u64 index) const {
+    return whole.subspan(index * chunk_bytes_, std::min(chunk_bytes_, whole.size() - index * chunk_bytes_));
+  }
+
+  [[nodiscard]] u64 place_of(u64 index) const { return index % (lane_bytes / chunk_bytes_); }
+
+  std::byte* await_chunk(u64 index) {
+    CUevent& event = busy_until_.at(place_of(index));
     if (event != nullptr) {
       api().event_synchronize(event);
       events_->release(std::exchange(event, nullptr));
     }
-    return host_pointer(memory_ + half_for(offset) * chunk_bytes);
+    return host_pointer(memory_ + place_of(index) * chunk_bytes_);
   }
 
-  void mark_busy(u64 offset, CUstream stream) { busy_until_.at(half_for(offset)) = events_->record(stream); }
+  void mark_busy(u64 index, CUstream stream) {
+    latest_ = place_of(index);
+    busy_until_.at(latest_) = events_->record(stream);
+  }
 
   Context context_;
   PinnedPool* pinned_;
   EventPool* events_;
   u64 memory_;
-  std::array<CUevent, 2> busy_until_{};
-  std::optional<Worker> worker_;
+  u64 chunk_bytes_ = least_chunk_bytes;
+  u64 latest_ = 0;
+  std::array<CUevent, lane_bytes / least_chunk_bytes> busy_until_{};
 };
 
 Transfers::Transfers(Context context, PinnedPool& pinned, EventPool& events)
@@ -108,7 +126,7 @@ Transfers::~Transfers() = default;
 std::unique_ptr<Lane> Transfers::take_lane() {
   std::unique_lock lock{mutex_};
   auto found = std::ranges::find_if(idle_, &Lane::is_free);
-  if (found == idle_.end() && idle_.size() >= most_lanes) { found = idle_.begin(); }
+  if (found == idle_.end() && idle_.size() >= most_idle_lanes) { found = idle_.begin(); }
   if (found == idle_.end()) {
     lock.unlock();
     return std::make_unique<Lane>(context_, *pinned_, *events_);
@@ -118,49 +136,37 @@ std::unique_ptr<Lane> Transfers::take_lane() {
   return lane;
 }
 
-void Transfers::in_lanes(u64 bytes, Callback<void(Lane&, u64, u64)> move) {
-  std::vector<std::unique_ptr<Lane>> lanes(lanes_for(bytes));
-  std::ranges::generate(lanes, [&] { return take_lane(); });
-  const u64 share = (bytes / lanes.size() + page_bytes) / page_bytes * page_bytes;
-  const auto run_lane = [&](u64 index) {
-    const Relaxed scope{context_};
-    move(*lanes[index], index * share, std::min(share, bytes - index * share));
-  };
-  std::vector<Job> others;
-  others.reserve(lanes.size());
-  for (u64 index = 1; index < lanes.size(); ++index) {
-    others.push_back(lanes[index]->worker().start(std::packaged_task<void()>{[&, index] { run_lane(index); }}));
-  }
-  run_lane(0);
-  for (Job& other : others) { other.finish(); }
+void Transfers::in_lane(Callback<void(Lane&)> move) {
+  std::unique_ptr<Lane> lane = take_lane();
+  move(*lane);
   const std::scoped_lock lock{mutex_};
-  for (std::unique_ptr<Lane>& lane : lanes) {
-    if (idle_.size() < 2 * most_lanes) { idle_.push_back(std::move(lane)); }
-  }
+  if (idle_.size() < 2 * most_idle_lanes) { idle_.push_back(std::move(lane)); }
+}
+
+Crew& Transfers::crew() {
+  const std::scoped_lock lock{mutex_};
+  return crew_ ? *crew_ : crew_.emplace();
 }
 
 void Transfers::upload(CUstream stream, std::span<const std::byte> from, u64 to) {
   const Relaxed driver{context_};
+  const bool large = from.size() >= bytes_worth_threads;
   // The driver would read a pinned source later, when the caller is free to have changed it.
-  if (lanes_for(from.size()) == 1 && is_pageable(driver, address_of(from.data()))) {
+  if (!large && is_pageable(driver, address_of(from.data()))) {
     return driver->copy_to_device(to, from.data(), from.size(), stream);
   }
-  const auto move = [&](Lane& lane, u64 offset, u64 bytes) {
-    lane.upload(stream, from.subspan(offset, bytes), to + offset);
-  };
-  in_lanes(from.size(), move);
+  const auto move = [&](Lane& lane) { lane.upload(stream, from, to, large ? &crew() : nullptr); };
+  in_lane(move);
 }
 
 void Transfers::download(CUstream stream, u64 from, std::span<std::byte> to) {
   const Relaxed driver{context_};
-  if (lanes_for(to.size()) == 1 || !is_pageable(driver, address_of(to.data()))) {
+  if (to.size() < bytes_worth_threads || !is_pageable(driver, address_of(to.data()))) {
     driver->copy_to_host(to.data(), from, to.size(), stream);
     return driver->stream_synchronize(stream);
   }
-  const auto move = [&](Lane& lane, u64 offset, u64 bytes) {
-    lane.download(stream, from + offset, to.subspan(offset, bytes));
-  };
-  in_lanes(to.size(), move);
+  const auto move = [&](Lane& lane) { lane.download(stream, from, to, crew()); };
+  in_lane(move);
 }
 
 void Transfers::trim() {

@@ -1,6 +1,7 @@
 // Copies between pageable host memory and the GPU.
 #pragma once
 
+#include "crew.hpp"
 #include "pools.hpp"
 
 namespace ptxx::runtime::driver {
@@ -11,7 +12,7 @@ namespace ptxx::runtime::driver {
 class Lane;
 
 /// The driver moves pageable memory through pinned memory on one thread, and that thread's memcpy is slower than the
-/// bus. Large copies are therefore split among several threads, each with pinned memory of its own.
+/// bus. Larger copies therefore go through pinned memory of ours, which several threads fill or empty.
 class Transfers {
  public:
   Transfers(Context context, PinnedPool& pinned, EventPool& events);
@@ -25,8 +26,10 @@ class Transfers {
   void trim();
 
  private:
-  /// Divides `bytes` among lanes, and calls `move(lane, offset, count)` for each on a thread of its own.
-  void in_lanes(u64 bytes, Callback<void(Lane&, u64, u64)> move);
+  /// Calls `move` with a lane that nobody else uses.
+  void in_lane(Callback<void(Lane&)> move);
+  /// Its threads start on first use.
+  [[nodiscard]] Crew& crew();
   [[nodiscard]] std::unique_ptr<Lane> take_lane();
 
   Context context_;
@@ -34,6 +37,7 @@ class Transfers {
   EventPool* events_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Lane>> idle_;
+  std::optional<Crew> crew_;
 };
 
 }  // namespace ptxx::runtime::driver

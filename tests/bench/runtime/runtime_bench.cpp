@@ -180,7 +180,7 @@ const Rows runtime_rows{[] {
   for (const u64 bytes : {4000U, 64U << 20}) {
     add_row("runtime/allocate and free/" + size_name(bytes), [=](Trial& trial) { compare_allocations(trial, bytes); });
   }
-  for (const u64 bytes : {4000U, 1U << 20, 5'000'000U, 1U << 24, 1U << 26, 1U << 29}) {
+  for (const u64 bytes : {4000U, 300'000U, 1U << 20, 2'500'000U, 5'000'000U, 1U << 24, 1U << 26, 1U << 29}) {
     add_row("runtime/upload/" + size_name(bytes), [=](Trial& trial) { compare_transfers(trial, bytes, true); });
     add_row("runtime/download/" + size_name(bytes), [=](Trial& trial) { compare_transfers(trial, bytes, false); });
   }

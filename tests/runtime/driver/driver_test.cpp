@@ -112,6 +112,17 @@ void use_everything() {
   device.trim();
 }
 
+void move_data() {
+  const Stream stream{Device::open()};
+  const std::string large(1 << 20, 'x');
+  std::string back(large.size(), ' ');
+  const Buffer<char> buffer = stream.upload(large);
+  stream.download(buffer, back);
+  expect(back == large, "a large round trip");
+  expect(TensorMap<char, 1>{stream.device(), buffer, {.size = 64, .box = 16}}.box_bytes() == 16, "a tensor map");
+  expect(stream.device().load(add).resident_clusters(stream.device(), {.block = 32, .cluster = 16}) == 2, "clusters");
+}
+
 /// Failures that ptxx may absorb, because they come while it tidies up or tracks work, and cost no result.
 bool may_be_absorbed(const std::string& function) {
   static const std::set<std::string> harmless{
@@ -123,9 +134,9 @@ bool may_be_absorbed(const std::string& function) {
   return harmless.contains(function);
 }
 
-void survive_one_failure(ErrorKind kind) {
+void survive_one_failure(void (*scenario)(), ErrorKind kind) {
   try {
-    use_everything();
+    scenario();
     const std::string failed = fake_driver::failed_function();
     if (failed.empty()) { say("no more calls"); }
     const bool retried =
@@ -135,21 +146,29 @@ void survive_one_failure(ErrorKind kind) {
   } catch (const Error& error) { expect(error.kind() == kind, std::string{"another kind for "} + error.what()); }
   fake_driver::settings().failing_call = -1;
   expect(!fake_driver::has_current_context() || fake_driver::failed_function() == "cuCtxSetCurrent", "no context");
-  use_everything();
+  scenario();
 }
 
 }  // namespace
 
 TEST_CASE("each driver call fails in turn: the error is right, the next call works and nothing leaks") {
-  for (const auto& failure : {std::pair{999, ErrorKind::device}, std::pair{2, ErrorKind::out_of_memory}}) {
+  struct Failure {
+    int status;
+    ErrorKind kind;
+    void (*scenario)();
+  };
+  for (const Failure& failure :
+       {Failure{999, ErrorKind::device, use_everything}, Failure{2, ErrorKind::out_of_memory, use_everything},
+        Failure{999, ErrorKind::device, move_data}}) {
     long call = 0;
     std::string report;
     for (; report.empty(); ++call) {
-      report = in_child({.failing_call = call, .failure = failure.first}, [&] { survive_one_failure(failure.second); });
+      report = in_child({.failing_call = call, .failure = failure.status},
+                        [&] { survive_one_failure(failure.scenario, failure.kind); });
     }
-    INFO("status " << failure.first << " from call " << call - 1);
+    INFO("status " << failure.status << " from call " << call - 1);
     CHECK(report == "no more calls");
-    CHECK(call > 300);
+    CHECK(call > (failure.scenario == move_data ? 100 : 300));
   }
 }
 
@@ -158,8 +177,9 @@ TEST_CASE("a driver status becomes the kind of error that it means") {
                                                      {700, ErrorKind::fault},         {716, ErrorKind::fault},
                                                      {720, ErrorKind::configuration}, {901, ErrorKind::configuration}};
   for (const auto& meaning : kinds) {
-    CHECK(
-        in_child({.failing_call = 0, .failure = meaning.first}, [&] { survive_one_failure(meaning.second); }).empty());
+    CHECK(in_child({.failing_call = 0, .failure = meaning.first}, [&] {
+            survive_one_failure(use_everything, meaning.second);
+          }).empty());
   }
 }
 
