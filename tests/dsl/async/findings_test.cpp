@@ -126,6 +126,19 @@ TEST_CASE("the simulator finds faults in clusters") {
            use(plant, flag[1]);
          }
        }},
+      {{"invalid copy", "counts the bytes in another"},
+       [](const Plant& plant) {
+         const Shared<u32> tile = written_tile();
+         const Shared<u32> inbox = shared<u32>(64);
+         fence_bulk_copies();
+         const PhaseBarrier full = ready_barrier(1);
+         if_ (thread_index() == 0) {
+           full.arrive_expecting(256);
+           bulk_send(in_block(inbox, other_rank()), tile, 256, full.in_block(cluster_rank() ^ (plant.fixed ? 1 : 0)));
+         }
+         full.wait(0);
+         sync_cluster();
+       }},
       {{"invalid barrier", "without waiting"},
        [](const Plant& plant) {
          arrive_cluster();

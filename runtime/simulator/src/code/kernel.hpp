@@ -30,6 +30,9 @@ inline constexpr u64 max_arrays_in_cluster = (u64{1} << (rank_shift - array_stri
 constexpr u64 in_block(u64 address, u32 rank) {
   return (address & ~rank_field) | u64{rank < 30 ? rank + 1 : 31} << rank_shift;
 }
+constexpr u32 rank_at(u64 address, u32 own_rank) {
+  return (address & rank_field) == 0 ? own_rank : static_cast<u32>((address & rank_field) >> rank_shift) - 1;
+}
 
 /// A local address is an offset in the thread's memory, plus this if it is within one of the kernel's own arrays.
 inline constexpr u32 local_stride_bits = 21;

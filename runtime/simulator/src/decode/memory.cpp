@@ -115,7 +115,7 @@ void decode_block_address(Builder& builder) {
     builder.assign(builder.operand(0), builder.apply(moved, {address, builder.source(2, Type::u32)}), builder.type());
   } else {
     constexpr Operation rank_of =
-        lanewise([](u32 any, u32 own) { return any >> rank_shift == 0 ? own : (any >> rank_shift) - 1; });
+        lanewise([](u32 any, u32 own) { return rank_at(any, own); });
     const Slot own = builder.source(Operand::of(emit::Special::cluster_ctarank), Type::u32);
     builder.assign(builder.operand(0), builder.apply(rank_of, {address, own}), Type::u32);
   }

@@ -45,6 +45,9 @@ void complete_bytes(const Context& context, u32 lane, u64 address, u64 bytes, co
 
 /// Calls `deliver(to, barrier)` with the addresses that a copy into shared memory has in each block that it goes to.
 void for_each_receiver(const Context& context, u32 lane, std::optional<u64> blocks, u64 to, u64 barrier, auto deliver) {
+  if (!blocks && rank_at(to, context.block.rank) != rank_at(barrier, context.block.rank)) {
+    report(context, lane, "invalid copy", "copies to one block, but counts the bytes in another,");
+  }
   if (!blocks) { return deliver(to, barrier); }
   if (*blocks == 0) { report(context, lane, "invalid copy", "multicasts to no block"); }
   for (const u32 rank : EachLane{static_cast<u16>(*blocks)}) { deliver(in_block(to, rank), in_block(barrier, rank)); }
