@@ -8,7 +8,7 @@ namespace ptxx::runtime::driver {
 namespace {
 
 constexpr u32 most_copying_threads = 8;
-constexpr u64 crew_piece_bytes = 64 << 10;
+constexpr u64 crew_piece_bytes = 32 << 10;
 constexpr std::chrono::microseconds patience{100};
 
 u64 pieces_in(u64 bytes) { return (bytes + crew_piece_bytes - 1) / crew_piece_bytes; }

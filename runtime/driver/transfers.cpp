@@ -6,12 +6,18 @@
 namespace ptxx::runtime::driver {
 namespace {
 
-constexpr u64 bytes_worth_threads = 1 << 20;
+// Small chunks stay in one core's cache, and up to here that beats waking others.
+constexpr u64 bytes_worth_threads = 1536 << 10;
 constexpr u64 least_chunk_bytes = 256 << 10;
 constexpr u64 most_chunk_bytes = 2 << 20;
 constexpr u64 chunks_in_flight = 3;
 constexpr u64 lane_bytes = chunks_in_flight * most_chunk_bytes;
 constexpr u64 most_idle_lanes = 4;
+
+void copy_by(Crew* crew, std::byte* to, const std::byte* from, u64 bytes) {
+  if (crew != nullptr) { return crew->copy(to, from, bytes); }
+  std::memcpy(to, from, bytes);
+}
 
 }  // namespace
 
@@ -46,25 +52,20 @@ class Lane {
     return busy_until_.at(latest_) == nullptr || api().event_query.unless(code::not_ready, busy_until_.at(latest_));
   }
 
-  /// Without a crew, the caller copies alone.
   void upload(CUstream stream, std::span<const std::byte> from, u64 to, Crew* crew) {
     const u64 chunks = divide(from.size());
     for (u64 index = 0; index < chunks; ++index) {
       const std::span part = part_of(from, index);
       std::byte* const chunk = await_chunk(index);
-      if (crew != nullptr) {
-        crew->copy(chunk, part.data(), part.size());
-      } else {
-        std::memcpy(chunk, part.data(), part.size());
-      }
+      copy_by(crew, chunk, part.data(), part.size());
       api().copy_to_device(to + index * chunk_bytes_, chunk, part.size(), stream);
       mark_busy(index, stream);
     }
   }
 
-  void download(CUstream stream, u64 from, std::span<std::byte> to, Crew& crew) {
+  void download(CUstream stream, u64 from, std::span<std::byte> to, Crew* crew) {
     const u64 chunks = divide(to.size());
-    crew.wake();
+    if (crew != nullptr) { crew->wake(); }
     for (u64 index = 0, requested = 0; index < chunks; ++index) {
       for (; requested < std::min(chunks, index + chunks_in_flight); ++requested) {
         api().copy_to_host(await_chunk(requested), from + requested * chunk_bytes_, part_of(to, requested).size(),
@@ -72,7 +73,7 @@ class Lane {
         mark_busy(requested, stream);
       }
       const std::span part = part_of(to, index);
-      crew.copy(part.data(), await_chunk(index), part.size());
+      copy_by(crew, part.data(), await_chunk(index), part.size());
     }
   }
 
@@ -123,10 +124,13 @@ Transfers::Transfers(Context context, PinnedPool& pinned, EventPool& events)
 Transfers::~Transfers() = default;
 
 // A lane that is still busy may be queued behind another stream's long work, so it is the last resort.
-std::unique_ptr<Lane> Transfers::take_lane() {
+std::unique_ptr<Lane> Transfers::take_lane(bool needed) {
   std::unique_lock lock{mutex_};
   auto found = std::ranges::find_if(idle_, &Lane::is_free);
-  if (found == idle_.end() && idle_.size() >= most_idle_lanes) { found = idle_.begin(); }
+  if (found == idle_.end() && idle_.size() >= most_idle_lanes) {
+    if (!needed) { return nullptr; }
+    found = idle_.begin();
+  }
   if (found == idle_.end()) {
     lock.unlock();
     return std::make_unique<Lane>(context_, *pinned_, *events_);
@@ -136,37 +140,37 @@ std::unique_ptr<Lane> Transfers::take_lane() {
   return lane;
 }
 
-void Transfers::in_lane(Callback<void(Lane&)> move) {
-  std::unique_ptr<Lane> lane = take_lane();
-  move(*lane);
+void Transfers::put_back(std::unique_ptr<Lane> lane) {
   const std::scoped_lock lock{mutex_};
   if (idle_.size() < 2 * most_idle_lanes) { idle_.push_back(std::move(lane)); }
 }
 
-Crew& Transfers::crew() {
+Crew* Transfers::crew_for(u64 bytes) {
+  if (bytes < bytes_worth_threads) { return nullptr; }
   const std::scoped_lock lock{mutex_};
-  return crew_ ? *crew_ : crew_.emplace();
+  return crew_ ? &*crew_ : &crew_.emplace();
 }
 
 void Transfers::upload(CUstream stream, std::span<const std::byte> from, u64 to) {
   const Relaxed driver{context_};
-  const bool large = from.size() >= bytes_worth_threads;
   // The driver would read a pinned source later, when the caller is free to have changed it.
-  if (!large && is_pageable(driver, address_of(from.data()))) {
-    return driver->copy_to_device(to, from.data(), from.size(), stream);
-  }
-  const auto move = [&](Lane& lane) { lane.upload(stream, from, to, large ? &crew() : nullptr); };
-  in_lane(move);
+  const bool pinned = !is_pageable(driver, address_of(from.data()));
+  std::unique_ptr<Lane> lane = pinned || from.size() >= least_chunk_bytes ? take_lane(pinned) : nullptr;
+  if (!lane) { return driver->copy_to_device(to, from.data(), from.size(), stream); }
+  lane->upload(stream, from, to, crew_for(from.size()));
+  put_back(std::move(lane));
 }
 
 void Transfers::download(CUstream stream, u64 from, std::span<std::byte> to) {
   const Relaxed driver{context_};
-  if (to.size() < bytes_worth_threads || !is_pageable(driver, address_of(to.data()))) {
+  const bool staged = to.size() >= least_chunk_bytes && is_pageable(driver, address_of(to.data()));
+  std::unique_ptr<Lane> lane = staged ? take_lane(false) : nullptr;
+  if (!lane) {
     driver->copy_to_host(to.data(), from, to.size(), stream);
     return driver->stream_synchronize(stream);
   }
-  const auto move = [&](Lane& lane) { lane.download(stream, from, to, crew()); };
-  in_lane(move);
+  lane->download(stream, from, to, crew_for(to.size()));
+  put_back(std::move(lane));
 }
 
 void Transfers::trim() {

@@ -26,11 +26,11 @@ class Transfers {
   void trim();
 
  private:
-  /// Calls `move` with a lane that nobody else uses.
-  void in_lane(Callback<void(Lane&)> move);
-  /// Its threads start on first use.
-  [[nodiscard]] Crew& crew();
-  [[nodiscard]] std::unique_ptr<Lane> take_lane();
+  /// A lane that nobody else uses. Unless one is `needed`, it gives null rather than one that is still busy.
+  [[nodiscard]] std::unique_ptr<Lane> take_lane(bool needed);
+  void put_back(std::unique_ptr<Lane> lane);
+  /// Null if the caller is quicker alone. The threads start on first use.
+  [[nodiscard]] Crew* crew_for(u64 bytes);
 
   Context context_;
   PinnedPool* pinned_;

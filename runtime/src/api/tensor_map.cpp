@@ -105,6 +105,16 @@ void require_inside_memory(const TensorDescription& tensor, const AnySpan& memor
   }
 }
 
+// The driver accepts any row, but the hardware clips a store only at whole pieces.
+void require_whole_pieces(const TensorDescription& tensor) {
+  const u64 unit = tensor_unit_bytes / tensor.strides[0];
+  if (tensor.size[0] % unit == 0) { return; }
+  refuse_tensor(
+      "a store writes 16 bytes at a time, and would overwrite what follows a row of {} elements; make "
+      ".size[0] {} if that is padding, or the elements const if the tensor is only read",
+      tensor.size[0], (tensor.size[0] / unit + 1) * unit);
+}
+
 TensorDescription describe_tensor(u64 address, TensorElement element, u32 rank, const TensorShape& shape) {
   require_counts(rank, shape);
   if (std::ranges::count(std::array{0U, 64U, 128U, 256U}, shape.fetch_bytes) == 0) {
@@ -135,7 +145,7 @@ TensorDescription describe_tensor(u64 address, TensorElement element, u32 rank, 
 }  // namespace
 
 AnyTensorMap::AnyTensorMap(const Device& device, const AnySpan& memory, TensorElement element, u32 rank,
-                           const TensorShape& shape)
+                           const TensorShape& shape, bool read_only)
     : memory_(memory) {
   if (device.compute_capability() < sm_90) {
     refuse_tensor("tensor maps need sm_90 or later, and {} is {}", device.name(), device.compute_capability().name());
@@ -143,6 +153,7 @@ AnyTensorMap::AnyTensorMap(const Device& device, const AnySpan& memory, TensorEl
   const TensorDescription tensor = describe_tensor(memory.address(), element, rank, shape);
   require_box_fits(tensor, device.properties());
   require_inside_memory(tensor, memory);
+  if (!read_only) { require_whole_pieces(tensor); }
   box_bytes_ = static_cast<u32>(tensor.box_bytes());
   runtime::Access::state(device)->backend().encode(tensor, std::as_writable_bytes(std::span{words_}));
 }

@@ -49,12 +49,12 @@ struct Box {
     return ((offset / 16) ^ (offset / 128 % pieces)) * 16 + offset % 16;
   }
 
-  [[nodiscard]] AnyTensorMap map(const Buffer<u8>& memory) const {
-    return {test_device(), memory, {.bytes = element_bytes}, rank, shape};
+  [[nodiscard]] AnyTensorMap map(const Buffer<u8>& memory, bool read_only) const {
+    return {test_device(), memory, {.bytes = element_bytes}, rank, shape, read_only};
   }
 };
 
-Box random_box(Random& random, u32 rank, bool may_start_before) {
+Box random_box(Random& random, u32 rank, bool only_loaded) {
   Box box{.rank = rank, .element_bytes = 1U << random.below(4)};
   TensorShape& shape = box.shape;
   shape.size.count = shape.box.count = rank;
@@ -64,9 +64,9 @@ Box random_box(Random& random, u32 rank, bool may_start_before) {
   const u64 unit = 16 / box.element_bytes;
   const u64 pieces = shape.swizzle == Swizzle::none ? 1 + random.below(5) : swizzle_bytes(shape.swizzle) / 16;
   shape.box.values[0] = pieces * unit;
-  shape.size.values[0] = 1 + random.below(3 * pieces * unit);
+  shape.size.values[0] = only_loaded ? 1 + random.below(3 * pieces * unit) : (1 + random.below(3 * pieces)) * unit;
   box.start[0] = static_cast<i32>(random.below(shape.size.values[0] / unit + 2) * unit);
-  box.start[0] -= may_start_before ? static_cast<i32>(unit) : 0;
+  box.start[0] -= only_loaded ? static_cast<i32>(unit) : 0;
   u64 stride = (shape.size.values[0] / unit + 1 + random.below(2)) * unit;
   for (u32 axis = 1; axis < rank; ++axis) {
     const u64 most = axis == 1 && rank < 4 ? 20 : rank == 5 ? 2 : 3;
@@ -76,7 +76,7 @@ Box random_box(Random& random, u32 rank, bool may_start_before) {
     shape.strides.values.at(axis - 1) = stride;
     stride *= shape.size.values.at(axis);
     box.start.at(axis) = static_cast<i32>(random.below(shape.size.values.at(axis)));
-    box.start.at(axis) -= may_start_before && random.below(3) == 0 ? 1 : 0;
+    box.start.at(axis) -= only_loaded && random.below(3) == 0 ? 1 : 0;
   }
   box.tensor_bytes = stride * box.element_bytes;
   return box;
@@ -124,7 +124,7 @@ void check_box(const Stream& stream, const AnyKernel& mover, const Box& box, boo
   Bytes image = random_vector<u8>(most_box_bytes, 2);
   const Buffer<u8> device_tensor = stream.upload(tensor);
   const Buffer<u8> device_image = stream.upload(image);
-  const AnyTensorMap map = box.map(device_tensor);
+  const AnyTensorMap map = box.map(device_tensor, !stores);
   stream.launch(mover, {}, map, box.start, map.box_bytes(), device_image);
   for (u64 element = 0; const std::optional<u64> origin : box.origins()) {
     u8* const in_tile = &image.at(box.place(element++));
@@ -193,7 +193,8 @@ TEST_CASE_METHOD(WithTensors, "a load fills what lies outside a tensor of floats
   for (const TensorElement element :
        {tensor_element_of<f16>, tensor_element_of<bf16>, tensor_element_of<f32>, tensor_element_of<f64>}) {
     const AnyTensorMap map{
-        device, memory, element, 1, {.size = 8 / element.bytes, .box = 16 / element.bytes, .fill = TensorFill::nan}};
+        device, memory, element, 1, {.size = 8 / element.bytes, .box = 16 / element.bytes, .fill = TensorFill::nan},
+        true};
     const Buffer<u64> image = stream.zeros<u64>(most_box_bytes / 8);
     stream.launch(mover, {}, map, Start{}, 16U, image);
     CHECK(stream.download(image.subspan(0, 2)) == std::vector<u64>{0, 0x7ff77ff77ff77ff7});
@@ -228,6 +229,7 @@ TEST_CASE_METHOD(WithTensors, "a tensor map that the hardware cannot take is ref
       {{.size = {8, 8}, .box = {8, 257}}, ".box[1] is 257"},
       {{.size = {8, 8}, .box = {8, 8}, .steps = 9}, ".steps[0] is 9"},
       {{.size = {7, 8}, .box = {8, 8}}, "pad the rows"},
+      {{.size = {7, 8}, .strides = 8, .box = {8, 8}}, "make .size[0] 8"},
       {{.size = {8, 1}, .strides = u64{1} << 38, .box = {8, 8}}, "under 2^40"},
       {{.size = {64, 8}, .strides = 8, .box = {8, 8}}, "innermost dimension comes first"},
       {{.size = {8, 8}, .box = {6, 8}}, "24 bytes"},
@@ -246,6 +248,14 @@ TEST_CASE_METHOD(WithTensors, "a tensor map that the hardware cannot take is ref
                        is_error(ErrorKind::configuration, "floating-point"));
   CHECK_THROWS_MATCHES(Map(Device::simulator({.target = sm_80}), memory, square_boxes(8, 8)), Error,
                        is_error(ErrorKind::configuration, "sm_90"));
+}
+
+TEST_CASE("the simulator refuses a store that a GPU would carry past the end of a row") {
+  const Stream stream{Device::simulator()};
+  const Buffer<u8> image = stream.zeros<u8>(most_box_bytes);
+  const TensorMap<const u8, 1> ragged{stream.device(), image, {.size = 15, .box = 16}};
+  CHECK_THROWS_MATCHES(stream.launch(box_mover(1, true), {}, ragged, Start{}, 16U, image), Error,
+                       is_error(ErrorKind::fault, "past the end of the tensor's row"));
 }
 
 using Transposes = decltype(transpose_boxes)::signature;

@@ -26,7 +26,7 @@ enum class TensorFill : u8 { zero, nan };
 
 /// A tensor's shape, in elements.
 struct TensorShape {
-  /// Such as `{columns, rows}`.
+  /// Such as `{columns, rows}`. Unless the tensor is only read, its rows are a multiple of 16 bytes.
   Extents size{};
   /// From the second dimension on, each a multiple of 16 bytes. Left out, the tensor is dense.
   Extents strides{};
@@ -62,7 +62,8 @@ inline constexpr TensorElement tensor_element_of{std::same_as<T, bf16> ? TensorE
 class AnyTensorMap {
  public:
   /// Throws a `configuration` or `length` error that says what the hardware needs instead.
-  AnyTensorMap(const Device& device, const AnySpan& memory, TensorElement element, u32 rank, const TensorShape& shape);
+  AnyTensorMap(const Device& device, const AnySpan& memory, TensorElement element, u32 rank, const TensorShape& shape,
+               bool read_only = false);
 
   [[nodiscard]] const AnySpan& memory() const noexcept { return memory_; }
   /// What one copy moves, and so what its barrier must expect.
@@ -83,7 +84,7 @@ class TensorMap : public AnyTensorMap {
   using read_only = TensorMap<const T, Rank>;
 
   TensorMap(const Device& device, const Span<T>& memory, const TensorShape& shape)
-      : AnyTensorMap(device, memory, tensor_element_of<std::remove_const_t<T>>, Rank, shape) {}
+      : AnyTensorMap(device, memory, tensor_element_of<std::remove_const_t<T>>, Rank, shape, std::is_const_v<T>) {}
 };
 
 }  // namespace ptxx

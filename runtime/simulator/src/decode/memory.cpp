@@ -114,8 +114,7 @@ void decode_block_address(Builder& builder) {
     constexpr Operation moved = lanewise([](u64 own, u32 rank) { return in_block(own, rank); });
     builder.assign(builder.operand(0), builder.apply(moved, {address, builder.source(2, Type::u32)}), builder.type());
   } else {
-    constexpr Operation rank_of =
-        lanewise([](u32 any, u32 own) { return rank_at(any, own); });
+    constexpr Operation rank_of = lanewise([](u32 any, u32 own) { return rank_at(any, own); });
     const Slot own = builder.source(Operand::of(emit::Special::cluster_ctarank), Type::u32);
     builder.assign(builder.operand(0), builder.apply(rank_of, {address, own}), Type::u32);
   }

@@ -57,6 +57,7 @@ class TensorBox {
       transfer.reduce_by(combine, static_cast<u32>(tensor_.strides[0]));
     }
     for_each_piece(from, true, [&](Place tile, Place row, u64 inside) {
+      if (inside % bulk_unit != 0) { refuse("stores 16 bytes at a time, and so past the end of the tensor's row,"); }
       if (inside != 0) { transfer.move(row, tile, inside); }
     });
     transfer.leave_in_group();
