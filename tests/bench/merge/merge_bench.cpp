@@ -249,8 +249,15 @@ const Rows order_sweeps{[] {
   for (const u64 count : {1U << 16, 1U << 20}) { sweep("merge_sort/u32", sort_keys<u32>, {count}, few); }
   sweep("merge_sort/u32+u32", sort_pairs, {1 << 26},
         Merges{{256, 17, 3, 8}, {256, 15, 4, 4}, {256, 11, 5, 4}, {512, 11, 2, 4}});
-  const Merges halves{{256, 25, 5, 2}, {256, 33, 5, 2}, {128, 33, 8, 2}, {512, 15, 3, 2}};
-  for (const u64 count : {u64{1} << 24, largest_count}) { sweep("merge/u32", merge_halves<false>, {count}, halves); }
+  const Merges tiny{{256, 5, 1, 0}, {512, 3, 1, 0},  {1024, 1, 1, 0}, {256, 9, 2, 0},
+                    {512, 7, 1, 0}, {1024, 3, 1, 0}, {512, 13, 1, 0}, {1024, 7, 1, 0}};
+  for (const u64 count : {1000U, 3000U, 6000U}) { sweep("merge_sort/u32", sort_keys<u32>, {count}, tiny); }
+  const Merges halves{{256, 33, 4, 2}, {256, 33, 4, 0}, {256, 17, 6, 0},
+                      {512, 17, 3, 0}, {256, 17, 4, 0}, {256, 17, 4, 2}};
+  for (const u64 count : {1U << 22, 1U << 24}) {
+    sweep("merge/u32", merge_halves<false>, {count}, halves);
+    sweep("merge/u32+u32", merge_halves<true>, {count}, halves);
+  }
   sweep("lower_bound/u32", search_keys<false>, {1 << 24, uniform, 0, 1 << 24},
         std::vector<BoundsTuning>{{256, 1, 0}, {256, 2, 0}, {1024, 1, 10'750}, {1024, 4, 10'750}, {1024, 2, 3001}});
   sweep("top_k/u32", top_keys<u32>, {largest_count, uniform, 0, 128},

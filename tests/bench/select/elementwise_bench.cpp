@@ -1,5 +1,6 @@
 #include <ptxx/algorithms/base/argument.hpp>
 #include <ptxx/algorithms/elementwise/elementwise.hpp>
+#include <ptxx/algorithms/transform/transform.hpp>
 
 #include "bench/select/rows.hpp"
 
@@ -33,6 +34,20 @@ Comparison differencing(Trial& trial, const Draw& draw) {
           .peer = peers::adjacent_difference(in, out.theirs)};
 }
 
+void add_shape_sweeps(const std::string& name, const Setup& setup) {
+  Named<TransformTuning> shapes;
+  for (const u32 threads : {128U, 256U, 512U}) {
+    for (const u32 rows : {1U, 2U, 4U, 8U}) {
+      shapes.push_back({fmt::format("{}x{}", threads, rows), {threads, rows}});
+    }
+  }
+  for (const u64 offset : {0U, 14U}) {
+    add_tuning_sweep(
+        fmt::format("{}/offset {}", name, offset), [=](Trial& trial) { return setup(trial, {1 << 27, offset}); },
+        shapes);
+  }
+}
+
 const Rows elementwise_rows{[] {
   const std::vector<std::pair<std::string, Setup>> calls{
       {"fill/u32", filling<u32>}, {"for_each_index/u32", numbering}, {"adjacent_difference/u32", differencing}};
@@ -40,6 +55,7 @@ const Rows elementwise_rows{[] {
     add_sizes(name, setup);
     add_odd_sizes(name + "/unaligned", setup, {.offset = 1});
     add_wide({name}, setup);
+    add_shape_sweeps(name, setup);
   }
   add_wide({"fill/u8"}, filling<u8>);
 }};

@@ -193,7 +193,7 @@ const Rows select_rows{[] {
   add_wide({.name = "select_if/u32/view, returned", .waits = true}, selecting_returned);
   add_wide_runs("unique/u64", dropping_repeats<u64>);
 
-  add_select_sweep("select_if/u32", selecting<u32>, 1 << 28, large_tunings({{256, 128, 16, 3}, {128, 128, 16, 6}}));
+  add_select_sweep("select_if/u32", selecting<u32>, 1 << 28, large_tunings({{256, 128, 16, 3}, {256, 128, 32, 3}}));
   add_select_sweep("select_if/u32", selecting<u32>, 1 << 16, small_tunings());
   add_select_sweep("select_if/u32", selecting<u32>, 1 << 20, small_tunings());
 }};

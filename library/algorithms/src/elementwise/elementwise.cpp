@@ -1,4 +1,5 @@
 #include <ptxx/algorithms/elementwise/elementwise.hpp>
+#include <ptxx/algorithms/transform/transform.hpp>
 
 #include <algorithm>
 
@@ -7,10 +8,19 @@
 namespace ptxx::algorithms {
 namespace {
 
-constexpr u32 elementwise_threads = 256;
-
 // Each block has one tile.
-u64 blocks_for(u64 size, Tile tile) { return tiles_covering(size, elementwise_threads * tile.items()); }
+struct ElementwiseShape {
+  u32 threads;
+  Tile tile;
+
+  [[nodiscard]] u32 tile_size() const { return threads * tile.items(); }
+  [[nodiscard]] u64 blocks(u64 size) const { return tiles_covering(size, tile_size()); }
+};
+
+ElementwiseShape elementwise_shape(u32 run, u32 rows) {
+  const TransformTuning tuning = WithTuning<TransformTuning>::or_else({.threads = 256, .rows = rows});
+  return {tuning.threads, {run, tuning.rows}};
+}
 
 Value<u64> start_of_own_tile(Tile tile) { return block_index(Axis::x) * u64{block::tile_size(tile)}; }
 
@@ -54,8 +64,8 @@ void adjacent_difference_kernel(const DeviceKeys& in, const TiledView& out, cons
 void fill(OnStream stream, const View& out, HostValue value) {
   Plan plan{stream, "fill"};
   plan.require_usable({}, {out});
-  const Tile tile{run_length(out.widest_in_memory()), 2};
-  plan.launch("fill", {.block = elementwise_threads}, fill_kernel, out, value, tile).blocks(blocks_for(out.size, tile));
+  const ElementwiseShape shape = elementwise_shape(run_length(out.widest_in_memory()), 2);
+  plan.launch("fill", {.block = shape.threads}, fill_kernel, out, value, shape.tile).blocks(shape.blocks(out.size));
   plan.run();
 }
 
@@ -64,9 +74,9 @@ void for_each_index(OnStream stream, u64 count, const Operator& function) {
   plan.require_usable({}, {}, {function});
   // Starting a block takes longer than a short function does, unless the device has blocks to spare.
   const u64 resident = u64{plan.device().multiprocessors} * plan.device().threads_per_multiprocessor;
-  const Tile tile{.rows = count > resident ? 8U : 1U};
-  plan.launch("for_each_index", {.block = elementwise_threads}, for_each_index_kernel, count, function, tile)
-      .blocks(blocks_for(count, tile));
+  const ElementwiseShape shape = elementwise_shape(1, count > resident ? 8 : 1);
+  plan.launch("for_each_index", {.block = shape.threads}, for_each_index_kernel, count, function, shape.tile)
+      .blocks(shape.blocks(count));
   plan.run();
 }
 
@@ -75,12 +85,13 @@ void adjacent_difference(OnStream stream, const View& in, const View& out, const
   Plan plan{stream, "adjacent_difference"};
   plan.require_same_length(in, "inputs", out, "outputs");
   plan.require_usable({in}, {out}, {op}, Plan::InPlace::allowed);
-  const Tile tile{run_length(std::max(in.widest_in_memory(), out.widest_in_memory())), 2};
+  const ElementwiseShape shape =
+      elementwise_shape(run_length(std::max(in.widest_in_memory(), out.widest_in_memory())), 2);
   const Neighbour neighbour = options.with_next ? Neighbour::next : Neighbour::previous;
-  const auto source = keys_safe_from(plan, elementwise_threads * tile.items(), in, out, neighbour);
-  plan.launch("adjacent_difference", {.block = elementwise_threads}, adjacent_difference_kernel, source, out, op, tile,
+  const auto source = keys_safe_from(plan, shape.tile_size(), in, out, neighbour);
+  plan.launch("adjacent_difference", {.block = shape.threads}, adjacent_difference_kernel, source, out, op, shape.tile,
               neighbour, share_memory(in, out))
-      .blocks(blocks_for(in.size, tile));
+      .blocks(shape.blocks(in.size));
   plan.run();
 }
 

@@ -8,19 +8,36 @@
 namespace ptxx::algorithms {
 namespace {
 
-// A few lanes a search shorten its chain of reads, and add little to the traffic.
-constexpr u32 lanes_per_split = 4;
+// How the tiles' splits are found.
+enum class SplitSearch : u8 {
+  // Several lanes probe at once, which shortens the chain of reads.
+  wide,
+  // A lane for each input takes more steps, but nearby searches read the same keys, which spares memory.
+  shared,
+};
+
+constexpr u32 lanes_of(SplitSearch search) { return search == SplitSearch::wide ? 8 : 2; }
 
 SortedRun whole_run(const Source& source) { return {source, 0, common_length(source)}; }
 
+RunKeys keys_of_lane(const SortedRun& a, const SortedRun& b) {
+  const Value<bool> is_first = lane_index() % 2 == 0;
+  return {a.source.keys().element(), select(is_first, a.size, b.size), [=](const Value<u64>& index) -> AnyValue {
+            return select(is_first, [&] { return a.key(index); }, [&] { return b.key(index); });
+          }};
+}
+
 void split_merger(const Source& first, const Source& second, const DeviceOperator& less, const DeviceView& splits,
-                  u32 tile_size) {
+                  u32 tile_size, SplitSearch search) {
   allow_next_kernel();
   const SortedRun a = whole_run(first);
   const SortedRun b = whole_run(second);
-  const Value<u64> tile = global_index() / lanes_per_split;
-  const Value split = split_two(a, b, min(tile * tile_size, a.size + b.size), Comparator::over(less), lanes_per_split);
-  if_ (tile < splits.size() && lane_index() % lanes_per_split == 0) { splits.write(tile, split); }
+  const u32 lanes = lanes_of(search);
+  const Value<u64> tile = global_index() / lanes;
+  const Value<u64> rank = min(tile * tile_size, a.size + b.size);
+  const Value split = search == SplitSearch::wide ? split_two(a, b, rank, Comparator::over(less), lanes)
+                                                  : split_many(keys_of_lane(a, b), rank, Comparator::over(less), lanes);
+  if_ (tile < splits.size() && lane_index() % lanes == 0) { splits.write(tile, split); }
 }
 
 // Asks for a later tile's inputs, so that memory stays busy while blocks merge.
@@ -83,9 +100,13 @@ void merge(OnStream stream, std::string_view call, const std::vector<View>& a, c
   std::optional<View> splits;
   if (tuning.ways != 0) {
     constexpr u32 threads = 128;
+    constexpr u64 many_tiles = 48;
+    const SplitSearch search =
+        tiles > many_tiles * plan.device().multiprocessors ? SplitSearch::shared : SplitSearch::wide;
     splits = plan.scratch(Scalar::u64, tiles + 1);
-    plan.launch("merge_splits", {.block = threads}, split_merger, first, second, less, *splits, merge_tile_size(tuning))
-        .blocks(tiles_covering(splits->size * lanes_per_split, threads));
+    plan.launch("merge_splits", {.block = threads}, split_merger, first, second, less, *splits, merge_tile_size(tuning),
+                search)
+        .blocks(tiles_covering(splits->size * lanes_of(search), threads));
   }
   plan.launch("merge", kernel_options(tuning), merge_one_tile, first, second, merged, less, splits, tuning,
               plan.device().multiprocessors)

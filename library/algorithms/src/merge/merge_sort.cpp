@@ -113,8 +113,9 @@ void split_runs(const Source& in, const Source& from, const DeviceOperator& less
   const Value<u64> tile = global_index() / ways;
   const Value<bool> exists = tile * tile_size < pass.length;
   const Value<u64> rank = pass.rank_of(tile) + tile_of(from, tile, pass.length, tile_size).count;
-  const Value split =
-      split_many(pass.run(tile, lane_index() % ways), select(exists, rank, 0U), Comparator::over(less), ways);
+  const SortedRun own = pass.run(tile, lane_index() % ways);
+  const Value split = split_many({from.keys().element(), own.size, std::bind_front(&SortedRun::key, own)},
+                                 select(exists, rank, 0U), Comparator::over(less), ways);
   if_ (exists) { splits[global_index()] = split; }
 }
 

@@ -47,11 +47,11 @@ Value<u64> split_two(const SortedRun& a, const SortedRun& b, const Value<u64>& r
 // Look `step` records ahead in every run. Fewer than `ways * (step - 1) + 1` records precede the first of those keys,
 // so while that many are still wanted, its run's `step` records are among them. Steps are powers of two, so that
 // searches for nearby ranks read the same keys, and a lane reads again only if its probe has moved.
-Value<u64> split_many(const SortedRun& own, const Value<u64>& rank, const Comparator& less, u32 ways) {
+Value<u64> split_many(const RunKeys& own, const Value<u64>& rank, const Comparator& less, u32 ways) {
   Var<u64> taken = 0;
   Var<u64> wanted = rank;
   Var<u64> probed = 0;
-  AnyVar key = zero_of(own.source.keys().element());
+  AnyVar key = zero_of(own.layout);
   while_ (vote_any(wanted != 0)) {
     const Value<u64> step = bit_floor((wanted + (ways - 1)) / ways);
     const Value<u64> probe = taken + step;

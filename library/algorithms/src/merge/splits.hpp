@@ -21,8 +21,15 @@ struct SortedRun {
 // that many places at once. Whole warps call it.
 Value<u64> split_two(const SortedRun& a, const SortedRun& b, const Value<u64>& rank, const Comparator& less, u32 lanes);
 
+// The keys of one lane's sorted run.
+struct RunKeys {
+  Layout layout;
+  Value<u64> size;
+  std::function<AnyValue(const Value<u64>& index)> key;
+};
+
 // The share of this lane's run. Each group of `ways` lanes, a power of two, has one rank and one run a lane, in order.
 // Whole warps call it.
-Value<u64> split_many(const SortedRun& own, const Value<u64>& rank, const Comparator& less, u32 ways);
+Value<u64> split_many(const RunKeys& own, const Value<u64>& rank, const Comparator& less, u32 ways);
 
 }  // namespace ptxx::algorithms

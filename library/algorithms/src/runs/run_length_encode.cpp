@@ -134,8 +134,9 @@ void run_length_encode(OnStream stream, const View& in, const View& out_values, 
                        const View& count) {
   Plan plan{stream, "run_length_encode"};
   plan.require_same_length(out_values, "output values", out_lengths, "output lengths");
-  measure_runs(plan, "run_length_encode", encode_runs_kernel, {.thread_bytes = 192, .blocks_per_multiprocessor = 2}, in,
-               out_values, out_lengths, count);
+  measure_runs(plan, "run_length_encode", encode_runs_kernel,
+               {.thread_bytes = 192, .run_bytes = 32, .blocks_per_multiprocessor = 2}, in, out_values, out_lengths,
+               count);
 }
 
 void repeated_runs(OnStream stream, const View& in, const View& out_offsets, const View& out_lengths,

@@ -6,10 +6,6 @@
 
 namespace ptxx::algorithms {
 
-// The tuning for large inputs. A chain passes on some 80 tiles a microsecond, so they must be long.
-inline constexpr SelectTuning for_runs{
-    .threads = 256, .thread_bytes = 192, .run_bytes = 32, .blocks_per_multiprocessor = 2};
-
 // What a tile can know alone. Every value reaches back to the head of its run, or else to the start of the tile.
 struct RunScan {
   // For each item, the values up to and including it.

@@ -64,18 +64,21 @@ void find_if_kernel(const TiledView& in, const DeviceView& position, const Devic
                     const DeviceWorkspace& workspace, Tile tile) {
   const Search search{in, workspace, tile};
   const Mailboxes last_round = workspace.mailboxes(Scalar::u32);
+  const Value<bool> has_others = grid_size(Axis::x) > 1;
   Var<u64> found = in.size();
   Var<u64> round = 0;
   search.for_each_tile([&](const Value<u64>& first, const Items& items) {
     Var enough = false;
-    if_ (thread_index() == 0) {
+    if_ (thread_index() == 0 && has_others) {
       const Mailboxes::Letter letter = last_round.peek(0);
       enough = letter.arrived && letter.value <= round;
     }
     const Value own = search.first_where(items, predicate);
     if_ (own != Search::nowhere) { found = first + own; }
     if_ (sync_block_any(enough || own != Search::nowhere)) {
-      if_ (thread_index() == 0 && !enough && round <= Search::nowhere) { last_round.send(0, convert<u32>(round)); }
+      if_ (thread_index() == 0 && has_others && !enough && round <= Search::nowhere) {
+        last_round.send(0, convert<u32>(round));
+      }
       break_();
     }
     round += 1;
@@ -138,7 +141,8 @@ SearchShape search_shape(const Plan& plan, const View& in, Layout finding) {
   const Tile tile{run_length(widest), widest > max_access_bytes ? 1 : tuning.rows};
   const u64 blocks = std::clamp<u64>(tiles_covering(in.size, tuning.threads * tile.items()), 1,
                                      u64{tuning.blocks_per_multiprocessor} * plan.device().multiprocessors);
-  return {tuning.threads, tile, blocks, workspace_for(plan, finding, blocks + 1)};
+  // In a graph, a workspace costs a node that clears it.
+  return {tuning.threads, tile, blocks, blocks > 1 ? workspace_for(plan, finding, blocks + 1) : Workspace{}};
 }
 
 }  // namespace

@@ -156,7 +156,8 @@ Division divide(const DeviceProperties& device, const TopKJob& job, const TopKTu
     constexpr u64 tiles_per_part = 32;
     const u64 shortest = std::min<u64>(tiles_per_part * tuning.threads * tuning.run * tuning.rows, 1 << 16);
     const u64 length = std::max(shortest, job.keys.size / (u64{4} * device.multiprocessors));
-    return job.keys.size > length ? Division{0, length, 2 * job.keys.size / length} : Division{};
+    // A second launch must be able to save more than it costs.
+    return job.keys.size > 4 * length ? Division{0, length, 2 * job.keys.size / length} : Division{};
   }
   // More parts shorten each block's own work, and lengthen the last one's.
   const auto balanced = static_cast<u64>(2 * std::sqrt(static_cast<double>(job.mean_length()) / room));
