@@ -13,9 +13,12 @@
 namespace ptxx {
 namespace {
 
-// With these, short inputs have several blocks, and several tiles in each.
-constexpr SegmentedReduceTuning one_warp_reduce{.threads = 32, .rows = 1, .blocks_per_multiprocessor = 2, .ends = 1};
-constexpr SegmentedReduceTuning two_warp_reduce{.threads = 64, .rows = 2, .blocks_per_multiprocessor = 1};
+// With these, short inputs have segments for a warp, for a block, and in pieces.
+constexpr SegmentedReduceTuning one_warp_reduce{32, 2, 5, 1, 1, 100, 300, 64, 3};
+constexpr SegmentedReduceTuning two_warp_reduce{64, 1, 32, 2, 2, 200, 1000, 256, 2};
+constexpr SegmentedReduceTuning block_each_reduce{64, 2, 0, 1, 1, 0, 300, 128, 2};
+// Some blocks find no room for their pieces.
+constexpr SegmentedReduceTuning crowded_reduce{32, 2, 1, 1, 1, 100, 300, 64, 3, 150};
 
 template <class Result, class T, class... Rest>
 std::vector<Result> reduced(const Stream& stream, const std::vector<T>& values, const HostSegments& segments,
@@ -46,7 +49,7 @@ TEST_CASE("segmented sums of small examples") {
 
 TEST_CASE("segments of every shape fold from left to right") {
   const Stream stream{test_device()};
-  const WithTuning tuning{GENERATE(one_warp_reduce, two_warp_reduce, SegmentedReduceTuning{})};
+  const WithTuning tuning{GENERATE(one_warp_reduce, two_warp_reduce, block_each_reduce, SegmentedReduceTuning{})};
   constexpr u64 initial = u64{5} << 32 | 9;
   for (const HostSegments& segments : segment_shapes()) {
     CAPTURE(segments.name);
@@ -77,11 +80,27 @@ TEST_CASE("segments of random lengths fold from left to right") {
   }
 }
 
+HostSegments overlapping_ranges() {
+  return {"", 5000, Segments::Form::ranges, random_vector<i32>(60, 1, 0, 5000), random_vector<i32>(60, 2, 0, 5000)};
+}
+
+TEST_CASE("a float sum has the same bits whether or not its pieces find room") {
+  const Stream stream{test_device()};
+  const HostSegments ranges = overlapping_ranges();
+  const std::vector<f32> values = random_vector<f32>(ranges.data_size, 3);
+  const auto sums_with_room_for = [&](u32 pieces) {
+    SegmentedReduceTuning roomy = crowded_reduce;
+    roomy.most_pieces = pieces;
+    const WithTuning tuning{roomy};
+    return reduced<f32>(stream, values, ranges, 0);
+  };
+  CHECK(first_difference(sums_with_room_for(1), sums_with_room_for(5000)) == -1);
+}
+
 TEST_CASE("ranges may overlap in a reduction") {
   const Stream stream{test_device()};
-  const WithTuning tuning{two_warp_reduce};
-  const HostSegments ranges{"", 2000, Segments::Form::ranges, random_vector<i32>(60, 1, 0, 2000),
-                            random_vector<i32>(60, 2, 0, 2000)};
+  const WithTuning tuning{GENERATE(two_warp_reduce, crowded_reduce)};
+  const HostSegments ranges = overlapping_ranges();
   const std::vector<u32> values = random_vector<u32>(ranges.data_size, 3);
   CHECK(first_difference(reduced<u32>(stream, values, ranges, 0), fold_segments(values, ranges, 0U, std::plus{})) ==
         -1);

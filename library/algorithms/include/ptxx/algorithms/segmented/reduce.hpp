@@ -7,15 +7,24 @@ namespace ptxx {
 
 /// The shape of the segmented reduction's kernel. See `WithTuning`.
 struct SegmentedReduceTuning {
-  /// A power of two, at least 32.
+  /// A multiple of 32.
   u32 threads = 128;
-  /// The bytes of input that a thread loads together, and how many such runs it holds of a tile.
-  u32 run_bytes = 32;
-  u32 rows = 2;
   /// The blocks that must fit on a multiprocessor, which limits their registers.
   u32 blocks_per_multiprocessor = 8;
-  /// The segments' ends that a thread reads at once.
-  u32 ends = 2;
+  /// Up to 32. With 0, each block has one segment.
+  u32 segments_per_warp = 32;
+  /// The runs of up to 16 bytes that a thread loads at once, when its warp reduces segments and when its block does.
+  u32 warp_rows = 4;
+  u32 block_rows = 4;
+  /// A longer segment is reduced by the whole block.
+  u32 longest_for_warp = 1024;
+  /// A block with more elements than this in long segments shares them out, in pieces of `piece_length`.
+  u64 most_for_block = 1 << 15;
+  u64 piece_length = 1 << 15;
+  /// The blocks that only take pieces. With none, nothing is shared.
+  u32 helpers = 0;
+  /// The most pieces that are shared.
+  u32 most_pieces = 1 << 14;
 };
 
 namespace algorithms {

@@ -1,0 +1,191 @@
+#include "segmented/reduce/kernel.hpp"
+
+#include <ptxx/collectives/reduce.hpp>
+#include <ptxx/collectives/scan.hpp>
+
+namespace ptxx::algorithms {
+namespace {
+
+using Bounds = DeviceSegments::Bounds;
+
+// A segment that its block reduces or shares out. One that is not shared out has no pieces.
+struct LongSegment {
+  Value<u64> number;
+  Bounds bounds;
+  Value<u32> pieces;
+  // Those of the block's earlier segments.
+  Value<u32> earlier_pieces;
+};
+
+struct BatchReduction {
+  DeviceSegments segments;
+  const DeviceView& out;
+  Combine op;
+  AnyValue initial;
+  RangeFolder folder;
+  DeviceBatchLimits limits;
+  std::optional<PieceBoard> board;
+
+  void reduce_one_segment() {
+    const Value<u64> number = block_index(Axis::x);
+    const Bounds bounds = bounds_if(number < segments.count(), number);
+    const Value length = body_length(bounds);
+    const Value pieces = pieces_if(length > limits.most_for_block, bounds);
+    const PieceBoard::Slots slots = reserve(pieces);
+    if_ (length != 0) {
+      reduce_or_post({number, bounds, pieces, 0U}, slots);
+    } else if_ (number < segments.count() && thread_index() == 0) {
+      finish(number, bounds, initial);
+    }
+    work_off(slots);
+  }
+
+  void reduce_batch() {
+    const u32 threads = declared_block_size("a segmented reduction");
+    const Value<u64> first = block_index(Axis::x) * convert<u64>(limits.segments_per_warp * (threads / warp_size));
+    const Value<u32> index = warp_index() * limits.segments_per_warp + lane_index();
+    const Value<bool> exists = lane_index() < limits.segments_per_warp && first + index < segments.count();
+    const Bounds bounds = bounds_if(exists, first + index);
+    const Value is_long = body_length(bounds) > limits.longest_for_warp;
+
+    // For each long segment: its index in the batch, its pieces, and the earlier ones.
+    const Shared<std::array<u32, 3>> listed = shared<std::array<u32, 3>>(threads);
+    Var<u32> long_segments = sync_block_count(is_long);
+    Var<u32> all_pieces = 0;
+    if_ (long_segments != 0) {
+      // Offsets that go back and forth could make every other segment nearly as long as the data.
+      if_ (sync_block_any(exists && offsets_decrease_at(first + index))) { long_segments = 0; }
+      const Value pieces = pieces_if(is_long && body_length(bounds) * long_segments > limits.most_for_block, bounds);
+      const auto laid = block::scan(convert<u64>(pieces) << 32 | convert<u32>(is_long), ops::plus);
+      if_ (is_long) { listed[convert<u32>(laid.exclusive)] = {index, pieces, convert<u32>(laid.exclusive >> 32)}; }
+      all_pieces = convert<u32>(laid.total >> 32);
+      sync_block();
+    }
+    const PieceBoard::Slots slots = reserve(all_pieces);
+    for (const Value place : range(0U, long_segments, 1, {.unroll = false})) {
+      const Value entry = listed[place];
+      reduce_or_post({first + entry[0], segments.bounds(first + entry[0]), entry[1], entry[2]}, slots);
+    }
+
+    const Bounds body = folder.body_of(bounds);
+    const AnyValue total = folder.append_in_warp(initial, {body.begin, select(is_long, body.begin, body.end)});
+    if_ (exists && !is_long) { finish(first + index, bounds, total); }
+    work_off(slots);
+  }
+
+  [[nodiscard]] Bounds bounds_if(const Value<bool>& exists, const Value<u64>& number) const {
+    Var<u64> begin = 0;
+    Var<u64> end = 0;
+    if_ (exists) {
+      const Bounds bounds = segments.checked_bounds(number);
+      begin = bounds.begin;
+      end = bounds.end;
+    }
+    return {begin, end};
+  }
+
+  [[nodiscard]] Value<bool> offsets_decrease_at(const Value<u64>& number) const {
+    if (segments.form() != Segments::Form::offsets) { return false; }
+    const Value begin = segments.boundary(number);
+    return segments.boundary(number + 1) < begin;
+  }
+
+  [[nodiscard]] Value<u64> body_length(const Bounds& bounds) const {
+    const Bounds body = folder.body_of(bounds);
+    return body.end - body.begin;
+  }
+
+  [[nodiscard]] Value<u32> pieces_if(const Value<bool>& shared_out, const Bounds& bounds) const {
+    if (!board) { return 0; }
+    return select(shared_out, convert<u32>((body_length(bounds) - 1) >> limits.piece_bits) + 1, 0U);
+  }
+
+  [[nodiscard]] PieceBoard::Slots reserve(const Value<u32>& pieces) {
+    return board ? board->reserve(pieces) : PieceBoard::Slots{0U, 0U};
+  }
+
+  void finish(const Value<u64>& number, const Bounds& bounds, const AnyValue& total) const {
+    out.write(number, folder.append_tail(total, bounds));
+  }
+
+  void reduce_or_post(const LongSegment& segment, const PieceBoard::Slots& slots) const {
+    if_ (segment.pieces == 0) {
+      const AnyValue total = folder.fold_in_block(folder.body_of(segment.bounds));
+      if_ (thread_index() == 0) { finish(segment.number, segment.bounds, op(initial, total)); }
+    }
+    if (!board) { return; }
+    if_ (slots.count != 0) {
+      for (const Value piece : range(thread_index(), segment.pieces, block_size(), {.unroll = false})) {
+        board->post(slots.first + segment.earlier_pieces + piece, {segment.number, piece});
+      }
+    } else if_ (segment.pieces != 0) {
+      reduce_pieces_alone(segment);
+    }
+  }
+
+  [[nodiscard]] AnyValue fold_piece(const Bounds& bounds, const Value<u32>& piece) const {
+    const Bounds body = folder.body_of(bounds);
+    const Value<u64> begin = body.begin + (convert<u64>(piece) << limits.piece_bits);
+    return folder.fold_in_block({begin, min(begin + (u64{1} << limits.piece_bits), body.end)});
+  }
+
+  // `totals_from(first, count)` gives each of the first `count` threads the total of one piece, from `first` on.
+  template <class Totals>
+  void finish_pieces(const LongSegment& segment, const Totals& totals_from) const {
+    AnyVar total = initial;
+    for (const Value first : range(0U, segment.pieces, block_size(), {.unroll = false})) {
+      const Value<u32> count = min(segment.pieces - first, block_size());
+      const AnyValue next = block::reduce_first(count, totals_from(first, count), op);
+      total = op(total, next);
+    }
+    if_ (thread_index() == 0) { finish(segment.number, segment.bounds, total); }
+  }
+
+  // Which blocks find the board full depends on timing, so they too go piece by piece, and a float sum has the same bits.
+  void reduce_pieces_alone(const LongSegment& segment) const {
+    finish_pieces(segment, [&](const Value<u32>& first, const Value<u32>& count) -> AnyValue {
+      AnyVar own = initial;
+      for (const Value piece : range(0U, count, 1, {.unroll = false})) {
+        const AnyValue total = fold_piece(segment.bounds, first + piece);
+        own = select(piece == thread_index(), total, own);
+      }
+      return own;
+    });
+  }
+
+  // Whoever has a segment's last piece finishes it.
+  void work_off(const PieceBoard::Slots& own) {
+    if (!board) { return; }
+    const Mailboxes totals = board->results(initial.layout());
+    board->work_off(own, [&](const Value<u32>& slot, const PieceBoard::Piece& piece) {
+      const Bounds bounds = segments.bounds(piece.segment);
+      const AnyValue total = fold_piece(bounds, piece.number);
+      if_ (piece.number + 1 != pieces_if(true, bounds)) {
+        if_ (thread_index() == 0) { totals.send(slot, total); }
+      } else {
+        finish_pieces({piece.segment, bounds, piece.number + 1, 0U},
+                      [&](const Value<u32>& first, const Value<u32>& /*count*/) -> AnyValue {
+                        const Value<u32> earlier = first + thread_index();
+                        AnyVar value = total;
+                        if_ (earlier < piece.number) { value = totals.await(slot - piece.number + earlier); }
+                        return value;
+                      });
+      }
+    });
+  }
+};
+
+}  // namespace
+
+void segmented_reduce_kernel(const DeviceView& in, const DeviceSegments& segments, const DeviceView& out,
+                             const DeviceOperator& function, const std::optional<AnyValue>& initial,
+                             const DeviceBatchLimits& limits, const std::optional<PieceBoard>& board, FoldShape shape,
+                             Batching batching) {
+  const Combine op = function.combine();
+  const Layout accumulator = accumulator_for(out.element());
+  BatchReduction reduction{segments.within(in.size()),   out,    op,   initial ? *initial : op.identity(accumulator),
+                           {in, op, accumulator, shape}, limits, board};
+  batching == Batching::one_segment ? reduction.reduce_one_segment() : reduction.reduce_batch();
+}
+
+}  // namespace ptxx::algorithms
