@@ -6,6 +6,7 @@
 
 #include <deque>
 
+#include "base/prefetch.hpp"
 #include "codecs/base64_bytes.hpp"
 #include "codecs/base64_grammar.hpp"
 #include "codecs/characters.hpp"
@@ -58,6 +59,7 @@ struct TileDecoder {
   Shared<u8> codes;
   Tile tile;
   Base64Options options;
+  u32 tiles_ahead;
 
   [[nodiscard]] Value<u64> first_of(const Value<u32>& number) const { return number * u64{block::tile_size(tile)}; }
   [[nodiscard]] Value<u32> position_of(u32 row) const { return block::position_in_tile(tile, row * text_run); }
@@ -66,6 +68,7 @@ struct TileDecoder {
   [[nodiscard]] Items load_codes(const Value<u64>& first) const {
     const Value length = count_in_tile(first, text.size(), tile);
     const Items characters = text.load(first, tile, length);
+    if (tiles_ahead != 0) { prefetch_tile(text, first + u64{tiles_ahead} * block::tile_size(tile), tile); }
     std::deque<Var<u32>> words;
     for (u32 item = 0; item < tile.items(); item += 4) {
       AnyValue word = 0U;
@@ -196,11 +199,11 @@ struct TileDecoder {
 };
 
 void decode_kernel(const TiledView& text, const DeviceView& bytes, const DeviceView& count,
-                   const DeviceWorkspace& workspace, Tile tile, Base64Options options, ChainStrategy strategy) {
+                   const DeviceWorkspace& workspace, Tile tile, Base64Options options, u32 tiles_ahead, ChainStrategy strategy) {
   if_ (text.size() == 0 && global_index() == 0) { count.write(0, u64{0}); }
   const Shared<u8> codes =
       tabulate(byte_values, [&](const Value<u32>& character) { return code_of(character, options); });
-  const TileDecoder decoder{text, bytes, count, codes, tile, options};
+  const TileDecoder decoder{text, bytes, count, codes, tile, options, tiles_ahead};
   const auto follow = [](const AnyValue& earlier, const AnyValue& later) {
     return Progress::unpack(earlier).then(Progress::unpack(later)).pack();
   };
@@ -244,7 +247,7 @@ void base64_decode(OnStream stream, const View& text, const View& bytes, const V
                          tuning.wave_tiles_per_multiprocessor};
   launch_chain(plan, shape, [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
     return plan.launch("base64_decode", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
-                       base64::decode_kernel, text, bytes, count, workspace, tile, options, strategy);
+                       base64::decode_kernel, text, bytes, count, workspace, tile, options, tuning.tiles_ahead, strategy);
   });
   plan.run();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/prefetch.hpp"
 #include "scan/chain.hpp"
 #include "segmented/headed_tile.hpp"
 #include "segmented/segment_marks.hpp"
@@ -33,6 +34,7 @@ struct SegmentedTileScan {
   Tile tile;
   // An inclusive scan has none.
   std::optional<AnyValue> initial;
+  u32 tiles_ahead;
 
   [[nodiscard]] Value<u64> first_of(const Value<u32>& number) const { return number * u64{block::tile_size(tile)}; }
 
@@ -41,6 +43,7 @@ struct SegmentedTileScan {
   [[nodiscard]] TileSummary summarise(const Value<u32>& number) const {
     const Value first = first_of(number);
     Items kept = in.load(first, tile, count_in_tile(first, in.size(), tile));
+    if (tiles_ahead != 0) { prefetch_tile(in, first_of(number + tiles_ahead), tile); }
     const SegmentMarks::OfTile marked = marks.of_tile(first);
     const Value<u32> heads = marked.heads | convert<u32>(number == 0 && thread_index() == 0);
     const HeadedTile::Summary summary = HeadedTile{op, tile, convert_all(kept, accumulator), heads}.summarise();
@@ -83,12 +86,23 @@ struct SegmentedTileScan {
   }
 };
 
-void segmented_scan_kernel(const TiledView& in, const DeviceSegments& segments, const std::optional<Global<u32>>& words,
-                           const TiledView& out, const DeviceOperator& function, const std::optional<AnyValue>& initial,
-                           const DeviceWorkspace& workspace, Tile tile, SegmentedScanKind kind,
-                           ChainStrategy strategy) {
-  const SegmentMarks marks{in, segments, words, tile};
-  SegmentedTileScan scan{in, out, marks, function.combine(), accumulator_for(out.element()), tile, std::nullopt};
+struct SegmentedScanShape {
+  Tile tile;
+  u32 marking_rows;
+  u32 tiles_ahead;
+};
+
+void segmented_scan_kernel(const TiledView& in, const DeviceSegments& given, const std::optional<Global<u32>>& words,
+                           Value<u64> word_count, const TiledView& out, const DeviceOperator& function,
+                           const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace,
+                           SegmentedScanShape shape, SegmentedScanKind kind, ChainStrategy strategy) {
+  const Tile tile = shape.tile;
+  const DeviceSegments segments = given.within(in.size());
+  std::optional<SegmentBits> bits;
+  if (shape.tiles_ahead & 1) { prefetch_tile(in, block_index(Axis::x) * u64{block::tile_size(tile)}, tile); }
+  if (words) { bits.emplace(mark_all_segments(segments, *words, word_count, shape.marking_rows)); }
+  const SegmentMarks marks{segments, in.size(), bits, tile};
+  SegmentedTileScan scan{in, out, marks, function.combine(), accumulator_for(out.element()), tile, std::nullopt, shape.tiles_ahead / 2};
   if (kind == SegmentedScanKind::exclusive) { scan.initial = initial ? *initial : scan.op.identity(scan.accumulator); }
   const auto join_links = [&](const AnyValue& a, const AnyValue& b) { return Link::join(a, b, scan.op); };
   const Combine join{join_links};
@@ -100,13 +114,14 @@ void segmented_scan_kernel(const TiledView& in, const DeviceSegments& segments, 
 
 // Short inputs get short code in one wave of blocks. Long ones get large tiles, since one block sees every tile, and
 // that block gets a multiprocessor to itself.
-SegmentedScanTuning usual_scan_tuning(const DeviceProperties& device, u64 size, u32 element_bytes, Layout accumulator) {
-  constexpr SegmentedScanTuning small{256, 2, 1, 1, 2048};
-  constexpr SegmentedScanTuning medium{512, 4, 1, 1, 4096};
+SegmentedScanTuning usual_scan_tuning(const DeviceProperties& device, const SegmentViews& segments, u32 element_bytes,
+                                      Layout accumulator) {
+  // A tile reads all ranges, but only its own offsets.
+  const u32 few = segments.form == Segments::Form::offsets ? 1 << 17 : 2048;
   if (accumulator.size() > max_access_bytes) { return {.threads = 256, .rows = 1}; }
-  for (const SegmentedScanTuning& wave : {small, medium}) {
+  for (const SegmentedScanTuning& wave : {SegmentedScanTuning{256, 2, 1, 1, few}, {512, 4, 1, 1, few}, {512, 8, 1, 1, few}}) {
     const Tile tile = markable_tile(element_bytes, max_access_bytes, wave.rows, accumulator);
-    if (size <= u64{device.multiprocessors} * wave.threads * tile.items()) { return wave; }
+    if (segments.data_size <= u64{device.multiprocessors} * wave.threads * tile.items()) { return wave; }
   }
   // Wider elements keep more beside them for each row.
   return {.rows = accumulator.size() > sizeof(u32) ? 6U : 8U};
@@ -121,15 +136,23 @@ void segmented_scan(Plan& plan, SegmentedScanKind kind, const View& in, const Se
   const Layout accumulator = accumulator_for(out.element);
   const u32 widest = std::max({in.widest_in_memory(), in.element.size(), out.element.size()});
   const SegmentedScanTuning tuning =
-      WithTuning<SegmentedScanTuning>::or_else(usual_scan_tuning(plan.device(), in.size, widest, accumulator));
+      WithTuning<SegmentedScanTuning>::or_else(usual_scan_tuning(plan.device(), views, widest, accumulator));
   const Tile tile = markable_tile(widest, max_access_bytes, tuning.rows, accumulator);
   const u32 tile_size = tuning.threads * tile.items();
-  const ChainShape shape{tiles_covering(in.size, tile_size), Link::layout(accumulator),
-                         tuning.wave_tiles_per_multiprocessor};
-  const std::optional<Span<u32>> words = mark_segments(plan, in, views, shape.tiles, tile_size, tuning.few_segments);
-  launch_chain(plan, shape, [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
+  ChainShape chain{tiles_covering(in.size, tile_size), Link::layout(accumulator), tuning.wave_tiles_per_multiprocessor};
+  SegmentedScanShape shape{tile, 1, tuning.tiles_ahead};
+  std::optional<Span<u32>> words;
+  if (views.form != Segments::Form::uniform && views.count > tuning.few_segments) {
+    words = plan.scratch<u32>(words_of_bits(views.form, chain.tiles * tile_size));
+    // Many segments over little data need more blocks to mark them than to scan it.
+    const u64 batches = tiles_covering(views.count, tuning.threads);
+    chain.tiles = std::max(chain.tiles, std::min<u64>(batches, plan.device().multiprocessors));
+    if (batches > 2 * u64{plan.device().multiprocessors}) { shape.marking_rows = tuning.marking_rows; }
+  }
+  launch_chain(plan, chain, [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
     return plan.launch("segmented_scan", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
-                       segmented_scan_kernel, in, views, words, out, op, initial, workspace, tile, kind, strategy);
+                       segmented_scan_kernel, in, views, words, words ? words->size() : 0, out, op, initial, workspace,
+                       shape, kind, strategy);
   });
   plan.run();
 }

@@ -1,29 +1,23 @@
 // Which elements start a segment, and which are in one, for a scan that visits every element once.
 #pragma once
 
-#include "segmented/device_segments.hpp"
+#include "segmented/segment_bits.hpp"
 
 namespace ptxx::algorithms {
-
-// A bit for each element that begins a segment. Ranges get as many bits again, the flips, which are set where an
-// element is in a segment and the one before it is not, or the other way round.
-// This adds the steps that check the segments and fill in those bits for so many tiles. It adds none if the segments
-// are uniform, or so few that each tile can look at them all.
-std::optional<Span<u32>> mark_segments(Plan& plan, const View& data, const SegmentViews& segments, u64 tiles,
-                                       u32 tile_size, u32 few_segments);
 
 // Every result has bit `i` for this thread's item `i`, in the tile that starts at `first`. The whole block makes one.
 class SegmentMarks {
  public:
   struct OfTile {
     Value<u32> heads;
+    // A flip is where an element is in a range and the one before it is not, or the other way round.
     // Whether the tile has an odd number of flips up to each item, and in all.
     Value<u32> flips;
     Value<bool> odd_flips;
   };
 
-  // `words` is what `mark_segments` gave.
-  SegmentMarks(const DeviceView& data, const DeviceSegments& segments, const std::optional<Global<u32>>& words,
+  // Without `all`, each tile finds its own bits. Uniform segments need none.
+  SegmentMarks(const DeviceSegments& segments, const Value<u64>& data_size, const std::optional<SegmentBits>& all,
                Tile tile);
 
   // The whole block calls it.
@@ -33,11 +27,10 @@ class SegmentMarks {
 
  private:
   [[nodiscard]] Value<u32> uniform_heads(const Value<u64>& first) const;
-  [[nodiscard]] Shared<u32> mark_in_shared(const Value<u64>& first) const;
-  [[nodiscard]] OfTile load(const AnyPointer& words) const;
+  [[nodiscard]] OfTile load(const SegmentBits& bits) const;
 
   DeviceSegments segments_;
-  std::optional<Global<u32>> words_;
+  std::optional<SegmentBits> all_;
   Tile tile_;
   // What offsets cover.
   Var<u64> begin_;

@@ -15,8 +15,11 @@ struct SegmentedScanTuning {
   u32 blocks_per_multiprocessor = 1;
   /// Up to this many tiles for each multiprocessor, every tile has a block of its own and all run at once.
   u32 wave_tiles_per_multiprocessor = 1;
-  /// Up to this many segments, each tile looks at them all, and no launch marks them beforehand.
+  /// Up to this many segments, each tile finds its own. More are marked beforehand, by all blocks together.
   u32 few_segments = 64;
+  /// The segments that a thread marks at once, if there are very many.
+  u32 marking_rows = 8;
+  u32 tiles_ahead = 0;
 };
 
 namespace algorithms {
