@@ -84,6 +84,17 @@ void sweep_codec(Trial& trial, const Codec& codec) {
   trial.sweep(variants, comparison);
 }
 
+void experiment(const Codec& codec) {
+  add_sweep("X" + codec.name, [=](Trial& trial) {
+    const Comparison comparison = recoding(trial, codec, gibibyte);
+    std::vector<Variant> variants{{"usual", comparison.ptxx}};
+    for (const Base64DecodeTuning t : {Base64DecodeTuning{512, 8, 1, 1, 66}, {512, 8, 1, 1, 132}, {256, 8, 2, 1, 132}, {256, 8, 2, 1, 0}, {512, 4, 2, 1, 132}}) {
+      variants.push_back(tuned(t, t.tiles_ahead, comparison.ptxx));
+    }
+    trial.sweep(variants, comparison);
+  });
+}
+
 const Rows codec_rows{[] {
   const std::array<Codec, 6> codecs{{{"hex_encode/u8", true, false},
                                      {"hex_decode/u8", true, true},
@@ -91,6 +102,8 @@ const Rows codec_rows{[] {
                                      {"base64_decode/u8", false, true},
                                      {"base64_decode/u8/lines of 76 with CRLF", false, true, 76, "\r\n"},
                                      {"base64_decode/u8/lines of 64", false, true, 64, "\n"}}};
+  experiment(codecs[3]);
+  experiment(codecs[4]);
   for (const Codec& codec : codecs) {
     add_codec_row(codec, gibibyte, 0, codec.line == 0 ? 0.9 : 0.5);
     add_codec_row(codec, 100'000'000, 1, 0);

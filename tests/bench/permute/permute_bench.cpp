@@ -1,4 +1,5 @@
 #include "bench/tuning_sweep.hpp"
+#include "bench/wide.hpp"
 
 #include <ptxx/algorithms/permute/permute.hpp>
 
@@ -10,13 +11,13 @@ constexpr u64 medium = u64{1} << 24;
 // These calls may take what scratch they need, since they fall back without it.
 constexpr double any_scratch = 8;
 
-using Make = Comparison (*)(Trial&, u64, peers::Pattern);
+using Make = Comparison (*)(Trial&, u64 n, peers::Pattern, u64 offset);
 
 template <class T>
-Comparison gather_of(Trial& trial, u64 n, peers::Pattern pattern) {
+Comparison gather_of(Trial& trial, u64 n, peers::Pattern pattern, u64 offset) {
   const auto source = trial.input<T>(n);
-  const auto indices = trial.input<u32>(n, pattern);
-  const auto out = trial.outputs<T>(n);
+  const auto indices = trial.input<u32>(n, pattern, offset);
+  const auto out = trial.outputs<T>(n, 0, offset);
   return {.bytes = n * (2 * sizeof(T) + sizeof(u32)),
           .ptxx = [=](Stream& stream) { gather(stream, source, indices, out.ours); },
           .peer = peers::gather(source, indices, out.theirs),
@@ -25,21 +26,21 @@ Comparison gather_of(Trial& trial, u64 n, peers::Pattern pattern) {
 
 // Equal indices get equal values, so that it does not matter which wins.
 template <class T>
-Comparison scatter_of(Trial& trial, u64 n, peers::Pattern pattern) {
+Comparison scatter_of(Trial& trial, u64 n, peers::Pattern pattern, u64 offset) {
   const auto table = trial.input<T>(n);
-  const auto indices = trial.input<u32>(n, pattern);
+  const auto indices = trial.input<u32>(n, pattern, offset);
   const auto values = trial.allocate<T>(n);
   trial.run(peers::gather(table, indices, values));
-  const auto out = trial.outputs<T>(n);
+  const auto out = trial.outputs<T>(n, 0, offset);
   return {.bytes = n * (2 * sizeof(T) + sizeof(u32)),
           .ptxx = [=](Stream& stream) { scatter(stream, values, indices, out.ours); },
           .peer = peers::scatter(values, indices, out.theirs),
           .scratch_share = any_scratch};
 }
 
-Comparison scatter_sum_of(Trial& trial, u64 n, peers::Pattern pattern) {
+Comparison scatter_sum_of(Trial& trial, u64 n, peers::Pattern pattern, u64 offset) {
   const auto values = trial.input<u32>(n);
-  const auto indices = trial.input<u32>(n, pattern);
+  const auto indices = trial.input<u32>(n, pattern, offset);
   const auto out = trial.outputs<u32>(n);
   return {.bytes = n * 4 * sizeof(u32),
           .ptxx = [=](Stream& stream) { scatter_reduce(stream, values, indices, out.ours, ops::plus); },
@@ -52,7 +53,7 @@ void add_permute_row(std::string_view call, Make make, u64 n, Distribution distr
                      u64 window = 0) {
   const std::string within = window != 0 ? " within " + size_name(window) : "";
   add_row(fmt::format("{}/{}{}/{}", call, name_of(distribution), within, size_name(n)), [=](Trial& trial) {
-    Comparison comparison = make(trial, n, {distribution, n, window});
+    Comparison comparison = make(trial, n, {distribution, n, window}, 0);
     comparison.target = target;
     trial.compare(comparison);
   });
@@ -76,7 +77,7 @@ void add_permute_sweep(std::string_view call, Make make, u64 n, Distribution dis
                        const Named<Tuning>& tunings) {
   add_tuning_sweep(
       fmt::format("{}/{}/{}", call, name_of(distribution), size_name(n)),
-      [=](Trial& trial) { return make(trial, n, {distribution, n}); }, tunings);
+      [=](Trial& trial) { return make(trial, n, {distribution, n}, 0); }, tunings);
 }
 
 void add_sweeps() {
@@ -100,6 +101,16 @@ void add_sweeps() {
   }
 }
 
+void add_wide_permute(const std::string& name, Make make) {
+  add_wide({.name = name,
+            .largest = 500'000'000,
+            .distributions = {Distribution::uniform, Distribution::permutation, Distribution::zipf, Distribution::sorted,
+                              Distribution::reversed, Distribution::few_distinct, Distribution::normal}},
+           [=](Trial& trial, const Draw& draw) {
+             return make(trial, draw.size, {draw.pattern.distribution, draw.size, 0, draw.pattern.seed}, draw.offset);
+           });
+}
+
 const Rows permute_rows{[] {
   add_permute_row("gather/u32", gather_of<u32>, medium, Distribution::permutation, 1.2);
   add_permute_row("gather/u32", gather_of<u32>, large, Distribution::permutation, 1.5);
@@ -119,6 +130,13 @@ const Rows permute_rows{[] {
   add_permute_row("scatter_reduce/u32", scatter_sum_of, medium, Distribution::zipf);
   add_permute_row("scatter_reduce/u32", scatter_sum_of, medium, Distribution::constant);
   add_sweeps();
+  add_wide_permute("gather/u8", gather_of<u8>);
+  add_wide_permute("gather/u32", gather_of<u32>);
+  add_wide_permute("gather/u64", gather_of<u64>);
+  add_wide_permute("scatter/u8", scatter_of<u8>);
+  add_wide_permute("scatter/u32", scatter_of<u32>);
+  add_wide_permute("scatter/u64", scatter_of<u64>);
+  add_wide_permute("scatter_reduce/u32", scatter_sum_of);
 }};
 
 }  // namespace

@@ -4,6 +4,9 @@
 #include <ptxx/algorithms/segmented/reduce.hpp>
 #include <ptxx/algorithms/segmented/scan.hpp>
 
+#include <algorithm>
+#include <bit>
+
 namespace ptxx::bench {
 namespace {
 
@@ -104,25 +107,45 @@ Variant tuned(std::string name, const Tuning& tuning, const Work& call) {
 
 void sweep_sums(Trial& trial, SegmentShape shape, u32 n) {
   const Comparison comparison = sums<u32>(trial, shape, n, Form::offsets);
-  std::vector<Variant> variants;
-  for (const auto [threads, blocks, rows] :
-       {std::array{64U, 16U, 2U}, {128U, 6U, 2U}, {128U, 8U, 2U}, {256U, 4U, 2U}, {128U, 6U, 4U}}) {
-    for (const u32 ends : {1U, 2U, 4U}) {
-      variants.push_back(tuned(fmt::format("{} threads x{}, {} rows, {} ends", threads, blocks, rows, ends),
-                               SegmentedReduceTuning{threads, 32, rows, blocks, ends}, comparison.ptxx));
+  std::vector<Variant> variants{{"usual", comparison.ptxx}};
+  const u64 piece = std::bit_ceil(std::max(n / 2112U, 8192U));
+  const u32 average = shape.kind == SegmentShape::Kind::pareto ? 30 : shape.kind == SegmentShape::Kind::fixed ? shape.length : shape.length / 2;
+  const auto add = [&](SegmentedReduceTuning t) {
+    variants.push_back(tuned(fmt::format("{}x{} K{} rows {}/{} warp {} block {} piece {} helpers {}", t.threads, t.blocks_per_multiprocessor, t.segments_per_warp, t.warp_rows, t.block_rows, t.longest_for_warp, t.most_for_block, t.piece_length, t.helpers), t, comparison.ptxx));
+  };
+  const u32 most = n < 200'000 ? 0 : n < 10'000'000 ? 264 : 528;
+  const u64 budget = std::max<u64>(piece, average > 1'000'000 ? 0 : 2 * average);
+  if (average >= 1024 || n < 200'000) {
+    for (const auto [threads, blocks, rows] : {std::array{256U, 4U, 8U}, {256U, 6U, 4U}, {128U, 8U, 8U}, {128U, 12U, 4U}, {512U, 3U, 4U}, {256U, 6U, 1U}}) {
+      add({threads, blocks, 0, 4, rows, 0, budget, piece, most});
+    }
+    add({256, 4, 0, 4, 8, 0, budget, piece, 0});
+    if (average > 100'000) { add({256, 4, 0, 4, 8, 0, piece, piece, 528}); add({256, 4, 0, 4, 8, 0, piece, piece * 4, 528}); }
+  }
+  if (average <= 1024) {
+    const u32 k = std::clamp(1024 / average, 1U, 32U);
+    const u32 warp = std::max(1024U, 4 * average);
+    for (const auto [threads, blocks, rows] : {std::array{128U, 8U, 4U}, {128U, 10U, 4U}, {128U, 12U, 2U}, {128U, 8U, 5U}, {256U, 5U, 4U}, {64U, 20U, 4U}}) {
+      add({threads, blocks, k, rows, 4, warp, budget, piece, most});
+    }
+    add({128, 10, k, 4, 4, warp, budget, piece, 0});
+    add({128, 10, std::min(4 * k, 32U), 4, 4, warp, budget, piece, most});
+    add({128, 10, std::max(k / 2, 1U), 4, 4, warp, budget, piece, most});
+    if (shape.kind == SegmentShape::Kind::pareto) {
+      add({128, 10, k, 4, 4, 4096, budget, piece, most});
+      add({128, 10, k, 4, 4, warp, budget / 4, piece / 4, most});
+      add({128, 8, k, 4, 8, warp, budget, piece, most});
     }
   }
   trial.sweep(variants, comparison);
 }
 
-void sweep_scans(Trial& trial, SegmentShape shape) {
-  const Comparison comparison = scans(trial, shape, large, Form::offsets);
-  std::vector<Variant> variants;
-  for (const u32 threads : {128U, 256U, 512U}) {
-    for (const u32 rows : {6U, 8U}) {
-      variants.push_back(tuned(fmt::format("{} threads, {} rows", threads, rows),
-                               SegmentedScanTuning{threads, rows, 512 / threads}, comparison.ptxx));
-    }
+void sweep_scans(Trial& trial, SegmentShape shape, u32 n, Form form) {
+  const Comparison comparison = scans(trial, shape, n, form);
+  std::vector<Variant> variants{{"usual", comparison.ptxx}};
+  for (const SegmentedScanTuning t : {SegmentedScanTuning{512, 8, 1, 0, 64, 8, 1}, {512, 8, 1, 0, 64, 8, 265}, {512, 8, 1, 0, 64, 16, 265}, {256, 8, 2, 0, 64, 8, 265}, {256, 8, 2, 0, 64, 8, 0}, {512, 4, 1, 0, 64, 8, 265}, {256, 8, 3, 3, 1 << 17, 8, 0}, {512, 6, 2, 2, 1 << 17, 8, 0}}) {
+    if (t.few_segments > 64 && (n == large || form == Form::ranges)) { continue; }
+    variants.push_back(tuned(fmt::format("{}x{} rows {} wave {} marking {} ahead {}", t.threads, t.blocks_per_multiprocessor, t.rows, t.wave_tiles_per_multiprocessor, t.marking_rows, t.tiles_ahead), t, comparison.ptxx));
   }
   trial.sweep(variants, comparison);
 }
@@ -150,13 +173,13 @@ const Rows segmented_rows{[] {
     add_scan_row(shapes[2], n);
   }
 
-  for (const SegmentShape shape : {shapes[2], shapes[3], shapes[4], shapes[5]}) {
-    for (const u32 n : {3'000'017U, large}) {
-      add_sweep(row_name<u32>("segmented_reduce", shape, n, Form::offsets),
-                [=](Trial& trial) { sweep_sums(trial, shape, n); });
-    }
-  }
-  add_sweep("segmented_scan/u32/1 to 256/2^26", [](Trial& trial) { sweep_scans(trial, peers::segment_shapes[2]); });
+  const auto sum = [](SegmentShape shape, u32 n) { add_sweep(row_name<u32>("segmented_reduce", shape, n, Form::offsets), [=](Trial& trial) { sweep_sums(trial, shape, n); }); };
+  const auto scan = [](SegmentShape shape, u32 n, Form form) { add_sweep(row_name<u32>("segmented_scan", shape, n, form), [=](Trial& trial) { sweep_scans(trial, shape, n, form); }); };
+  for (const SegmentShape shape : shapes) { sum(shape, large); }
+  for (const u32 n : {1000U, 100'003U, 3'000'017U}) { sum(shapes[2], n); sum(shapes[4], n); }
+  scan(shapes[2], 3'000'017, Form::offsets);
+  scan(shapes[2], large, Form::offsets);
+  scan(shapes[0], large, Form::ranges);
 }};
 
 }  // namespace

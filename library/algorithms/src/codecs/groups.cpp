@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/plan.hpp"
+#include "base/streaming.hpp"
 #include "codecs/characters.hpp"
 
 namespace ptxx::algorithms {
@@ -24,25 +25,41 @@ constexpr Grouping hex_encoding{1, 2};
 constexpr Grouping hex_decoding{2, 1};
 constexpr Grouping base64_encoding{3, 4};
 
-// Moves this block's tile of whole groups. `recode` gets this thread's groups, one after another, and gives theirs.
-template <class Recode>
-void recode_one_tile(const DeviceView& in, const DeviceView& out, Grouping grouping, u32 rows, const Recode& recode) {
+// Some groups that one thread holds, one after another, as numbers.
+struct OwnGroups {
+  Items numbers;
+  std::function<Value<u64>(const Value<u32>& group)> position_of;
+};
+
+// Streams the whole groups. `recode` gives the output of a thread's groups.
+void recode_groups(const DeviceView& in, const DeviceView& out, Grouping grouping, const Value<u32>& head, u32 rows,
+                   const std::function<Items(const OwnGroups&)>& recode) {
   const Tile tile = grouping.tile(rows);
-  const Value<u64> groups = in.size() / grouping.in;
-  const Value<u64> first = block_index(Axis::x) * u64{block::tile_size(tile)};
-  if_ (first < groups) {
-    const Value count = count_in_tile(first, groups, tile);
-    Items numbers = in.load(first * grouping.in, {tile.run * grouping.in, rows}, count * grouping.in);
-    std::ranges::transform(numbers, numbers.begin(), [](const AnyValue& item) { return AnyValue{byte_number(item)}; });
-    out.store(first * grouping.out, {tile.run * grouping.out, rows}, count * grouping.out, recode(numbers));
-  }
+  const auto whole = [&](const Value<u64>& first) {
+    const u32 size = block::tile_size(tile);
+    OwnGroups own{{}, [&](const Value<u32>& group) -> Value<u64> {
+                    return first + (block::position_in_tile(tile, 0) + group / tile.run * (warp_size * tile.run) + group % tile.run);
+                  }};
+    for (const AnyValue& item : in.load(first * grouping.in, {tile.run * grouping.in, rows}, size * grouping.in)) {
+      own.numbers.emplace_back(byte_number(item));
+    }
+    out.store(first * grouping.out, {tile.run * grouping.out, rows}, size * grouping.out, recode(own));
+  };
+  const auto single = [&](const Value<u64>& group) {
+    OwnGroups own{{}, [&](const Value<u32>&) { return group; }};
+    for (u32 item = 0; item < grouping.in; ++item) {
+      own.numbers.emplace_back(byte_number(in.read(group * grouping.in + item)));
+    }
+    for (u32 item = 0; const AnyValue& result : recode(own)) { out.write(group * grouping.out + item++, result); }
+  };
+  stream_items(in.size() / grouping.in, head, tile, whole, single);
 }
 
-void hex_encode_kernel(const TiledView& bytes, const TiledView& text, u32 rows) {
+void hex_encode_kernel(const TiledView& bytes, const TiledView& text, Value<u32> head, u32 rows) {
   const Shared<u8> digits = tabulate(16, [](const Value<u32>& bits) { return hex_digit(bits); });
-  recode_one_tile(bytes, text, hex_encoding, rows, [&](const Items& numbers) {
+  recode_groups(bytes, text, hex_encoding, head, rows, [&](const OwnGroups& own) {
     Items characters;
-    for (const AnyValue& byte : numbers) {
+    for (const AnyValue& byte : own.numbers) {
       characters.emplace_back(digits[byte / 16]);
       characters.emplace_back(digits[byte % 16]);
     }
@@ -50,38 +67,37 @@ void hex_encode_kernel(const TiledView& bytes, const TiledView& text, u32 rows) 
   });
 }
 
-void report_bad_hex(const DeviceView& text, u32 rows) {
-  const u32 size = block::tile_size({text_run, rows});
-  const Value<u64> first = block_index(Axis::x) * u64{size};
-  for (const Value position :
-       range(first + thread_index(), min(first + size, text.size()), block_size(), {.unroll = false})) {
-    const Value character = byte_number(text.read(position));
-    if_ (hex_value(character) != not_a_digit) { continue_(); }
-    if_ (hints_at_other_encoding(character)) {
-      data_error(other_encoding_message("hex_decode"), position);
-    } else if_ (character <= ' ') {
-      data_error("hex_decode: the text cannot have spaces, line breaks or control characters; remove them", position);
-    } else {
-      data_error("hex_decode: this character is not a hex digit", position);
-    }
-    break_();
+void report_if_not_hex(const DeviceView& text, const Value<u64>& group) {
+  const Value first = byte_number(text.read(2 * group));
+  const Value<u64> position = 2 * group + convert<u32>(hex_value(first) != not_a_digit);
+  const Value character = byte_number(text.read(position));
+  if_ (hints_at_other_encoding(character)) {
+    data_error(other_encoding_message("hex_decode"), position);
+  } else if_ (character <= ' ') {
+    data_error("hex_decode: the text cannot have spaces, line breaks or control characters; remove them", position);
+  } else if_ (hex_value(character) == not_a_digit) {
+    data_error("hex_decode: this character is not a hex digit", position);
   }
 }
 
-void hex_decode_kernel(const TiledView& text, const TiledView& bytes, u32 rows) {
-  Var<u32> all_values = 0;
+void hex_decode_kernel(const TiledView& text, const TiledView& bytes, Value<u32> head, u32 rows) {
   const Shared<u8> values = tabulate(byte_values, [](const Value<u32>& character) { return hex_value(character); });
-  recode_one_tile(text, bytes, hex_decoding, rows, [&](const Items& characters) {
-    Items decoded;
-    for (std::size_t index = 0; index < characters.size(); index += 2) {
-      const Value<u32> high = values[characters[index]];
-      const Value<u32> low = values[characters[index + 1]];
-      all_values |= high | low;
-      decoded.emplace_back(convert<u8>(high * 16 + low));
+  recode_groups(text, bytes, hex_decoding, head, rows, [&](const OwnGroups& own) {
+    Items groups;
+    AnyValue all_values = 0U;
+    for (std::size_t index = 0; index < own.numbers.size(); index += 2) {
+      const Value<u32> high = values[own.numbers[index]];
+      const Value<u32> low = values[own.numbers[index + 1]];
+      all_values = all_values | high | low;
+      groups.emplace_back(convert<u8>(high * 16 + low));
     }
-    return decoded;
+    if_ (all_values == not_a_digit) {
+      for (const Value index : range(0U, static_cast<u32>(groups.size()), 1, {.unroll = false})) {
+        report_if_not_hex(text, own.position_of(index));
+      }
+    }
+    return groups;
   });
-  if_ (sync_block_any(all_values == not_a_digit)) { report_bad_hex(text, rows); }
   if_ (global_index() == 0 && text.size() % 2 != 0) {
     data_error("hex_decode: the text has an odd length, so this digit is half a byte", text.size() - 1);
   }
@@ -109,13 +125,13 @@ void encode_padded_group(const DeviceView& bytes, const DeviceView& text, Base64
   text.write(group * 4 + 3, u8{'='});
 }
 
-void base64_encode_kernel(const TiledView& bytes, const TiledView& text, u32 rows, Base64Options options) {
+void base64_encode_kernel(const TiledView& bytes, const TiledView& text, Value<u32> head, u32 rows, Base64Options options) {
   const Shared<u8> digits = tabulate(64, [&](const Value<u32>& bits) { return base64_digit(bits, options); });
-  recode_one_tile(bytes, text, base64_encoding, rows, [&](const Items& numbers) {
+  recode_groups(bytes, text, base64_encoding, head, rows, [&](const OwnGroups& own) {
     const auto look_up = [&](const Value<u32>& bits) -> Value<u8> { return digits[bits]; };
     Items characters;
-    for (std::size_t index = 0; index < numbers.size(); index += 3) {
-      std::ranges::copy(base64_group(std::span{numbers}.subspan(index), look_up), std::back_inserter(characters));
+    for (std::size_t index = 0; index < own.numbers.size(); index += 3) {
+      std::ranges::copy(base64_group(std::span{own.numbers}.subspan(index), look_up), std::back_inserter(characters));
     }
     return characters;
   });
@@ -129,6 +145,13 @@ CodecTuning codec_tuning(const DeviceProperties& device, u64 runs) {
   return WithTuning<CodecTuning>::or_else({.rows = fills_device ? large.rows : 1});
 }
 
+// The groups before the output's first whole line of the cache, unless skipping them would spoil an aligned input.
+u32 groups_before_line(const View& in, const View& out, Grouping grouping) {
+  constexpr u32 line_bytes = 128;
+  const u32 to_line = -static_cast<u32>(out.memory.address()) % line_bytes;
+  return in.is_aligned() || to_line % grouping.out != 0 ? 0 : to_line / grouping.out;
+}
+
 template <class Kernel, class... Rest>
 void recode(OnStream stream, std::string_view call, const View& in, const View& out, Grouping grouping, Kernel body,
             const Rest&... rest) {
@@ -140,8 +163,9 @@ void recode(OnStream stream, std::string_view call, const View& in, const View& 
   }
   plan.require_usable({in}, {out});
   const CodecTuning tuning = codec_tuning(plan.device(), groups / grouping.tile(1).run);
-  plan.launch(call, {.block = tuning.threads}, body, in, out, tuning.rows, rest...)
-      .blocks(tiles_covering(groups, tuning.threads * grouping.tile(tuning.rows).items()));
+  const u32 head = groups_before_line(in, out, grouping);
+  plan.launch(call, {.block = tuning.threads}, body, in, out, head, tuning.rows, rest...)
+      .blocks(streaming_blocks(groups, head, tuning.threads, grouping.tile(tuning.rows)));
   plan.run();
 }
 

@@ -6,8 +6,10 @@
 namespace ptxx::algorithms {
 namespace {
 
-void gather_directly(const DeviceView& source, const DeviceView& indices, const DeviceView& out,
-                     const std::optional<Global<u32>>& grouped, BadIndexError error, Tile tile) {
+void gather_directly(const DeviceView& source, const TiledView& indices0, const TiledView& out0,
+                     const std::optional<Global<u32>>& grouped, BadIndexError error, Tile tile, u32 hints) {
+  const DeviceView indices = indices0.with(hints & 1 ? Cache::streaming : hints & 4 ? Cache::no_l1_allocate : Cache::normal);
+  const DeviceView out = out0.with(hints & 2 ? Cache::streaming : Cache::normal);
   const DeviceIndices checked{indices, indices.size(), source.size(), error};
   on_own_tile(grouped, indices.size(), tile, [&](const Value<u64>& first, const Value<u32>& count) {
     Items items;
@@ -196,7 +198,7 @@ void gather(OnStream stream, const View& source, const View& indices, const View
   const std::optional<Span<u32>> grouped = plan_grouped_gather(plan, source, indices, out, error);
   const PermuteTuning tuning = permute_tuning(plan.device(), indices.size, out.element.size());
   plan.launch("gather", {.block = tuning.threads}, gather_directly, source, indices, out, grouped, error,
-              Tile{.rows = tuning.items})
+              Tile{tuning.run, tuning.items / tuning.run}, tuning.hints)
       .blocks(tiles_covering(indices.size, tuning.threads * tuning.items));
   plan.run();
 }

@@ -66,8 +66,11 @@ struct AtomicUpdate {
   }
 };
 
-void scatter_directly(const DeviceView& values, const DeviceView& indices, const DeviceView& out,
-                      const std::optional<Global<u32>>& grouped, BadIndexError error, Builtin op, Tile tile) {
+void scatter_directly(const TiledView& values0, const TiledView& indices0, const DeviceView& out,
+                      const std::optional<Global<u32>>& grouped, BadIndexError error, Builtin op, Tile tile, u32 hints) {
+  const Cache cache = hints & 1 ? Cache::streaming : hints & 4 ? Cache::no_l1_allocate : Cache::normal;
+  const DeviceView indices = indices0.with(cache);
+  const DeviceView values = values0.with(cache);
   const DeviceIndices checked = scatter_indices(values, indices, out.size(), error);
   const AtomicUpdate update{op, out.element()};
   const AnyPointer elements = out.pointer()->as(update.payload());
@@ -147,7 +150,7 @@ void plan_atomic_scatter(Plan& plan, const ScatterCall& call, Builtin op) {
   const std::optional<Span<u32>> grouped = plan_scatter_by_windows(plan, call, op);
   const PermuteTuning tuning = permute_tuning(plan.device(), call.indices.size, call.out.element.size());
   plan.launch("scatter", {.block = tuning.threads}, scatter_directly, call.values, call.indices, call.out, grouped,
-              call.error, op, Tile{.rows = tuning.items})
+              call.error, op, Tile{tuning.run, tuning.items / tuning.run}, tuning.hints)
       .blocks(tiles_covering(call.indices.size, tuning.threads * tuning.items));
 }
 

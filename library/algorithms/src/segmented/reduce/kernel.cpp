@@ -179,13 +179,12 @@ struct BatchReduction {
 
 void segmented_reduce_kernel(const DeviceView& in, const DeviceSegments& segments, const DeviceView& out,
                              const DeviceOperator& function, const std::optional<AnyValue>& initial,
-                             const DeviceBatchLimits& limits, const std::optional<PieceBoard>& board, FoldShape shape,
-                             Batching batching) {
+                             const DeviceBatchLimits& limits, const std::optional<PieceBoard>& board, FoldShape shape) {
   const Combine op = function.combine();
   const Layout accumulator = accumulator_for(out.element());
   BatchReduction reduction{segments.within(in.size()),   out,    op,   initial ? *initial : op.identity(accumulator),
                            {in, op, accumulator, shape}, limits, board};
-  batching == Batching::one_segment ? reduction.reduce_one_segment() : reduction.reduce_batch();
+  shape.warp_rows == 0 ? reduction.reduce_one_segment() : reduction.reduce_batch();
 }
 
 }  // namespace ptxx::algorithms

@@ -7,8 +7,6 @@
 
 namespace ptxx::algorithms {
 
-enum class Batching : u8 { one_segment, by_warps };
-
 // See `SegmentedReduceTuning`.
 struct BatchLimits {
   u32 segments_per_warp;
@@ -39,7 +37,6 @@ struct Binding<DeviceBatchLimits> {
 
 void segmented_reduce_kernel(const DeviceView& in, const DeviceSegments& segments, const DeviceView& out,
                              const DeviceOperator& function, const std::optional<AnyValue>& initial,
-                             const DeviceBatchLimits& limits, const std::optional<PieceBoard>& board, FoldShape shape,
-                             Batching batching);
+                             const DeviceBatchLimits& limits, const std::optional<PieceBoard>& board, FoldShape shape);
 
 }  // namespace ptxx::algorithms

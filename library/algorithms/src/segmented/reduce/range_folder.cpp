@@ -3,6 +3,8 @@
 #include <ptxx/collectives/reduce.hpp>
 #include <ptxx/collectives/scan.hpp>
 
+#include <algorithm>
+
 #include "segmented/headed_tile.hpp"
 
 namespace ptxx::algorithms {
@@ -20,44 +22,48 @@ Value<u32> first_lane_above(const Value<u32>& values, const Value<u32>& number) 
 
 }  // namespace
 
-// A run outside the window is replaced by one inside. With no branch between them, all loads are in flight together.
+// What is outside the window is replaced by something inside. With no branch between them, all loads are in flight
+// together, and a lazy view's function never sees an element that is in no segment.
 Items RangeFolder::read_run(const Window& window, const Value<u32>& position) const {
   const u32 run = shape_.run;
-  const Value<u64> first = window.origin + clamp(position, window.begin / run * run, (window.end - 1) / run * run);
-  if (shape_.aligned != 0) { return in_.load_aligned(first - u64{run} * thread_index(), {run}); }
+  if (shape_.whole_runs != 0) {
+    const Value<u32> inside = clamp(position, window.begin & -run, (window.end - 1) & -run);
+    return convert_all(load(in_.pointer().value() + window.origin + inside, run), accumulator_);
+  }
   Items items;
-  for (u32 item = 0; item < run; ++item) { items.push_back(in_.read(first + item)); }
-  return items;
+  for (u32 item = 0; item < run; ++item) {
+    items.push_back(in_.read(window.origin + clamp(position + item, window.begin, window.end - 1)));
+  }
+  return convert_all(items, accumulator_);
 }
 
-// If the operator does not commute, the runs must be consecutive, and the result means nothing unless an item counts.
-AnyValue RangeFolder::fold_runs(const Window& window, const Value<u32>& first, u32 stride, u32 rows) const {
+// A slice is consecutive runs. If the operator has no identity, the result means nothing unless an item counts.
+AnyValue RangeFolder::fold_slice(const Window& window, const Value<u32>& first, u32 rows) const {
   Items items;
-  std::vector<Value<u32>> positions;
   for (u32 row = 0; row < rows; ++row) {
-    for (u32 item = 0; const AnyValue& element : read_run(window, first + row * stride)) {
-      items.emplace_back(convert(element, accumulator_));
-      positions.emplace_back(first + (row * stride + item++));
-    }
+    std::ranges::copy(read_run(window, first + row * shape_.run), std::back_inserter(items));
   }
-  const Value<u32> length = window.end - window.begin;
-  const auto counts = [&](std::size_t item) -> Value<bool> { return positions[item] - window.begin < length; };
+  const Value<u32> from_begin = ~0U << (max(window.begin, first) - first);
+  const Value<u32> counted = from_begin & ~(~0U << (max(window.end, first) - first));
+  const auto has = [](const Value<u32>& bits, std::size_t item) -> Value<bool> { return (bits & 1U << item) != 0; };
   if (is_monoid(op_.builtin())) {
-    for (std::size_t item = 0; item < items.size(); ++item) { items[item] = op_.only_if(counts(item), items[item]).value; }
+    for (std::size_t item = 0; item < items.size(); ++item) {
+      items[item] = op_.only_if(has(counted, item), items[item]).value;
+    }
     return op_.fold(items);
   }
   AnyValue total = items.front();
   for (std::size_t item = 1; item < items.size(); ++item) {
-    const Value follows = positions[item] > window.begin;
-    total = op_.where(follows && counts(item), total, items[item], select(follows, total, items[item]));
+    const AnyValue unjoined = select(has(from_begin, item - 1), total, items[item]);
+    total = op_.where(has(counted & from_begin << 1, item), total, items[item], unjoined);
   }
   return total;
 }
 
 AnyValue RangeFolder::append_tail(const AnyValue& before, const Bounds& range) const {
-  if (shape_.run == 1) { return before; }
+  if (!has_tails()) { return before; }
   AnyVar total = before;
-  for (const Value position : ptxx::range(max(range.begin, runs_end_), range.end, 1, {.unroll = false})) {
+  for (const Value position : ptxx::range(max(range.begin, tail_begin()), range.end, 1, {.unroll = false})) {
     const AnyValue element = convert(in_.read(position), accumulator_);
     total = op_(total, element);
   }
@@ -81,7 +87,7 @@ AnyValue RangeFolder::append_in_warp(const AnyValue& before, const Bounds& body)
     const Value owner = first_lane_above(laid.inclusive, slice);
     const Value begin = shuffle(place, owner);
     const Value end = shuffle(place + length, owner);
-    const AnyValue own = fold_runs({shuffle(origin, owner), begin, end}, slice * slice_size, shape_.run, shape_.warp_rows);
+    const AnyValue own = fold_slice({shuffle(origin, owner), begin, end}, slice * slice_size, shape_.warp_rows);
     const Value heads = ballot(slice * slice_size <= begin || round + lane_index() >= laid.total);
     const AnyValue joined = scan_lanes_from_heads(own, heads, op_);
     const Value<u32> own_end = min(laid.inclusive, round + warp_size);
@@ -91,28 +97,47 @@ AnyValue RangeFolder::append_in_warp(const AnyValue& before, const Bounds& body)
   return total;
 }
 
-AnyValue RangeFolder::fold_in_block(const Bounds& body) const {
-  constexpr u32 runs_in_line = 8;
+// Whole runs need no mask, and the threads meet only at the end. The few elements on either side come one a thread.
+AnyValue RangeFolder::fold_in_any_order(const Bounds& body) const {
+  const u64 run = shape_.run;
+  const u32 row_size = block::tile_size({shape_.run});
+  const u32 tile_size = row_size * shape_.block_rows;
+  const Value<u64> runs_begin = min((body.begin + (run - 1)) & -run, body.end);
+  const Value<u64> runs_end = max(body.end & -run, runs_begin);
+  const Value<u64> near_begin = body.begin + thread_index();
+  const Value<u64> single = near_begin + select(near_begin < runs_begin, 0, runs_end - runs_begin);
+  const AnyValue edge = convert(in_.read(min(single, body.end - 1)), accumulator_);
+
+  AnyVar total = op_.nothing(accumulator_).value;
+  for (const Value origin : range(runs_begin, runs_end, tile_size, {.unroll = false})) {
+    const Window window{origin, 0U, convert<u32>(min(runs_end - origin, tile_size))};
+    Items rows;
+    for (u32 row = 0; row < shape_.block_rows; ++row) {
+      const Value<u32> position = thread_index() * shape_.run + row * row_size;
+      rows.push_back(op_.only_if(position < window.end, op_.fold(read_run(window, position))).value);
+    }
+    total = op_(total, op_.fold(rows));
+  }
+  return block::reduce(op_(total, op_.only_if(single < body.end, edge).value), op_);
+}
+
+AnyValue RangeFolder::fold_in_order(const Bounds& body) const {
   const u32 slice_size = shape_.run * shape_.block_rows;
   const u32 tile_size = block::tile_size({slice_size});
-  // If the operator commutes, the threads meet only at the end, and their loads cover whole lines of the cache.
-  const bool commutes = is_monoid(op_.builtin());
-  const u32 granule = commutes ? shape_.run * runs_in_line : shape_.run;
-  const Value<u64> start = body.begin / granule * granule;
-  AnyVar total = op_.nothing(accumulator_).value;
+  const Value<u64> start = body.begin & -u64{shape_.run};
+  AnyVar total = zero_of(accumulator_);
   for (const Value origin : range(start, body.end, tile_size, {.unroll = false})) {
-    const Window window{origin, select(origin == start, convert<u32>(body.begin) % granule, 0U),
+    const Window window{origin, convert<u32>(max(body.begin, origin) - origin),
                         convert<u32>(min(body.end - origin, tile_size))};
-    if (commutes) {
-      const AnyValue own = fold_runs(window, thread_index() * shape_.run, block::tile_size({shape_.run}), shape_.block_rows);
-      total = op_(total, own);
-    } else {
-      const AnyValue own = fold_runs(window, thread_index() * slice_size, shape_.run, shape_.block_rows);
-      const AnyValue of_tile = block::reduce_first((window.end + (slice_size - 1)) / slice_size, own, op_);
-      total = op_.append({total, origin != start}, of_tile);
-    }
+    const AnyValue own = fold_slice(window, thread_index() * slice_size, shape_.block_rows);
+    const AnyValue of_tile = block::reduce_first((window.end + (slice_size - 1)) / slice_size, own, op_);
+    total = op_.append({total, origin != start}, of_tile);
   }
-  return commutes ? AnyValue{block::reduce(total, op_)} : AnyValue{total};
+  return total;
+}
+
+AnyValue RangeFolder::fold_in_block(const Bounds& body) const {
+  return is_monoid(op_.builtin()) ? fold_in_any_order(body) : fold_in_order(body);
 }
 
 }  // namespace ptxx::algorithms

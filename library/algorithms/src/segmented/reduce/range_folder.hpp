@@ -8,9 +8,11 @@ namespace ptxx::algorithms {
 // What a thread loads at once: runs of `run` elements, each of which starts at a multiple of that.
 struct FoldShape {
   u32 run;
+  // None if no warp folds by itself.
   u32 warp_rows;
   u32 block_rows;
-  u32 aligned;
+  // Whether the view is aligned memory, so that a run is one access.
+  u32 whole_runs;
 };
 
 // Which element meets which depends on positions alone, never on addresses.
@@ -19,11 +21,11 @@ class RangeFolder {
   using Bounds = DeviceSegments::Bounds;
 
   RangeFolder(const DeviceView& in, const Combine& op, Layout accumulator, FoldShape shape)
-      : in_(in), op_(op), accumulator_(accumulator), shape_(shape), runs_end_(in.size() / shape.run * shape.run) {}
+      : in_(in), op_(op), accumulator_(accumulator), shape_(shape) {}
 
   // The data may end inside a run, which cannot be loaded whole. That is a range's tail, and the rest is its body.
   [[nodiscard]] Bounds body_of(const Bounds& range) const {
-    return {min(range.begin, runs_end_), min(range.end, runs_end_)};
+    return has_tails() ? Bounds{min(range.begin, tail_begin()), min(range.end, tail_begin())} : range;
   }
   [[nodiscard]] AnyValue append_tail(const AnyValue& before, const Bounds& range) const;
 
@@ -40,14 +42,18 @@ class RangeFolder {
     Value<u32> end;
   };
 
+  // Only slices take runs that are partly outside their range.
+  [[nodiscard]] bool has_tails() const { return shape_.run > 1 && (shape_.warp_rows != 0 || !is_monoid(op_.builtin())); }
+  [[nodiscard]] Value<u64> tail_begin() const { return in_.size() & -u64{shape_.run}; }
   [[nodiscard]] Items read_run(const Window& window, const Value<u32>& position) const;
-  [[nodiscard]] AnyValue fold_runs(const Window& window, const Value<u32>& first, u32 stride, u32 rows) const;
+  [[nodiscard]] AnyValue fold_slice(const Window& window, const Value<u32>& first, u32 rows) const;
+  [[nodiscard]] AnyValue fold_in_any_order(const Bounds& body) const;
+  [[nodiscard]] AnyValue fold_in_order(const Bounds& body) const;
 
   const DeviceView& in_;
   Combine op_;
   Layout accumulator_;
   FoldShape shape_;
-  Value<u64> runs_end_;
 };
 
 }  // namespace ptxx::algorithms

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "segmented/headed_tile.hpp"
 #include "segmented/reduce/kernel.hpp"
 
 namespace ptxx::algorithms {
@@ -51,10 +52,9 @@ SegmentedReduceTuning usual_reduce_tuning(const DeviceProperties& device, const 
 // Wide elements get fewer rows, to stay in registers.
 FoldShape fold_shape(const SegmentedReduceTuning& tuning, const View& in, u32 run) {
   constexpr u32 most_bytes = 128;
-  constexpr u32 most_items = 64;
-  const u32 most_rows = std::max(std::min(most_items / run, most_bytes / (run * in.element.size())), 1U);
-  return {run, std::clamp(tuning.warp_rows, 1U, most_rows), std::clamp(tuning.block_rows, 1U, most_rows),
-          in.is_aligned() ? 1U : 0U};
+  const u32 most_rows = std::max(std::min(mark_bits / run, most_bytes / (run * in.element.size())), 1U);
+  return {run, tuning.segments_per_warp == 0 ? 0 : std::clamp(tuning.warp_rows, 1U, most_rows), std::clamp(tuning.block_rows, 1U, most_rows),
+          in.kind == View::Kind::memory && in.is_aligned() ? 1U : 0U};
 }
 
 void launch_reduction(Plan& plan, const View& in, const SegmentViews& segments, const View& out, const Operator& op,
@@ -72,8 +72,7 @@ void launch_reduction(Plan& plan, const View& in, const SegmentViews& segments, 
   const BatchLimits limits{tuning.segments_per_warp, tuning.longest_for_warp, tuning.most_for_block,
                            static_cast<u32>(std::bit_width(tuning.piece_length / 2))};
   plan.launch("segmented_reduce", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
-              segmented_reduce_kernel, in, segments, out, op, initial, limits, board, fold_shape(tuning, in, run),
-              tuning.segments_per_warp == 0 ? Batching::one_segment : Batching::by_warps)
+              segmented_reduce_kernel, in, segments, out, op, initial, limits, board, fold_shape(tuning, in, run))
       .blocks(owning_blocks(tuning, segments.count) + tuning.helpers);
 }
 
