@@ -1,4 +1,4 @@
-#include "bench/harness.hpp"
+#include "bench/wide.hpp"
 
 #include <ptxx/algorithms/histogram/histogram.hpp>
 
@@ -10,8 +10,8 @@ constexpr u64 large = u64{1} << 28;
 constexpr double any_scratch = 8;
 
 template <class T>
-Comparison histogram_of(Trial& trial, u64 n, u64 bins, Distribution distribution) {
-  const auto samples = trial.input<T>(n, {distribution, bins});
+Comparison histogram_of(Trial& trial, u64 n, u64 bins, Distribution distribution, u64 offset = 0) {
+  const auto samples = trial.input<T>(n, {distribution, bins}, offset);
   const auto counts = trial.outputs<u32>(bins);
   return {.bytes = n * sizeof(T),
           .ptxx = [=](Stream& stream) { histogram(stream, samples, counts.ours); },
@@ -35,38 +35,81 @@ void add_histogram_row(u64 n, u64 bins, Distribution distribution, double target
 
 // The bounds are powers of two, so that the peer's rounding gives the same bins.
 template <class T>
-void add_binning_rows(u64 n, u64 bins, T upper) {
-  const peers::Pattern pattern{Distribution::uniform, std::integral<T> ? static_cast<u64>(upper) : 0};
-  add_row(row_name<T>("histogram_even", n, bins, Distribution::uniform), [=](Trial& trial) {
-    const auto samples = trial.input<T>(n, pattern);
-    const auto counts = trial.outputs<u32>(bins);
-    trial.compare({.bytes = n * sizeof(T),
-                   .ptxx = [=](Stream& stream) { histogram_even(stream, samples, 0, upper, counts.ours); },
-                   .peer = peers::histogram_even(samples, 0, static_cast<double>(upper), counts.theirs)});
-  });
-  add_row(row_name<T>("histogram_range", n, bins, Distribution::uniform), [=](Trial& trial) {
-    std::vector<T> edges;
-    for (u64 edge = 0; edge <= bins; ++edge) {
-      edges.push_back(static_cast<T>(static_cast<double>(upper) * static_cast<double>(edge * (edge + bins)) /
-                                     static_cast<double>(2 * bins * bins)));
-    }
-    const auto samples = trial.input<T>(n, pattern);
-    const auto levels = trial.input(edges);
-    const auto counts = trial.outputs<u32>(bins);
-    trial.compare({.bytes = n * sizeof(T),
-                   .ptxx = [=](Stream& stream) { histogram_range(stream, samples, levels, counts.ours); },
-                   .peer = peers::histogram_range(samples, levels, counts.theirs)});
-  });
+constexpr T upper_bound_of = std::integral<T> ? 1 << 19 : 1;
+
+template <class T>
+Span<T> samples_in_bounds(Trial& trial, u64 n, Distribution distribution, u64 offset) {
+  return trial.input<T>(n, {distribution, std::integral<T> ? static_cast<u64>(upper_bound_of<T>) : 0}, offset);
+}
+
+template <class T>
+Comparison even_histogram_of(Trial& trial, u64 n, u64 bins, Distribution distribution, u64 offset = 0) {
+  const auto samples = samples_in_bounds<T>(trial, n, distribution, offset);
+  const auto counts = trial.outputs<u32>(bins);
+  return {.bytes = n * sizeof(T),
+          .ptxx = [=](Stream& stream) { histogram_even(stream, samples, 0, upper_bound_of<T>, counts.ours); },
+          .peer = peers::histogram_even(samples, 0, static_cast<double>(upper_bound_of<T>), counts.theirs),
+          .scratch_share = any_scratch};
+}
+
+template <class T>
+Comparison range_histogram_of(Trial& trial, u64 n, u64 bins, Distribution distribution, u64 offset = 0) {
+  std::vector<T> edges;
+  for (u64 edge = 0; edge <= bins; ++edge) {
+    const double share = static_cast<double>(edge * (edge + bins)) / static_cast<double>(2 * bins * bins);
+    edges.push_back(static_cast<T>(static_cast<double>(upper_bound_of<T>) * share));
+  }
+  const auto samples = samples_in_bounds<T>(trial, n, distribution, offset);
+  const auto levels = trial.input(edges);
+  const auto counts = trial.outputs<u32>(bins);
+  return {.bytes = n * sizeof(T),
+          .ptxx = [=](Stream& stream) { histogram_range(stream, samples, levels, counts.ours); },
+          .peer = peers::histogram_range(samples, levels, counts.theirs),
+          .scratch_share = any_scratch};
+}
+
+template <class T>
+void add_binning_rows(u64 n, u64 bins) {
+  constexpr Distribution uniform = Distribution::uniform;
+  add_row(row_name<T>("histogram_even", n, bins, uniform),
+          [=](Trial& trial) { trial.compare(even_histogram_of<T>(trial, n, bins, uniform)); });
+  add_row(row_name<T>("histogram_range", n, bins, uniform),
+          [=](Trial& trial) { trial.compare(range_histogram_of<T>(trial, n, bins, uniform)); });
+}
+
+Comparison image_histogram_of(Trial& trial, u64 n, u64 bins, Distribution distribution, u64 offset = 0) {
+  const auto samples = trial.input<u8>(n / 4 * 4, {distribution}, offset);
+  const auto counts = trial.outputs<u32>(4 * bins);
+  return {.bytes = samples.size(),
+          .ptxx = [=](Stream& stream) { histogram(stream, samples, counts.ours, {.channels = 4}); },
+          .peer = peers::histogram_of_four_channels(samples, counts.theirs)};
 }
 
 void add_image_row(u64 pixels) {
-  add_row(fmt::format("histogram/u8/4 channels/uniform/{}", size_name(pixels)), [=](Trial& trial) {
-    const auto samples = trial.input<u8>(4 * pixels);
-    const auto counts = trial.outputs<u32>(4 * 256);
-    trial.compare({.bytes = 4 * pixels,
-                   .ptxx = [=](Stream& stream) { histogram(stream, samples, counts.ours, {.channels = 4}); },
-                   .peer = peers::histogram_of_four_channels(samples, counts.theirs)});
+  add_row(fmt::format("histogram/u8/4 channels/uniform/{}", size_name(pixels)),
+          [=](Trial& trial) { trial.compare(image_histogram_of(trial, 4 * pixels, 256, Distribution::uniform)); });
+}
+
+void add_wide_histogram(const std::string& name, Comparison (*make)(Trial&, u64, u64, Distribution, u64),
+                        const std::vector<u64>& bins) {
+  WideCase description{.name = name,
+                       .distributions = {Distribution::uniform, Distribution::normal, Distribution::zipf,
+                                         Distribution::few_distinct, Distribution::sorted, Distribution::constant}};
+  for (const u64 count : bins) description.choices.push_back(fmt::format("{} bins", count));
+  add_wide(description, [=](Trial& trial, const Draw& draw) {
+    return make(trial, draw.size, bins[draw.choice], draw.pattern.distribution, draw.offset);
   });
+}
+
+void add_wide_cases() {
+  add_wide_histogram("histogram/u8", histogram_of<u8>, {10, 256});
+  add_wide_histogram("histogram/u16", histogram_of<u16>, {100, 4000, 65'536});
+  add_wide_histogram("histogram/u32", histogram_of<u32>, {7, 200, 3000, 40'000, 150'000, 2'000'000});
+  add_wide_histogram("histogram/u8/4 channels", image_histogram_of, {256});
+  add_wide_histogram("histogram_even/u32", even_histogram_of<u32>, {8, 128, 2048, 65'536});
+  add_wide_histogram("histogram_even/f32", even_histogram_of<f32>, {8, 128, 2048, 65'536});
+  add_wide_histogram("histogram_range/u32", range_histogram_of<u32>, {5, 100, 3000});
+  add_wide_histogram("histogram_range/f32", range_histogram_of<f32>, {5, 100, 3000});
 }
 
 // Slices against windows, and the shapes of each.
@@ -114,12 +157,13 @@ const Rows histogram_rows{[] {
   }
   for (const u64 n : {u64{300'007}, large}) {
     for (const u64 bins : {16U, 256U, 4096U}) {
-      add_binning_rows<f32>(n, bins, 1);
-      add_binning_rows<u32>(n, bins, 1 << 19);
+      add_binning_rows<f32>(n, bins);
+      add_binning_rows<u32>(n, bins);
     }
     add_image_row(n / 4);
   }
   for (const u64 bins : {65'536U, 300'000U, 1U << 20}) add_strategy_sweep(bins);
+  add_wide_cases();
 }};
 
 }  // namespace
