@@ -15,7 +15,7 @@ namespace {
 
 // With these, short inputs have segments for a warp, for a block, and in pieces.
 constexpr SegmentedReduceTuning one_warp_reduce{32, 2, 5, 1, 1, 100, 300, 64, 3};
-constexpr SegmentedReduceTuning two_warp_reduce{64, 1, 32, 2, 2, 200, 1000, 256, 2};
+constexpr SegmentedReduceTuning two_warp_reduce{64, 1, 32, 2, 2, 200, 1000, 256, 2, 1000, 2};
 constexpr SegmentedReduceTuning block_each_reduce{64, 2, 0, 1, 1, 0, 300, 128, 2};
 // Some blocks find no room for their pieces.
 constexpr SegmentedReduceTuning crowded_reduce{32, 2, 1, 1, 1, 100, 300, 64, 3, 150};

@@ -1,5 +1,6 @@
 // There is no peer, so each ratio is the share of copy bandwidth. The host's encoders give the expected results.
-#include "bench/harness.hpp"
+#include "bench/tuning_sweep.hpp"
+#include "bench/wide.hpp"
 
 #include <ptxx/algorithms/codecs/codecs.hpp>
 
@@ -57,42 +58,21 @@ void add_codec_row(const Codec& codec, u64 n, u64 offset, double target) {
   });
 }
 
-template <class Tuning>
-Variant tuned(const Tuning& tuning, u32 blocks, const Work& call) {
-  return {fmt::format("{} threads x{}, {} rows", tuning.threads, blocks, tuning.rows), [=](Stream& stream) {
-            const WithTuning with{tuning};
-            call(stream);
-          }};
-}
-
-void sweep_codec(Trial& trial, const Codec& codec) {
-  const Comparison comparison = recoding(trial, codec, gibibyte);
-  std::vector<Variant> variants;
-  for (const u32 threads : {128U, 256U, 512U}) {
-    for (const u32 rows : {1U, 2U, 4U, 8U}) {
-      if (codec.hex || !codec.decodes) {
-        variants.push_back(tuned(CodecTuning{threads, rows}, 0, comparison.ptxx));
-        continue;
-      }
-      if (rows < 4) { continue; }
-      for (const u32 resident : {512U, 1024U}) {
-        variants.push_back(
-            tuned(Base64DecodeTuning{threads, rows, resident / threads}, resident / threads, comparison.ptxx));
-      }
+void add_codec_sweep(const Codec& codec) {
+  const auto make = [=](Trial& trial) { return recoding(trial, codec, gibibyte); };
+  if (codec.hex || !codec.decodes) {
+    Named<CodecTuning> tunings;
+    for (const u32 threads : {128U, 256U, 512U}) {
+      for (const u32 rows : {1U, 2U, 4U}) tunings.push_back({fmt::format("{} x {}", threads, rows), {threads, rows}});
     }
+    add_tuning_sweep(codec.name + "/2^30", make, tunings);
+    return;
   }
-  trial.sweep(variants, comparison);
-}
-
-void experiment(const Codec& codec) {
-  add_sweep("X" + codec.name, [=](Trial& trial) {
-    const Comparison comparison = recoding(trial, codec, gibibyte);
-    std::vector<Variant> variants{{"usual", comparison.ptxx}};
-    for (const Base64DecodeTuning t : {Base64DecodeTuning{512, 8, 1, 1, 66}, {512, 8, 1, 1, 132}, {256, 8, 2, 1, 132}, {256, 8, 2, 1, 0}, {512, 4, 2, 1, 132}}) {
-      variants.push_back(tuned(t, t.tiles_ahead, comparison.ptxx));
-    }
-    trial.sweep(variants, comparison);
-  });
+  Named<Base64DecodeTuning> tunings;
+  for (const auto& [threads, rows] : {std::pair{512U, 8U}, {512U, 9U}, {512U, 10U}, {640U, 7U}, {384U, 12U}, {384U, 14U}, {768U, 6U}}) {
+    tunings.push_back({fmt::format("{} x {}", threads, rows), {threads, rows, 1}});
+  }
+  add_tuning_sweep(codec.name + "/2^30", make, tunings);
 }
 
 const Rows codec_rows{[] {
@@ -102,15 +82,11 @@ const Rows codec_rows{[] {
                                      {"base64_decode/u8", false, true},
                                      {"base64_decode/u8/lines of 76 with CRLF", false, true, 76, "\r\n"},
                                      {"base64_decode/u8/lines of 64", false, true, 64, "\n"}}};
-  experiment(codecs[3]);
-  experiment(codecs[4]);
   for (const Codec& codec : codecs) {
     add_codec_row(codec, gibibyte, 0, codec.line == 0 ? 0.9 : 0.5);
     add_codec_row(codec, 100'000'000, 1, 0);
     add_codec_row(codec, 1'000'003, 0, 0);
-    if (codec.line != 64) {
-      add_sweep(codec.name + "/2^30", [=](Trial& trial) { sweep_codec(trial, codec); });
-    }
+    add_codec_sweep(codec);
   }
 }};
 

@@ -6,7 +6,6 @@
 
 #include <deque>
 
-#include "base/prefetch.hpp"
 #include "codecs/base64_bytes.hpp"
 #include "codecs/base64_grammar.hpp"
 #include "codecs/characters.hpp"
@@ -23,7 +22,7 @@ constexpr u32 in_each_byte = 0x01010101;
 // A tally counts a tile's digits in the low bits of a word and its strays in the rest, but only the few that matter in
 // each run.
 constexpr u32 one_stray = 1U << 17;
-constexpr u32 largest_tile = one_stray / 2;
+constexpr u32 largest_tile = one_stray - 1;
 
 Value<u32> count_with_bit(std::span<const AnyValue> words, u32 bit) {
   AnyValue sum = 0U;
@@ -59,7 +58,6 @@ struct TileDecoder {
   Shared<u8> codes;
   Tile tile;
   Base64Options options;
-  u32 tiles_ahead;
 
   [[nodiscard]] Value<u64> first_of(const Value<u32>& number) const { return number * u64{block::tile_size(tile)}; }
   [[nodiscard]] Value<u32> position_of(u32 row) const { return block::position_in_tile(tile, row * text_run); }
@@ -68,7 +66,6 @@ struct TileDecoder {
   [[nodiscard]] Items load_codes(const Value<u64>& first) const {
     const Value length = count_in_tile(first, text.size(), tile);
     const Items characters = text.load(first, tile, length);
-    if (tiles_ahead != 0) { prefetch_tile(text, first + u64{tiles_ahead} * block::tile_size(tile), tile); }
     std::deque<Var<u32>> words;
     for (u32 item = 0; item < tile.items(); item += 4) {
       AnyValue word = 0U;
@@ -199,11 +196,11 @@ struct TileDecoder {
 };
 
 void decode_kernel(const TiledView& text, const DeviceView& bytes, const DeviceView& count,
-                   const DeviceWorkspace& workspace, Tile tile, Base64Options options, u32 tiles_ahead, ChainStrategy strategy) {
+                   const DeviceWorkspace& workspace, Tile tile, Base64Options options, ChainStrategy strategy) {
   if_ (text.size() == 0 && global_index() == 0) { count.write(0, u64{0}); }
   const Shared<u8> codes =
       tabulate(byte_values, [&](const Value<u32>& character) { return code_of(character, options); });
-  const TileDecoder decoder{text, bytes, count, codes, tile, options, tiles_ahead};
+  const TileDecoder decoder{text, bytes, count, codes, tile, options};
   const auto follow = [](const AnyValue& earlier, const AnyValue& later) {
     return Progress::unpack(earlier).then(Progress::unpack(later)).pack();
   };
@@ -247,7 +244,7 @@ void base64_decode(OnStream stream, const View& text, const View& bytes, const V
                          tuning.wave_tiles_per_multiprocessor};
   launch_chain(plan, shape, [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
     return plan.launch("base64_decode", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
-                       base64::decode_kernel, text, bytes, count, workspace, tile, options, tuning.tiles_ahead, strategy);
+                       base64::decode_kernel, text, bytes, count, workspace, tile, options, strategy);
   });
   plan.run();
 }

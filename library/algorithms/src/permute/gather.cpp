@@ -6,10 +6,8 @@
 namespace ptxx::algorithms {
 namespace {
 
-void gather_directly(const DeviceView& source, const TiledView& indices0, const TiledView& out0,
-                     const std::optional<Global<u32>>& grouped, BadIndexError error, Tile tile, u32 hints) {
-  const DeviceView indices = indices0.with(hints & 1 ? Cache::streaming : hints & 4 ? Cache::no_l1_allocate : Cache::normal);
-  const DeviceView out = out0.with(hints & 2 ? Cache::streaming : Cache::normal);
+void gather_directly(const DeviceView& source, const DeviceView& indices, const DeviceView& out,
+                     const std::optional<Global<u32>>& grouped, BadIndexError error, Tile tile) {
   const DeviceIndices checked{indices, indices.size(), source.size(), error};
   on_own_tile(grouped, indices.size(), tile, [&](const Value<u64>& first, const Value<u32>& count) {
     Items items;
@@ -143,7 +141,7 @@ void gather_by_groups(const DeviceView& source, const DeviceView& indices, const
                       const AnyPointer& cells, Global<u16> slots, Global<u16> starts, Global<u32> state,
                       Value<u32> shift, BadIndexError error, GatherShape shape) {
   const DeviceIndices checked{indices, indices.size(), source.size(), error};
-  checked.exit_if_local(shape.page_bits, state);
+  checked.exit_if_local(shape.page_bits, DeviceIndices::Crowds::are_quick, state);
   const Value tiles = convert<u32>(tiles_covering(indices.size(), block::tile_size({.rows = shape.items})));
   const GroupedGather gather{source, checked, out, cells, slots, starts, tiles, shape};
   if_ (global_index() == 0) { state[1] = 0; }
@@ -173,19 +171,17 @@ std::optional<Span<u32>> plan_grouped_gather(Plan& plan, const View& source, con
   const u64 tiles = tiles_covering(indices.size, tile_size);
 
   const Layout cell = integer_of_size(std::max<u32>(out.element.size(), sizeof(u32)));
-  const std::optional<View> cells = plan.optional_scratch(cell, tiles * tile_size);
-  const std::optional<View> slots = plan.optional_scratch(Scalar::u16, tiles * (tile_size + groups + 1));
-  const std::optional<View> state = plan.optional_scratch(Scalar::u32, 2);
-  if (!cells || !slots || !state) { return std::nullopt; }
-  const Span<u16> slots_and_starts{slots->memory};
+  const auto parts = optional_scratch_parts(
+      plan, {{cell, tiles * tile_size}, {Scalar::u16, tiles * tile_size}, {Scalar::u16, tiles * (groups + 1)}, {Scalar::u32, 2}});
+  if (!parts) { return std::nullopt; }
+  const Span<u32> state{parts->back().memory};
   const GatherShape shape{
       tuning.items,       tuning.counters,   groups, probe_page_bits(tuning, tuning.cached_bytes / element_bytes),
       tuning.fetch_lanes, tuning.fetch_items};
   plan.launch("gather_by_groups", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
-              gather_by_groups, source, indices, out, *cells, slots_and_starts,
-              slots_and_starts.subspan(tiles * tile_size), Span<u32>{state->memory}, shift, error, shape)
+              gather_by_groups, source, indices, out, parts->at(0), Span<u16>{parts->at(1).memory}, Span<u16>{parts->at(2).memory}, state, shift, error, shape)
       .resident_blocks(tiles);
-  return Span<u32>{state->memory};
+  return state;
 }
 
 }  // namespace
@@ -198,7 +194,7 @@ void gather(OnStream stream, const View& source, const View& indices, const View
   const std::optional<Span<u32>> grouped = plan_grouped_gather(plan, source, indices, out, error);
   const PermuteTuning tuning = permute_tuning(plan.device(), indices.size, out.element.size());
   plan.launch("gather", {.block = tuning.threads}, gather_directly, source, indices, out, grouped, error,
-              Tile{tuning.run, tuning.items / tuning.run}, tuning.hints)
+              Tile{.rows = tuning.items})
       .blocks(tiles_covering(indices.size, tuning.threads * tuning.items));
   plan.run();
 }

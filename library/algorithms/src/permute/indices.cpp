@@ -22,6 +22,52 @@ Value<u64> highest_place(const Items& indices) {
   return widened(convert(Combine{ops::maximum}.fold(convert_all(indices, *word_for(index))), index));
 }
 
+// A hashed set in shared memory. How many of its bits get set does not depend on the order.
+class SampleSet {
+ public:
+  // A barrier must follow.
+  SampleSet() { fill_shared(bits_, words, 0U); }
+
+  // Both give 1 if the set had the key, or one with the same hash, and otherwise 0.
+  Value<u32> insert(const Value<u32>& key) const {
+    const Value hash = hash_of(key);
+    const Value before = atomic_or(bits_ + hash / 32, 1U << hash % 32);
+    return before >> hash % 32 & 1U;
+  }
+  [[nodiscard]] Value<u32> count(const Value<u32>& key) const {
+    const Value hash = hash_of(key);
+    return bits_[hash / 32] >> hash % 32 & 1U;
+  }
+
+ private:
+  static constexpr u32 hash_bits = 17;
+  static constexpr u32 words = (1U << hash_bits) / 32;
+
+  static Value<u32> hash_of(const Value<u32>& key) {
+    constexpr u32 golden_ratio = 0x9e3779b1;
+    return key * golden_ratio >> (32 - hash_bits);
+  }
+
+  Shared<u32> bits_ = shared<u32>(words);
+};
+
+// Whether the later stretches of a sample often repeat an index of the earlier ones. A run of equal indices counts once,
+// since a warp merges it.
+Value<bool> is_crowded(const Items& sample) {
+  constexpr u32 samples_per_echo = 8;
+  const std::size_t half = sample.size() / 2;
+  const SampleSet early;
+  sync_block();
+  for (std::size_t stretch = 0; stretch < half; ++stretch) { early.insert(sample[stretch]); }
+  sync_block();
+  AnyValue echoes = 0U;
+  for (std::size_t stretch = half; stretch < sample.size(); ++stretch) {
+    const Value starts_run = sample[stretch] != shuffle_up(sample[stretch], 1);
+    echoes = echoes + (early.count(sample[stretch]) & convert<u32>(starts_run));
+  }
+  return block::reduce(echoes, ops::plus) >= static_cast<u32>(half) * block_size() / samples_per_echo;
+}
+
 }  // namespace
 
 // Items past the count repeat others of the tile, whose own positions are lower.
@@ -62,32 +108,26 @@ Items DeviceIndices::load_keys(const Value<u64>& first, Tile tile, const Value<u
   return {keys.begin(), keys.end()};
 }
 
-// Each sampled index sets its page's bit in a hashed set. How many bits get set does not depend on the order.
-void DeviceIndices::exit_if_local(u32 page_bits, const Global<u32>& grouped) const {
+void DeviceIndices::exit_if_local(u32 page_bits, Crowds crowds, const Global<u32>& grouped) const {
   constexpr u32 stretches = 4;
-  constexpr u32 hash_bits = 17;
-  constexpr u32 golden_ratio = 0x9e3779b1;
-  const u32 threads = declared_block_size("a sample of indices");
   allow_next_kernel();
-  Items pages;
+  Items sample;
   for (u32 stretch = 0; stretch < stretches; ++stretch) {
     const Value<u64> position = size / (2 * stretches) * (2 * stretch + 1) + thread_index();
     const AnyValue index = select(position < size, [&] { return view.read(position); }, zero_of(view.element()));
-    pages.emplace_back((convert<u32>(index) >> page_bits) * stretches + stretch);
+    sample.emplace_back(convert<u32>(index));
   }
 
   const SharedScope scope;
-  constexpr u32 words = (1U << hash_bits) / 32;
-  const Shared<u32> seen = shared<u32>(words);
-  fill_shared(seen, words, 0U);
+  const SampleSet pages;
   sync_block();
   AnyValue repeats = 0U;
-  for (const AnyValue& page : pages) {
-    const Value<u32> hash = page * golden_ratio >> (32 - hash_bits);
-    const Value before = atomic_or(seen + hash / 32, 1U << hash % 32);
-    repeats = repeats + (before >> hash % 32 & 1U);
+  for (u32 stretch = 0; stretch < stretches; ++stretch) {
+    repeats = repeats + pages.insert((sample[stretch] >> page_bits) * stretches + stretch);
   }
-  const Value<bool> local = block::reduce(repeats, ops::plus) >= stretches * threads / samples_per_repeat;
+  const Value<bool> crowded = crowds == Crowds::are_slow ? is_crowded(sample) : Value<bool>{false};
+  const Value<bool> near = block::reduce(repeats, ops::plus) >= stretches * block_size() / samples_per_repeat;
+  const Value<bool> local = near && !crowded;
   if_ (global_index() == 0) { *grouped = convert<u32>(!local); }
   if_ (local) { exit_(); }
 }
@@ -108,12 +148,12 @@ void on_own_tile(const std::optional<Global<u32>>& grouped, const Value<u64>& le
 }
 
 // Small inputs get small tiles, so that they still spread over the whole device.
-PermuteTuning permute_tuning(const DeviceProperties& device, u64 count, u32 element_bytes) {
+PermuteTuning permute_tuning(const DeviceProperties& device, u64 count, u32 element_bytes, u32 thread_bytes) {
   constexpr PermuteTuning usual;
-  const u32 most_items = std::clamp<u32>(usual.items * sizeof(u32) / element_bytes, 1, usual.items);
+  const u32 most_items = std::clamp<u32>(thread_bytes / element_bytes, 1, usual.items);
   const u64 per_thread = count / (u64{device.multiprocessors} * device.threads_per_multiprocessor);
   return WithTuning<PermuteTuning>::or_else({.items = per_thread >= most_items ? most_items
-                                                      : per_thread >= 2        ? 2U
+                                                      : per_thread >= 2        ? std::min(2U, most_items)
                                                                                : 1U});
 }
 

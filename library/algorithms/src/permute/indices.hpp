@@ -33,9 +33,11 @@ struct DeviceIndices {
   // The same as keys for a partition.
   [[nodiscard]] Items load_keys(const Value<u64>& first, Tile tile, const Value<u32>& count) const;
 
+  // Whether it matters that many indices, far apart in the input, are equal. Stores to one place wait for each other.
+  enum class Crowds : u8 { are_quick, are_slow };
   // Ends the kernel if a sample shows that indices close together in time also point close together, so that the cache
   // serves them. Every block decides alike, and `grouped` records the opposite for the direct kernel that follows.
-  void exit_if_local(u32 page_bits, const Global<u32>& grouped) const;
+  void exit_if_local(u32 page_bits, Crowds crowds, const Global<u32>& grouped) const;
 
  private:
   void report_first_bad(const Value<u64>& first, Tile tile, const Items& indices) const;
@@ -49,7 +51,8 @@ u32 probe_page_bits(const PartitionTuning& tuning, u64 cached_elements);
 void on_own_tile(const std::optional<Global<u32>>& grouped, const Value<u64>& length, Tile tile,
                  const std::function<void(const Value<u64>&, const Value<u32>&)>& visit);
 
-PermuteTuning permute_tuning(const DeviceProperties& device, u64 count, u32 element_bytes);
+// Each thread moves about `thread_bytes`, if the input is long.
+PermuteTuning permute_tuning(const DeviceProperties& device, u64 count, u32 element_bytes, u32 thread_bytes = 32);
 
 // The unsigned integer of the same size, if there is one.
 std::optional<Layout> word_for(Layout element);

@@ -1,6 +1,7 @@
 // Scatters whose every update is one atomic operation.
 #include "permute/scatter.hpp"
 #include "permute/windows.hpp"
+#include "segmented/headed_tile.hpp"
 
 namespace ptxx::algorithms {
 namespace {
@@ -66,20 +67,38 @@ struct AtomicUpdate {
   }
 };
 
-void scatter_directly(const TiledView& values0, const TiledView& indices0, const DeviceView& out,
-                      const std::optional<Global<u32>>& grouped, BadIndexError error, Builtin op, Tile tile, u32 hints) {
-  const Cache cache = hints & 1 ? Cache::streaming : hints & 4 ? Cache::no_l1_allocate : Cache::normal;
-  const DeviceView indices = indices0.with(cache);
-  const DeviceView values = values0.with(cache);
+struct Update {
+  IndexedPlace index;
+  AnyValue value;
+};
+
+// Atomic operations on one element wait for each other. Where a warp's lanes form long runs of equal indices, the last
+// lane of each run takes over its values.
+Update merge_with_neighbours(const Update& own, Builtin op) {
+  if (op == Builtin::none) { return own; }
+  constexpr u32 most_runs = warp_size / 2;
+  const Value<u64> place = select(own.index.good, own.index.place, ~u64{0});
+  const Value heads = ballot(place != shuffle_up(place, 1));
+  AnyVar value = own.value;
+  Var updates = own.index.good;
+  if_ (popcount(heads) < most_runs) {
+    value = scan_lanes_from_heads(own.value, heads, op);
+    updates = updates && (funnel_shift_right(heads, 1U, 1U) >> lane_index() & 1) != 0;
+  }
+  return {{own.index.place, updates}, value};
+}
+
+void scatter_directly(const DeviceView& values, const DeviceView& indices, const DeviceView& out,
+                      const std::optional<Global<u32>>& grouped, BadIndexError error, Builtin op, Tile tile) {
   const DeviceIndices checked = scatter_indices(values, indices, out.size(), error);
   const AtomicUpdate update{op, out.element()};
   const AnyPointer elements = out.pointer()->as(update.payload());
   on_own_tile(grouped, checked.size, tile, [&](const Value<u64>& first, const Value<u32>& count) {
     const Items payloads = update.payloads(values.load(first, tile, count));
     for (u32 item = 0; const IndexedPlace& index : checked.load(first, tile, count)) {
+      const Update own = merge_with_neighbours({index, payloads[item++]}, op);
       const AnyPointer element = elements + index.place;
-      if_ (index.good) { update(element, payloads[item]); }
-      ++item;
+      if_ (own.index.good) { update(element, own.value); }
     }
   });
 }
@@ -90,7 +109,7 @@ void scatter_by_windows(const DeviceView& values, const DeviceView& indices, con
                         u32 page_bits) {
   const DeviceIndices checked = scatter_indices(values, indices, out.size(), error);
   const AtomicUpdate update{op, out.element()};
-  checked.exit_if_local(page_bits, grouped);
+  checked.exit_if_local(page_bits, DeviceIndices::Crowds::are_slow, grouped);
   windows.partition({checked.size, std::bind_front(&DeviceIndices::load_keys, &checked),
                      [&](const Value<u64>& first, Tile tile, const Value<u32>& count) {
                        return update.payloads(values.load(first, tile, count));
@@ -128,14 +147,13 @@ std::optional<Span<u32>> plan_scatter_by_windows(Plan& plan, const ScatterCall& 
   if (call.out.size * element_bytes <= tuning.cached_bytes) { return std::nullopt; }
   const std::optional<WindowPlan> windows = WindowPlan::make(
       plan, tuning, call.indices.size, call.out.size, element_bytes, AtomicUpdate{op, call.out.element}.payload());
-  const std::optional<View> grouped = windows ? plan.optional_scratch(Scalar::u32, 1) : std::nullopt;
-  if (!grouped) { return std::nullopt; }
+  if (!windows) { return std::nullopt; }
   // Scattered stores are slow even in the cache, so only indices within a quarter of it count as local.
   plan.launch("scatter_by_windows", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
-              scatter_by_windows, call.values, call.indices, call.out, *windows, Span<u32>{grouped->memory}, call.error,
+              scatter_by_windows, call.values, call.indices, call.out, *windows, windows->spare, call.error,
               op, probe_page_bits(tuning, tuning.cached_bytes / element_bytes / 4))
       .resident_blocks(tiles_covering(call.indices.size, tuning.threads * tuning.items));
-  return Span<u32>{grouped->memory};
+  return windows->spare;
 }
 
 }  // namespace
@@ -148,9 +166,11 @@ bool scatters_atomically(const View& out, Builtin op) {
 
 void plan_atomic_scatter(Plan& plan, const ScatterCall& call, Builtin op) {
   const std::optional<Span<u32>> grouped = plan_scatter_by_windows(plan, call, op);
-  const PermuteTuning tuning = permute_tuning(plan.device(), call.indices.size, call.out.element.size());
+  // Stores to one sector merge in L2 only if they come close together in time, which short tiles see to.
+  constexpr u32 scatter_bytes = 8;
+  const PermuteTuning tuning = permute_tuning(plan.device(), call.indices.size, call.out.element.size(), scatter_bytes);
   plan.launch("scatter", {.block = tuning.threads}, scatter_directly, call.values, call.indices, call.out, grouped,
-              call.error, op, Tile{tuning.run, tuning.items / tuning.run}, tuning.hints)
+              call.error, op, Tile{.rows = tuning.items})
       .blocks(tiles_covering(call.indices.size, tuning.threads * tuning.items));
 }
 

@@ -7,14 +7,6 @@
 namespace ptxx::algorithms {
 namespace {
 
-std::optional<RecordStore> allocate_records(Plan& plan, u64 count, Layout key, std::optional<Layout> payload) {
-  const std::optional<View> keys = plan.optional_scratch(key, count);
-  if (!keys) { return std::nullopt; }
-  if (!payload) { return RecordStore{*keys}; }
-  const std::optional<View> payloads = plan.optional_scratch(*payload, count);
-  return payloads ? std::optional{RecordStore{*keys, payloads}} : std::nullopt;
-}
-
 void bind_records(Bound& bound, const RecordStore& store) {
   Binding<AnyPointer>::bind(bound, store.keys);
   Binding<std::optional<AnyPointer>>::bind(bound, store.payloads);
@@ -40,15 +32,25 @@ std::optional<WindowPlan> WindowPlan::make(Plan& plan, const PartitionTuning& tu
                           .coarse_groups = two_passes ? 1U << (bits - fine_bits) : 0,
                           .counted_at_once = std::min<u32>(1U << bits, tuning.window_bytes / sizeof(u32))};
 
-  const std::optional<View> tables = plan.optional_scratch(Scalar::u32, 2 * (windows + 1) + shape.coarse_groups + 1);
-  const std::optional<RecordStore> fine = allocate_records(plan, count, Scalar::u16, payload);
-  if (!tables || !fine) { return std::nullopt; }
-  WindowPlan made{shape, static_cast<u32>(windows), Span<u32>{tables->memory}, *fine};
-  if (!two_passes) { return made; }
   // Each coarse group begins with a tile of its own.
-  const u64 padding = u64{shape.coarse_groups} * tuning.threads * tuning.items;
-  made.coarse = allocate_records(plan, count + padding, Scalar::u32, payload);
-  return made.coarse ? std::optional{made} : std::nullopt;
+  const u64 coarse_count = two_passes ? count + u64{shape.coarse_groups} * tuning.threads * tuning.items : 0;
+  const Layout carried = payload.value_or(Scalar::u8);
+  const auto parts = optional_scratch_parts(plan, {{Scalar::u16, count},
+                                                   {carried, payload ? count : 0},
+                                                   {Scalar::u32, coarse_count},
+                                                   {carried, payload ? coarse_count : 0},
+                                                   {Scalar::u32, 2 * (windows + 1) + shape.coarse_groups + 1},
+                                                   {Scalar::u32, 1}});
+  if (!parts) { return std::nullopt; }
+  const auto records_from = [&](std::size_t part) {
+    return RecordStore{parts->at(part), payload ? std::optional{parts->at(part + 1)} : std::nullopt};
+  };
+  return WindowPlan{shape,
+                    static_cast<u32>(windows),
+                    Span<u32>{parts->at(4).memory},
+                    Span<u32>{parts->at(5).memory},
+                    records_from(0),
+                    two_passes ? std::optional{records_from(2)} : std::nullopt};
 }
 
 void Binding<DeviceWindows>::bind(Bound& bound, const WindowPlan& plan) {

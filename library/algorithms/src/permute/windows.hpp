@@ -30,6 +30,8 @@ struct WindowPlan {
   WindowShape shape;
   u32 windows;
   Span<u32> tables;
+  // One word for the caller.
+  Span<u32> spare;
   RecordStore fine;
   std::optional<RecordStore> coarse;
 

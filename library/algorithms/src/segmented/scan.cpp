@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/prefetch.hpp"
 #include "scan/chain.hpp"
 #include "segmented/headed_tile.hpp"
 #include "segmented/segment_marks.hpp"
@@ -34,7 +33,6 @@ struct SegmentedTileScan {
   Tile tile;
   // An inclusive scan has none.
   std::optional<AnyValue> initial;
-  u32 tiles_ahead;
 
   [[nodiscard]] Value<u64> first_of(const Value<u32>& number) const { return number * u64{block::tile_size(tile)}; }
 
@@ -43,7 +41,6 @@ struct SegmentedTileScan {
   [[nodiscard]] TileSummary summarise(const Value<u32>& number) const {
     const Value first = first_of(number);
     Items kept = in.load(first, tile, count_in_tile(first, in.size(), tile));
-    if (tiles_ahead != 0) { prefetch_tile(in, first_of(number + tiles_ahead), tile); }
     const SegmentMarks::OfTile marked = marks.of_tile(first);
     const Value<u32> heads = marked.heads | convert<u32>(number == 0 && thread_index() == 0);
     const HeadedTile::Summary summary = HeadedTile{op, tile, convert_all(kept, accumulator), heads}.summarise();
@@ -86,23 +83,15 @@ struct SegmentedTileScan {
   }
 };
 
-struct SegmentedScanShape {
-  Tile tile;
-  u32 marking_rows;
-  u32 tiles_ahead;
-};
-
 void segmented_scan_kernel(const TiledView& in, const DeviceSegments& given, const std::optional<Global<u32>>& words,
                            Value<u64> word_count, const TiledView& out, const DeviceOperator& function,
                            const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace,
-                           SegmentedScanShape shape, SegmentedScanKind kind, ChainStrategy strategy) {
-  const Tile tile = shape.tile;
+                           Tile tile, u32 marking_rows, SegmentedScanKind kind, ChainStrategy strategy) {
   const DeviceSegments segments = given.within(in.size());
   std::optional<SegmentBits> bits;
-  if (shape.tiles_ahead & 1) { prefetch_tile(in, block_index(Axis::x) * u64{block::tile_size(tile)}, tile); }
-  if (words) { bits.emplace(mark_all_segments(segments, *words, word_count, shape.marking_rows)); }
+  if (words) { bits.emplace(mark_all_segments(segments, *words, word_count, marking_rows)); }
   const SegmentMarks marks{segments, in.size(), bits, tile};
-  SegmentedTileScan scan{in, out, marks, function.combine(), accumulator_for(out.element()), tile, std::nullopt, shape.tiles_ahead / 2};
+  SegmentedTileScan scan{in, out, marks, function.combine(), accumulator_for(out.element()), tile, std::nullopt};
   if (kind == SegmentedScanKind::exclusive) { scan.initial = initial ? *initial : scan.op.identity(scan.accumulator); }
   const auto join_links = [&](const AnyValue& a, const AnyValue& b) { return Link::join(a, b, scan.op); };
   const Combine join{join_links};
@@ -140,19 +129,19 @@ void segmented_scan(Plan& plan, SegmentedScanKind kind, const View& in, const Se
   const Tile tile = markable_tile(widest, max_access_bytes, tuning.rows, accumulator);
   const u32 tile_size = tuning.threads * tile.items();
   ChainShape chain{tiles_covering(in.size, tile_size), Link::layout(accumulator), tuning.wave_tiles_per_multiprocessor};
-  SegmentedScanShape shape{tile, 1, tuning.tiles_ahead};
+  u32 marking_rows = 1;
   std::optional<Span<u32>> words;
   if (views.form != Segments::Form::uniform && views.count > tuning.few_segments) {
     words = plan.scratch<u32>(words_of_bits(views.form, chain.tiles * tile_size));
     // Many segments over little data need more blocks to mark them than to scan it.
     const u64 batches = tiles_covering(views.count, tuning.threads);
     chain.tiles = std::max(chain.tiles, std::min<u64>(batches, plan.device().multiprocessors));
-    if (batches > 2 * u64{plan.device().multiprocessors}) { shape.marking_rows = tuning.marking_rows; }
+    if (batches > 2 * u64{plan.device().multiprocessors}) { marking_rows = tuning.marking_rows; }
   }
   launch_chain(plan, chain, [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
     return plan.launch("segmented_scan", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
                        segmented_scan_kernel, in, views, words, words ? words->size() : 0, out, op, initial, workspace,
-                       shape, kind, strategy);
+                       tile, marking_rows, kind, strategy);
   });
   plan.run();
 }

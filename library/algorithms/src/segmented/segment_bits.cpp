@@ -11,9 +11,7 @@ namespace {
 
 u32 bitmaps_of(Segments::Form form) { return form == Segments::Form::ranges ? 2 : 1; }
 
-void flip_bit(const AnyPointer& word, const AnyValue& position) {
-  atomic_xor(word, 1U << convert<u32>(position) % mark_bits);
-}
+Value<u32> bit_of(const Value<u64>& position) { return 1U << convert<u32>(position) % mark_bits; }
 
 // A thread's segments: one in each row of a block's batch. Those that are bad, or past the end, are empty.
 class SegmentRows {
@@ -40,21 +38,34 @@ class SegmentRows {
     }
   }
 
-  // Calls `visit(bitmap, position)` for each bit to flip.
+  // Calls `visit(bitmap, position, counts)` for each bit, which is to be flipped if it counts.
   template <class Visit>
   void for_each_bit(const Visit& visit) const {
     for (u32 row = 0; row < begins_.size(); ++row) {
-      if_ (begins_[row] != ends_[row]) {
-        visit(0U, begins_[row]);
-        if (segments_.form() == Segments::Form::ranges) { visit(1U, ends_[row]); }
-      }
+      const Value occupied = begins_[row] != ends_[row];
+      visit(0U, begins_[row], occupied);
+      if (segments_.form() == Segments::Form::ranges) { visit(1U, ends_[row], occupied); }
     }
   }
 
-  [[nodiscard]] Value<u64> lowest_begin() const {
-    AnyValue lowest = ~u64{0};
+  // Flips the bits of `size` elements from `first` in shared memory. Says whether this thread has any others.
+  [[nodiscard]] Value<bool> flip_within(const Shared<u32>& words, const Value<u64>& first, u32 size) const {
+    AnyValue has_others = false;
+    for_each_bit([&](u32 bitmap, const Value<u64>& position, const Value<bool>& counts) {
+      const Value inside = position - first < size;
+      const Shared<u32> word = words + (bitmap * (size / mark_bits) + convert<u32>(position - first) / mark_bits);
+      const Value bit = bit_of(position);
+      if_ (counts && inside) { atomic_xor(word, bit); }
+      has_others = has_others || (counts && !inside);
+    });
+    return has_others;
+  }
+
+  // The word of the block's lowest bit, or some other if that is past 2^32 words.
+  [[nodiscard]] Value<u32> lowest_word() const {
+    AnyValue lowest = ~0U;
     for (u32 row = 0; row < begins_.size(); ++row) {
-      lowest = select(begins_[row] != ends_[row], min(lowest, begins_[row]), lowest);
+      lowest = select(begins_[row] != ends_[row], min(lowest, convert<u32>(begins_[row] / mark_bits)), lowest);
     }
     return block::reduce(lowest, ops::minimum);
   }
@@ -71,30 +82,42 @@ Shared<u32> cleared_shared_words(u32 count) {
   return words;
 }
 
-// Short segments have several bits in a word. If they are near each other, those meet in shared memory first.
-void flip_through_window(const SegmentRows& own, u32 bitmaps, const Global<u32>& words, const Value<u64>& words_each) {
-  const SharedScope scope;
-  const u32 width = own.batch_size() / 2;
-  const Shared<u32> window = cleared_shared_words(bitmaps * width);
-  const Value<u64> origin = own.lowest_begin() / mark_bits;
-  sync_block();
-  own.for_each_bit([&](u32 bitmap, const Value<u64>& position) {
-    const Value<u64> word = position / mark_bits;
-    if_ (word - origin < width) {
-      flip_bit(window + (bitmap * width + convert<u32>(word - origin)), position);
-    } else {
-      flip_bit(words + (bitmap * words_each + word), position);
-    }
-  });
-  sync_block();
-  for (const Value word : range(thread_index(), width, block_size(), {.unroll = false})) {
-    for (u32 bitmap = 0; bitmap < bitmaps; ++bitmap) {
-      const Value bits = window[bitmap * width + word];
-      if_ (bits != 0) { atomic_xor(words + (bitmap * words_each + origin + word), bits); }
-    }
+// All the data's bitmaps, one after the other.
+struct Bitmaps {
+  Global<u32> words;
+  u32 count;
+  Value<u64> words_each;
+
+  // Leaves out the bits of `size` elements from `first`.
+  void flip_directly(const SegmentRows& own, const Value<u64>& first = 0, u32 size = 0) const {
+    own.for_each_bit([&](u32 bitmap, const Value<u64>& position, const Value<bool>& counts) {
+      if_ (counts && position - first >= size) {
+        atomic_xor(words + (bitmap * words_each + position / mark_bits), bit_of(position));
+      }
+    });
   }
-  sync_block();
-}
+
+  // Short segments have several bits in a word. If they are near each other, those meet in shared memory first.
+  void flip_through_window(const SegmentRows& own) const {
+    const SharedScope scope;
+    const u32 width = own.batch_size() / 2;
+    const Shared<u32> window = cleared_shared_words(count * width);
+    const Value<u64> origin = own.lowest_word();
+    sync_block();
+    if_ (own.flip_within(window, origin * mark_bits, width * mark_bits)) {
+      flip_directly(own, origin * mark_bits, width * mark_bits);
+    }
+    sync_block();
+    for (u32 bitmap = 0; bitmap < count; ++bitmap) {
+      const Global<u32> to = words + (bitmap * words_each + origin);
+      for (const Value word : range(thread_index(), width, block_size())) {
+        const Value bits = window[bitmap * width + word];
+        if_ (bits != 0) { atomic_xor(to + word, bits); }
+      }
+    }
+    sync_block();
+  }
+};
 
 // The segments that may begin in a tile, found by one probe a thread. Even if the offsets decrease, each segment is
 // among those of some tile.
@@ -114,8 +137,7 @@ u64 words_of_bits(Segments::Form form, u64 elements) { return bitmaps_of(form) *
 
 SegmentBits mark_all_segments(const DeviceSegments& segments, const Global<u32>& words, const Value<u64>& count,
                               u32 rows) {
-  const u32 bitmaps = bitmaps_of(segments.form());
-  const Value<u64> words_each = count / bitmaps;
+  const Bitmaps bitmaps{words, bitmaps_of(segments.form()), count / bitmaps_of(segments.form())};
   for (const Value word : grid_stride(count)) { words[word] = 0; }
   SegmentRows own{segments, rows};
   Var<u64> first = block_index(Axis::x) * u64{own.batch_size()};
@@ -125,18 +147,12 @@ SegmentBits mark_all_segments(const DeviceSegments& segments, const Global<u32>&
   load();
   sync_grid();
   while_ (first < segments.count()) {
-    if (rows == 1) {
-      own.for_each_bit([&](u32 bitmap, const Value<u64>& position) {
-        flip_bit(words + (bitmap * words_each + position / mark_bits), position);
-      });
-    } else {
-      flip_through_window(own, bitmaps, words, words_each);
-    }
+    rows == 1 ? bitmaps.flip_directly(own) : bitmaps.flip_through_window(own);
     first += grid_size(Axis::x) * u64{own.batch_size()};
     load();
   }
   sync_grid();
-  return {words, words + words_each};
+  return {words, words + bitmaps.words_each};
 }
 
 SegmentBits mark_segments_of_tile(const DeviceSegments& segments, const Value<u64>& first, u32 tile_size) {
@@ -154,11 +170,7 @@ SegmentBits mark_segments_of_tile(const DeviceSegments& segments, const Value<u6
   sync_block();
   for (const Value batch : range(from, to, own.batch_size(), {.unroll = false})) {
     own.load(batch, to);
-    own.for_each_bit([&](u32 bitmap, const Value<u64>& position) {
-      if_ (position - first < tile_size) {
-        flip_bit(words + (bitmap * words_each + convert<u32>(position - first) / mark_bits), position);
-      }
-    });
+    static_cast<void>(own.flip_within(words, first, tile_size));
   }
   sync_block();
   return {words, words + words_each};

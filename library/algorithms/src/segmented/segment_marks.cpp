@@ -24,10 +24,8 @@ SegmentMarks::SegmentMarks(const DeviceSegments& segments, const Value<u64>& dat
     }
   }
   if (segments_.form() == Segments::Form::offsets) {
-    if_ (segments_.count() != 0) {
-      begin_ = segments_.boundary(0);
-      end_ = segments_.boundary(segments_.count());
-    }
+    begin_ = segments_.boundary(0);
+    end_ = segments_.boundary(segments_.count());
   } else if (segments_.form() == Segments::Form::uniform) {
     for (const Value head : range(0U, mark_bits, segments_.uniform_length(), {.unroll = false})) {
       pattern_ |= 1U << convert<u32>(head);

@@ -33,8 +33,8 @@ class SegmentMarks {
   std::optional<SegmentBits> all_;
   Tile tile_;
   // What offsets cover.
-  Var<u64> begin_;
-  Var<u64> end_;
+  AnyValue begin_;
+  AnyValue end_;
   // Of uniform segments: the heads among 32 elements that start with one.
   Var<u32> pattern_;
 };

@@ -26,7 +26,7 @@ struct BatchReduction {
   DeviceBatchLimits limits;
   std::optional<PieceBoard> board;
 
-  void reduce_one_segment() {
+  void reduce_one_segment() const {
     const Value<u64> number = block_index(Axis::x);
     const Bounds bounds = bounds_if(number < segments.count(), number);
     const Value length = body_length(bounds);
@@ -40,11 +40,13 @@ struct BatchReduction {
     work_off(slots);
   }
 
-  void reduce_batch() {
+  void reduce_batch() const {
     const u32 threads = declared_block_size("a segmented reduction");
     const Value<u64> first = block_index(Axis::x) * convert<u64>(limits.segments_per_warp * (threads / warp_size));
     const Value<u32> index = warp_index() * limits.segments_per_warp + lane_index();
     const Value<bool> exists = lane_index() < limits.segments_per_warp && first + index < segments.count();
+    const Value<u64> later = first + index + limits.blocks_ahead * limits.segments_per_warp * (threads / warp_size);
+    const Value later_begin = segments.boundary(min(later, max(segments.count(), 1U) - 1));
     const Bounds bounds = bounds_if(exists, first + index);
     const Value is_long = body_length(bounds) > limits.longest_for_warp;
 
@@ -70,6 +72,7 @@ struct BatchReduction {
     const Bounds body = folder.body_of(bounds);
     const AnyValue total = folder.append_in_warp(initial, {body.begin, select(is_long, body.begin, body.end)});
     if_ (exists && !is_long) { finish(first + index, bounds, total); }
+    if_ (limits.blocks_ahead != 0 && exists) { folder.prefetch_at(later_begin); }
     work_off(slots);
   }
 
@@ -100,7 +103,7 @@ struct BatchReduction {
     return select(shared_out, convert<u32>((body_length(bounds) - 1) >> limits.piece_bits) + 1, 0U);
   }
 
-  [[nodiscard]] PieceBoard::Slots reserve(const Value<u32>& pieces) {
+  [[nodiscard]] PieceBoard::Slots reserve(const Value<u32>& pieces) const {
     return board ? board->reserve(pieces) : PieceBoard::Slots{0U, 0U};
   }
 
@@ -154,7 +157,7 @@ struct BatchReduction {
   }
 
   // Whoever has a segment's last piece finishes it.
-  void work_off(const PieceBoard::Slots& own) {
+  void work_off(const PieceBoard::Slots& own) const {
     if (!board) { return; }
     const Mailboxes totals = board->results(initial.layout());
     board->work_off(own, [&](const Value<u32>& slot, const PieceBoard::Piece& piece) {
@@ -182,7 +185,7 @@ void segmented_reduce_kernel(const DeviceView& in, const DeviceSegments& segment
                              const DeviceBatchLimits& limits, const std::optional<PieceBoard>& board, FoldShape shape) {
   const Combine op = function.combine();
   const Layout accumulator = accumulator_for(out.element());
-  BatchReduction reduction{segments.within(in.size()),   out,    op,   initial ? *initial : op.identity(accumulator),
+  const BatchReduction reduction{segments.within(in.size()),   out,    op,   initial ? *initial : op.identity(accumulator),
                            {in, op, accumulator, shape}, limits, board};
   shape.warp_rows == 0 ? reduction.reduce_one_segment() : reduction.reduce_batch();
 }

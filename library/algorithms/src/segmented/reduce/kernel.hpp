@@ -13,6 +13,7 @@ struct BatchLimits {
   u32 longest_for_warp;
   u64 most_for_block;
   u32 piece_bits;
+  u32 blocks_ahead;
 };
 
 struct DeviceBatchLimits {
@@ -20,6 +21,7 @@ struct DeviceBatchLimits {
   Value<u32> longest_for_warp;
   Value<u64> most_for_block;
   Value<u32> piece_bits;
+  Value<u32> blocks_ahead;
 };
 
 template <>
@@ -28,10 +30,10 @@ struct Binding<DeviceBatchLimits> {
 
   static void bind(Bound& bound, const BatchLimits& limits) {
     bound.arguments.insert(bound.arguments.end(), {limits.segments_per_warp, limits.longest_for_warp,
-                                                   limits.most_for_block, limits.piece_bits});
+                                                   limits.most_for_block, limits.piece_bits, limits.blocks_ahead});
   }
   static DeviceBatchLimits declare(const BatchLimits& /*limits*/) {
-    return {parameter(Scalar::u32), parameter(Scalar::u32), parameter(Scalar::u64), parameter(Scalar::u32)};
+    return {parameter(Scalar::u32), parameter(Scalar::u32), parameter(Scalar::u64), parameter(Scalar::u32), parameter(Scalar::u32)};
   }
 };
 

@@ -5,27 +5,24 @@
 namespace ptxx::algorithms {
 namespace {
 
-// The first counts the blocks that will post no more, and the last of them turns it back to zero.
-constexpr u32 signed_off_counter = 0;
-constexpr u32 reserved_counter = 1;
-
-// The workspace has every slot's claim, then every slot's piece, then every slot's result.
+// The workspace has every slot's claim, every slot's piece, the number of slots reserved, and every slot's result.
 constexpr u32 words_in_piece = 3;
 constexpr u32 words_before_result = 1 + words_in_piece;
 
 Layout posted_piece() { return Layout::array(Scalar::u32, words_in_piece); }
 
+Value<u32> blocks_after_this() { return grid_size(Axis::x) - 1 - block_index(Axis::x); }
+
 }  // namespace
 
-PieceBoard::Memory PieceBoard::borrow(const Plan& plan, Layout result, u32 slots, u32 helpers) {
-  const u64 words = u64{slots} * (words_before_result + Mailboxes::words_for(result));
-  return {plan.stream().workspace(2, words), slots, helpers};
+Workspace PieceBoard::borrow(const Plan& plan, Layout result, u32 slots) {
+  return plan.stream().workspace(1, u64{slots} * (words_before_result + Mailboxes::words_for(result)) + 1);
 }
 
 Mailboxes PieceBoard::pieces() const { return {workspace_.words + slots_, workspace_.tag, posted_piece()}; }
 
 Mailboxes PieceBoard::results(Layout layout) const {
-  return {workspace_.words + slots_ * words_before_result, workspace_.tag, layout};
+  return {workspace_.words + (slots_ * words_before_result + 1), workspace_.tag, layout};
 }
 
 void PieceBoard::post(const Value<u32>& slot, const Piece& piece) const {
@@ -33,24 +30,34 @@ void PieceBoard::post(const Value<u32>& slot, const Piece& piece) const {
                                                          piece.number}));
 }
 
-void PieceBoard::sign_off() {
-  if_ (thread_index() == 0) { ticket_ = workspace_.take_ticket(grid_size(Axis::x), signed_off_counter); }
+// The last ticket turns the counter back to zero. Earlier blocks have long posted by the time that helpers start, and
+// would only crowd the counter.
+void PieceBoard::sign_off() const {
+  if_ (thread_index() == 0 && blocks_after_this() < watched_) { static_cast<void>(workspace_.take_ticket(watched_)); }
 }
 
-PieceBoard::Slots PieceBoard::reserve(const Value<u32>& count) {
+// The word counts from zero once it has the tag. Looking first keeps it from wrapping, however many blocks are refused.
+Value<u32> PieceBoard::add_to_reserved(const Value<u32>& count) const {
+  const Global<u64> word = workspace_.words + slots_ * words_before_result;
+  const Value seen = atomic_load(word);
+  const Value fresh = seen >> 32 != workspace_.tag;
+  if_ (fresh) { atomic_cas(word, seen, convert<u64>(workspace_.tag) << 32); }
+  Var<u32> before = slots_;
+  if_ (fresh || convert<u32>(seen) < slots_) { before = convert<u32>(atomic_add(word, convert<u64>(count))); }
+  return before;
+}
+
+PieceBoard::Slots PieceBoard::reserve(const Value<u32>& count) const {
   Var<u32> first = 0;
   Var<u32> granted = 0;
   if_ (count != 0 && count <= slots_) {
-    const Global<u32> reserved = workspace_.counters + reserved_counter;
-    // Looking first keeps the counter from wrapping, however many blocks are refused.
-    if_ (thread_index() == 0) {
-      first = atomic_load(reserved);
-      if_ (first < slots_) { first = atomic_add(reserved, count); }
-    }
+    if_ (thread_index() == 0) { first = add_to_reserved(count); }
     first = block::reduce(first, ops::plus);
     granted = select(first <= slots_ - count, count, 0U);
   }
   if_ (granted == 0) { sign_off(); }
+  // A helper's look at its first slot then need not wait for memory.
+  if_ (thread_index() == 0 && blocks_after_this() < min(helpers_, slots_)) { pieces().warm(blocks_after_this()); }
   return {first, granted};
 }
 
@@ -61,7 +68,7 @@ Value<bool> PieceBoard::gets_posted(const Value<u32>& slot) const {
   if_ (thread_index() == 0 && slot < slots_) {
     Var<u32> looks = 0;
     while_ (true) {
-      const Value signed_off = atomic_load(workspace_.counters + signed_off_counter);
+      const Value signed_off = atomic_load(workspace_.counters);
       posted = pieces().peek(slot).arrived;
       looks += 1;
       if_ (posted || signed_off == 0 || looks == most_looks) { break_(); }
@@ -89,28 +96,25 @@ Value<bool> PieceBoard::claim(const Value<u32>& slot) const {
   return sync_block_any(won);
 }
 
-void PieceBoard::work_off(const Slots& own, const std::function<void(const Value<u32>&, const Piece&)>& work) {
-  const Value<u32> helper = block_index(Axis::x) - (grid_size(Axis::x) - helpers_);
-  const Value helps = helper < helpers_;
-  if_ (helps || own.count != 0) {
-    Var<u32> slot = select(helps, helper, own.first);
-    while_ (true) {
-      Var found = false;
-      if_ (helps) {
-        found = gets_posted(slot);
-      } else {
-        slot = first_unclaimed(slot, own.first + own.count);
-        found = slot != own.first + own.count;
+void PieceBoard::work_off(const Slots& own, const std::function<void(const Value<u32>&, const Piece&)>& work) const {
+  const Value helper = blocks_after_this();
+  Var on_own = own.count != 0;
+  Var<u32> slot = select(on_own, own.first, helper);
+  while_ (on_own || helper < helpers_) {
+    if_ (on_own) {
+      slot = first_unclaimed(slot, own.first + own.count);
+      if_ (slot == own.first + own.count) {
+        sign_off();
+        on_own = false;
+        slot = helper;
+        continue_();
       }
-      if_ (!found) { break_(); }
-      const AnyValue words = pieces().await(slot);
-      if_ (claim(slot)) { work(slot, {convert<u64>(words[1]) << 32 | words[0], words[2]}); }
-      slot += select(helps, helpers_, 1U);
+    } else if_ (!gets_posted(slot)) {
+      break_();
     }
-    if_ (!helps) { sign_off(); }
-  }
-  if_ (thread_index() == 0 && ticket_ == grid_size(Axis::x) - 1) {
-    atomic_store(workspace_.counters + reserved_counter, 0U);
+    const AnyValue words = pieces().await(slot);
+    if_ (claim(slot)) { work(slot, {convert<u64>(words[1]) << 32 | words[0], words[2]}); }
+    slot += select(on_own, 1U, helpers_);
   }
 }
 

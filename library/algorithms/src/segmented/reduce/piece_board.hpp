@@ -6,8 +6,8 @@
 namespace ptxx::algorithms {
 
 // A block posts pieces of work in numbered slots, and whoever claims a slot first does its piece. The last blocks of
-// the grid are helpers, each of which watches some slots until no block can post any more. Blocks may start in any
-// order, so helpers wait only for a while, and the block that posted a piece does it unless another has.
+// the grid stay on as helpers, each of which watches some slots until the last blocks have all signed off. Blocks may
+// start in any order, so helpers wait only for a while, and the block that posted a piece does it unless another has.
 class PieceBoard {
  public:
   struct Piece {
@@ -24,19 +24,21 @@ class PieceBoard {
     Workspace workspace;
     u32 slots;
     u32 helpers;
+    // The last blocks, which helpers wait for: at least the helpers, and at most the grid.
+    u32 watched;
   };
 
   // With room for a result of this layout in each slot.
-  static Memory borrow(const Plan& plan, Layout result, u32 slots, u32 helpers);
+  static Workspace borrow(const Plan& plan, Layout result, u32 slots);
 
-  PieceBoard(const DeviceWorkspace& workspace, const Value<u32>& slots, const Value<u32>& helpers)
-      : workspace_(workspace), slots_(slots), helpers_(helpers) {}
+  PieceBoard(const DeviceWorkspace& workspace, const Value<u32>& slots, const Value<u32>& helpers, const Value<u32>& watched)
+      : workspace_(workspace), slots_(slots), helpers_(helpers), watched_(watched) {}
 
   // Every block calls `reserve` and then `work_off`, once each and with all its threads.
   // Gives the block so many slots, or none if there is no room.
-  [[nodiscard]] Slots reserve(const Value<u32>& count);
+  [[nodiscard]] Slots reserve(const Value<u32>& count) const;
   // Returns once each of the block's slots is claimed. `work` may wait for the result of an earlier one of them.
-  void work_off(const Slots& own, const std::function<void(const Value<u32>& slot, const Piece&)>& work);
+  void work_off(const Slots& own, const std::function<void(const Value<u32>& slot, const Piece&)>& work) const;
 
   // One thread posts to each slot that the block has reserved.
   void post(const Value<u32>& slot, const Piece& piece) const;
@@ -45,7 +47,8 @@ class PieceBoard {
  private:
   [[nodiscard]] Mailboxes claims() const { return workspace_.mailboxes(Scalar::u32); }
   [[nodiscard]] Mailboxes pieces() const;
-  void sign_off();
+  [[nodiscard]] Value<u32> add_to_reserved(const Value<u32>& count) const;
+  void sign_off() const;
   [[nodiscard]] Value<bool> gets_posted(const Value<u32>& slot) const;
   [[nodiscard]] Value<u32> first_unclaimed(const Value<u32>& from, const Value<u32>& end) const;
   [[nodiscard]] Value<bool> claim(const Value<u32>& slot) const;
@@ -53,8 +56,7 @@ class PieceBoard {
   DeviceWorkspace workspace_;
   Value<u32> slots_;
   Value<u32> helpers_;
-  // Thread 0's place among the blocks that have signed off.
-  Var<u32> ticket_;
+  Value<u32> watched_;
 };
 
 template <>
@@ -63,10 +65,10 @@ struct Binding<PieceBoard> {
 
   static void bind(Bound& bound, const Host& memory) {
     Binding<DeviceWorkspace>::bind(bound, memory.workspace);
-    bound.arguments.insert(bound.arguments.end(), {memory.slots, memory.helpers});
+    bound.arguments.insert(bound.arguments.end(), {memory.slots, memory.helpers, memory.watched});
   }
   static PieceBoard declare(const Host& memory) {
-    return {Binding<DeviceWorkspace>::declare(memory.workspace), parameter(Scalar::u32), parameter(Scalar::u32)};
+    return {Binding<DeviceWorkspace>::declare(memory.workspace), parameter(Scalar::u32), parameter(Scalar::u32), parameter(Scalar::u32)};
   }
 };
 

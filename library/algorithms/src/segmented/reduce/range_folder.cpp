@@ -77,11 +77,17 @@ AnyValue RangeFolder::append_in_warp(const AnyValue& before, const Bounds& body)
   const Value length = convert<u32>(body.end - body.begin);
   const Value<u32> lead = convert<u32>(body.begin) % shape_.run;
   const Value<u32> slices = select(length != 0, (lead + length + (slice_size - 1)) / slice_size, 0U);
+  AnyVar total = before;
+  if_ (ballot(slices > 1) == 0) {
+    if_ (slices != 0) {
+      const AnyValue own = fold_slice({body.begin - lead, lead, lead + length}, 0U, shape_.warp_rows);
+      total = op_(total, own);
+    }
+  } else {
   const auto laid = warp::scan(slices, ops::plus);
   const Value<u32> place = laid.exclusive * slice_size + lead;
   const Value<u64> origin = body.begin - place;
 
-  AnyVar total = before;
   for (const Value round : range(0U, laid.total, warp_size, {.unroll = false})) {
     const Value<u32> slice = min(round + lane_index(), laid.total - 1);
     const Value owner = first_lane_above(laid.inclusive, slice);
@@ -93,6 +99,7 @@ AnyValue RangeFolder::append_in_warp(const AnyValue& before, const Bounds& body)
     const Value<u32> own_end = min(laid.inclusive, round + warp_size);
     const AnyValue part = shuffle(joined, (own_end - 1) % warp_size);
     total = op_.where(max(laid.exclusive, round) < own_end, total, part, total);
+  }
   }
   return total;
 }

@@ -26,12 +26,18 @@ SegmentedReduceTuning usual_batches(const DeviceProperties& device, const Segmen
   constexpr u64 runs_for_warp = 256;
   constexpr u64 warps_at_once = 32;
   const u64 average_runs = segments.data_size / segments.count / run + 1;
-  const u64 filling = segments.count / (warps_at_once * device.multiprocessors);
-  if (average_runs > 2 * runs_for_warp || segments.count <= u64{4} * device.multiprocessors) {
+  if (segments.count <= u64{4} * device.multiprocessors) {
     return {.threads = 256, .blocks_per_multiprocessor = 4, .segments_per_warp = 0, .block_rows = average_runs > 512 ? 8U : 4U};
   }
-  return {.segments_per_warp = static_cast<u32>(std::clamp<u64>(std::min(runs_for_warp / average_runs, filling + 1), 1, warp_size)),
-          .longest_for_warp = static_cast<u32>(std::max(runs_for_warp, 4 * average_runs) * run)};
+  if (average_runs > 2 * runs_for_warp || segments.count <= u64{8} * device.multiprocessors) {
+    return {.segments_per_warp = 0, .block_rows = average_runs > 256 ? 8U : 4U};
+  }
+  const u64 filling = segments.count / (warps_at_once * device.multiprocessors) + 1;
+  // Where one slice can hold twice the average, it often holds each segment.
+  constexpr u64 most_warp_rows = 5;
+  return {.segments_per_warp = static_cast<u32>(std::clamp<u64>(std::min(runs_for_warp / average_runs, filling), 1, warp_size)),
+          .warp_rows = static_cast<u32>(average_runs <= 3 ? std::min(2 * average_runs, most_warp_rows) : 4),
+          .longest_for_warp = static_cast<u32>(4 * runs_for_warp * run)};
 }
 
 SegmentedReduceTuning usual_reduce_tuning(const DeviceProperties& device, const SegmentViews& segments, u32 run) {
@@ -39,12 +45,13 @@ SegmentedReduceTuning usual_reduce_tuning(const DeviceProperties& device, const 
   const u64 capacity = u64{tuning.blocks_per_multiprocessor} * device.multiprocessors;
   const u64 owners = owning_blocks(tuning, segments.count);
   const u64 size = segments.data_size;
-  tuning.piece_length = std::bit_ceil(std::max<u64>(size / (16 * device.multiprocessors), u64{2048} * run));
-  tuning.most_for_block = std::max(tuning.piece_length, owners >= capacity / 2 ? 2 * size / owners : 0);
+  const bool few_owners = owners < capacity / 2;
+  tuning.piece_length = std::bit_ceil(std::max<u64>(size / (16 * u64{device.multiprocessors}), u64{2048} * run));
+  tuning.most_for_block = std::max(tuning.piece_length, few_owners ? 0 : 2 * size / owners);
   const bool evenly_spread = segments.form == Segments::Form::uniform && segments.length <= tuning.most_for_block;
   if (size > u64{32768} * run && !evenly_spread) {
-    const u64 room = capacity - std::min(owners, capacity / 2);
-    tuning.helpers = static_cast<u32>(std::min(room, size / tuning.piece_length));
+    tuning.helpers = static_cast<u32>(std::min(few_owners ? capacity - owners : std::min(owners, capacity), size / tuning.piece_length));
+    tuning.spare_blocks = few_owners ? tuning.helpers : 0;
   }
   return tuning;
 }
@@ -65,15 +72,18 @@ void launch_reduction(Plan& plan, const View& in, const SegmentViews& segments, 
   if (tuning.threads == 0 || tuning.threads % warp_size != 0 || tuning.segments_per_warp > warp_size) {
     plan.fail(ErrorKind::configuration, "the tuning needs whole warps, with at most 32 segments each");
   }
+  const u64 blocks = std::max<u64>(owning_blocks(tuning, segments.count) + tuning.spare_blocks, tuning.helpers);
   std::optional<PieceBoard::Memory> board;
   if (tuning.helpers != 0) {
-    board = PieceBoard::borrow(plan, accumulator_for(out.element), tuning.most_pieces, tuning.helpers);
+    const u64 resident = u64{tuning.blocks_per_multiprocessor} * plan.device().multiprocessors;
+    board = {PieceBoard::borrow(plan, accumulator_for(out.element), tuning.most_pieces), tuning.most_pieces,
+             tuning.helpers, static_cast<u32>(std::clamp<u64>(resident, tuning.helpers, blocks))};
   }
   const BatchLimits limits{tuning.segments_per_warp, tuning.longest_for_warp, tuning.most_for_block,
-                           static_cast<u32>(std::bit_width(tuning.piece_length / 2))};
+                           static_cast<u32>(std::bit_width(tuning.piece_length / 2)), tuning.blocks_ahead};
   plan.launch("segmented_reduce", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
               segmented_reduce_kernel, in, segments, out, op, initial, limits, board, fold_shape(tuning, in, run))
-      .blocks(owning_blocks(tuning, segments.count) + tuning.helpers);
+      .blocks(blocks);
 }
 
 }  // namespace

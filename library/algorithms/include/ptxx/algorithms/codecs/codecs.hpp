@@ -32,7 +32,6 @@ struct Base64DecodeTuning {
   u32 blocks_per_multiprocessor = 4;
   /// Up to this many tiles for each multiprocessor, every tile has a block of its own and all run at once.
   u32 wave_tiles_per_multiprocessor = 4;
-  u32 tiles_ahead = 0;
 };
 
 /// The characters that base64 makes of so many bytes.

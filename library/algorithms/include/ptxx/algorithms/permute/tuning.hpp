@@ -11,8 +11,6 @@ struct PermuteTuning {
   u32 threads = 256;
   /// The elements that each thread moves.
   u32 items = 8;
-  u32 run = 1;
-  u32 hints = 0;
 };
 
 /// When and how indices are grouped by where they point before they are followed. See `WithTuning`.

@@ -21,10 +21,13 @@ struct SegmentedReduceTuning {
   /// A block with more elements than this in long segments shares them out, in pieces of `piece_length`.
   u64 most_for_block = 1 << 15;
   u64 piece_length = 1 << 15;
-  /// The blocks that only take pieces. With none, nothing is shared.
+  /// The blocks that take others' pieces. With none, nothing is shared.
   u32 helpers = 0;
   /// The most pieces that are shared.
   u32 most_pieces = 1 << 14;
+  /// Blocks that have no segments of their own, and only help.
+  u32 spare_blocks = 0;
+  u32 blocks_ahead = 0;
 };
 
 namespace algorithms {

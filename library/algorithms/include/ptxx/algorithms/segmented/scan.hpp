@@ -19,7 +19,6 @@ struct SegmentedScanTuning {
   u32 few_segments = 64;
   /// The segments that a thread marks at once, if there are very many.
   u32 marking_rows = 8;
-  u32 tiles_ahead = 0;
 };
 
 namespace algorithms {
