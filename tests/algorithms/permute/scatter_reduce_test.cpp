@@ -46,6 +46,16 @@ TEST_CASE("scatter_reduce combines into the output, directly and by windows") {
   }
 }
 
+TEST_CASE("scatter_reduce combines runs of equal indices, with bad ones among them") {
+  const WithTuning tuning{never_partition};
+  for (const u32 length : {2U, 3U, 31U, 5000U}) {
+    std::vector<u32> indices(3001);
+    for (u32 place = 0; place < indices.size(); ++place) indices[place] = place % 101 == 7 ? 9999 : place / length % 50;
+    check_scatter_reduce(random_vector<u32>(3001, 1), indices, random_vector<u32>(50, 2), ops::plus, std::plus{});
+    check_scatter_reduce(random_vector<f64>(3001, 1), indices, random_vector<f64>(50, 2), ops::minimum, host_minimum);
+  }
+}
+
 TEST_CASE("scatter_reduce keeps subnormal sums, and propagates NaN") {
   constexpr f32 tiny = std::numeric_limits<f32>::denorm_min();
   check_scatter_reduce<f32>({tiny, tiny, 0, 1}, {0, 0, 1, 2}, {tiny, tiny, tiny}, ops::plus, std::plus{});

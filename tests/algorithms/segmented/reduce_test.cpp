@@ -1,3 +1,4 @@
+#include <ptxx/algorithms/base/argument.hpp>
 #include <ptxx/algorithms/segmented/reduce.hpp>
 
 #include <catch2/generators/catch_generators.hpp>
@@ -104,6 +105,23 @@ TEST_CASE("ranges may overlap in a reduction") {
   const std::vector<u32> values = random_vector<u32>(ranges.data_size, 3);
   CHECK(first_difference(reduced<u32>(stream, values, ranges, 0), fold_segments(values, ranges, 0U, std::plus{})) ==
         -1);
+}
+
+TEST_CASE("what lies between ranges may be uninitialised, and no view's function sees it") {
+  const Stream stream{test_device()};
+  const WithTuning tuning{GENERATE(one_warp_reduce, block_each_reduce)};
+  const Buffer<u32> places = stream.allocate<u32>(20);
+  stream.upload(std::vector<u32>{1, 0, 1, 1, 0, 1}, places.subspan(3, 6));
+  stream.upload(std::vector<u32>{1}, places.subspan(14, 1));
+  const Buffer<u32> begins = stream.upload(std::vector<u32>{3, 14});
+  const Buffer<u32> ends = stream.upload(std::vector<u32>{9, 15});
+  const Buffer<u32> out = stream.allocate<u32>(2);
+  segmented_reduce(stream, places, {begins, ends}, out);
+  CHECK(stream.download(out) == std::vector<u32>{4, 1});
+  const Buffer<u32> table = stream.upload(std::vector<u32>{100, 7});
+  const auto look_up = [&](Value<u32> place) -> Value<u32> { return argument(table.span())[place]; };
+  segmented_reduce(stream, mapped(places, look_up), {begins, ends}, out);
+  CHECK(stream.download(out) == std::vector<u32>{228, 7});
 }
 
 template <class T, class Result>

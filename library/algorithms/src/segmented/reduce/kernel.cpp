@@ -72,7 +72,7 @@ struct BatchReduction {
     const Bounds body = folder.body_of(bounds);
     const AnyValue total = folder.append_in_warp(initial, {body.begin, select(is_long, body.begin, body.end)});
     if_ (exists && !is_long) { finish(first + index, bounds, total); }
-    if_ (limits.blocks_ahead != 0 && exists) { folder.prefetch_at(later_begin); }
+    folder.prefetch_at(select(limits.blocks_ahead != 0 && exists, later_begin, ~u64{0}));
     work_off(slots);
   }
 
