@@ -131,6 +131,8 @@ void check_reduced_type(const Stream& stream) {
   const std::vector<T> values = random_vector<T>(segments.data_size, 4);
   const auto wrapping = [](Result a, Result b) { return static_cast<u64>(a) + static_cast<u64>(b); };
   CHECK(reduced<Result>(stream, values, segments, 0) == fold_segments(values, segments, Result{}, wrapping));
+  const WithTuning tuning{one_warp_reduce};
+  CHECK(reduced<Result>(stream, values, segments, 7) == fold_segments(values, segments, Result{}, wrapping));
 }
 
 TEST_CASE("a segmented reduction accumulates in the output's type") {

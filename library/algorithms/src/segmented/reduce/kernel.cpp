@@ -8,6 +8,8 @@ namespace {
 
 using Bounds = DeviceSegments::Bounds;
 
+Value<u64> length_of(const Bounds& bounds) { return bounds.end - bounds.begin; }
+
 // A segment that its block reduces or shares out. One that is not shared out has no pieces.
 struct LongSegment {
   Value<u64> number;
@@ -29,13 +31,13 @@ struct BatchReduction {
   void reduce_one_segment() const {
     const Value<u64> number = block_index(Axis::x);
     const Bounds bounds = bounds_if(number < segments.count(), number);
-    const Value length = body_length(bounds);
+    const Value length = length_of(bounds);
     const Value pieces = pieces_if(length > limits.most_for_block, bounds);
     const PieceBoard::Slots slots = reserve(pieces);
     if_ (length != 0) {
       reduce_or_post({number, bounds, pieces, 0U}, slots);
     } else if_ (number < segments.count() && thread_index() == 0) {
-      finish(number, bounds, initial);
+      out.write(number, initial);
     }
     work_off(slots);
   }
@@ -48,7 +50,7 @@ struct BatchReduction {
     const Value<u64> later = first + index + limits.blocks_ahead * limits.segments_per_warp * (threads / warp_size);
     const Value later_begin = segments.boundary(min(later, max(segments.count(), 1U) - 1));
     const Bounds bounds = bounds_if(exists, first + index);
-    const Value is_long = body_length(bounds) > limits.longest_for_warp;
+    const Value is_long = is_too_long_for_warp(length_of(bounds));
 
     // For each long segment: its index in the batch, its pieces, and the earlier ones.
     const Shared<std::array<u32, 3>> listed = shared<std::array<u32, 3>>(threads);
@@ -57,7 +59,7 @@ struct BatchReduction {
     if_ (long_segments != 0) {
       // Offsets that go back and forth could make every other segment nearly as long as the data.
       if_ (sync_block_any(exists && offsets_decrease_at(first + index))) { long_segments = 0; }
-      const Value pieces = pieces_if(is_long && body_length(bounds) * long_segments > limits.most_for_block, bounds);
+      const Value pieces = pieces_if(is_long && length_of(bounds) * long_segments > limits.most_for_block, bounds);
       const auto laid = block::scan(convert<u64>(pieces) << 32 | convert<u32>(is_long), ops::plus);
       if_ (is_long) { listed[convert<u32>(laid.exclusive)] = {index, pieces, convert<u32>(laid.exclusive >> 32)}; }
       all_pieces = convert<u32>(laid.total >> 32);
@@ -69,9 +71,8 @@ struct BatchReduction {
       reduce_or_post({first + entry[0], segments.bounds(first + entry[0]), entry[1], entry[2]}, slots);
     }
 
-    const Bounds body = folder.body_of(bounds);
-    const AnyValue total = folder.append_in_warp(initial, {body.begin, select(is_long, body.begin, body.end)});
-    if_ (exists && !is_long) { finish(first + index, bounds, total); }
+    const AnyValue total = folder.append_in_warp(initial, {bounds.begin, select(is_long, bounds.begin, bounds.end)});
+    if_ (exists && !is_long) { out.write(first + index, total); }
     folder.prefetch_at(select(limits.blocks_ahead != 0 && exists, later_begin, ~u64{0}));
     work_off(slots);
   }
@@ -93,28 +94,27 @@ struct BatchReduction {
     return segments.boundary(number + 1) < begin;
   }
 
-  [[nodiscard]] Value<u64> body_length(const Bounds& bounds) const {
-    const Bounds body = folder.body_of(bounds);
-    return body.end - body.begin;
+  // Segments that are sorted by length can give one warp nothing but fairly long ones.
+  [[nodiscard]] Value<bool> is_too_long_for_warp(const Value<u64>& length) const {
+    constexpr u32 most_fairly_long = 8;
+    const Value fairly_long = length > limits.longest_for_warp / (warp_size / most_fairly_long);
+    const Value crowded = popcount(ballot(fairly_long)) > most_fairly_long;
+    return length > limits.longest_for_warp || (fairly_long && crowded);
   }
 
   [[nodiscard]] Value<u32> pieces_if(const Value<bool>& shared_out, const Bounds& bounds) const {
     if (!board) { return 0; }
-    return select(shared_out, convert<u32>((body_length(bounds) - 1) >> limits.piece_bits) + 1, 0U);
+    return select(shared_out, convert<u32>((length_of(bounds) - 1) >> limits.piece_bits) + 1, 0U);
   }
 
   [[nodiscard]] PieceBoard::Slots reserve(const Value<u32>& pieces) const {
     return board ? board->reserve(pieces) : PieceBoard::Slots{0U, 0U};
   }
 
-  void finish(const Value<u64>& number, const Bounds& bounds, const AnyValue& total) const {
-    out.write(number, folder.append_tail(total, bounds));
-  }
-
   void reduce_or_post(const LongSegment& segment, const PieceBoard::Slots& slots) const {
     if_ (segment.pieces == 0) {
-      const AnyValue total = folder.fold_in_block(folder.body_of(segment.bounds));
-      if_ (thread_index() == 0) { finish(segment.number, segment.bounds, op(initial, total)); }
+      const AnyValue total = folder.fold_in_block(segment.bounds);
+      if_ (thread_index() == 0) { out.write(segment.number, op(initial, total)); }
     }
     if (!board) { return; }
     if_ (slots.count != 0) {
@@ -127,9 +127,8 @@ struct BatchReduction {
   }
 
   [[nodiscard]] AnyValue fold_piece(const Bounds& bounds, const Value<u32>& piece) const {
-    const Bounds body = folder.body_of(bounds);
-    const Value<u64> begin = body.begin + (convert<u64>(piece) << limits.piece_bits);
-    return folder.fold_in_block({begin, min(begin + (u64{1} << limits.piece_bits), body.end)});
+    const Value<u64> begin = bounds.begin + (convert<u64>(piece) << limits.piece_bits);
+    return folder.fold_in_block({begin, min(begin + (u64{1} << limits.piece_bits), bounds.end)});
   }
 
   // `totals_from(first, count)` gives each of the first `count` threads the total of one piece, from `first` on.
@@ -141,7 +140,7 @@ struct BatchReduction {
       const AnyValue next = block::reduce_first(count, totals_from(first, count), op);
       total = op(total, next);
     }
-    if_ (thread_index() == 0) { finish(segment.number, segment.bounds, total); }
+    if_ (thread_index() == 0) { out.write(segment.number, total); }
   }
 
   // Which blocks find the board full depends on timing, so they too go piece by piece, and a float sum has the same bits.

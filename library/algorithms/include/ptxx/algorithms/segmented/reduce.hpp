@@ -18,7 +18,8 @@ struct SegmentedReduceTuning {
   u32 block_rows = 4;
   /// A longer segment is reduced by the whole block.
   u32 longest_for_warp = 1024;
-  /// A block with more elements than this in long segments shares them out, in pieces of `piece_length`.
+  /// A block with more elements than this in long segments shares them out, in pieces of `piece_length`,
+  /// which is a power of two.
   u64 most_for_block = 1 << 15;
   u64 piece_length = 1 << 15;
   /// The blocks that take others' pieces. With none, nothing is shared.
