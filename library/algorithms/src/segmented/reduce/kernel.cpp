@@ -19,6 +19,14 @@ struct LongSegment {
   Value<u32> earlier_pieces;
 };
 
+// Those of a batch.
+struct LongSegments {
+  // For each: its index in the batch, its pieces, and the earlier ones.
+  Shared<std::array<u32, 3>> entries;
+  Value<u32> count;
+  Value<u32> pieces;
+};
+
 struct BatchReduction {
   DeviceSegments segments;
   const DeviceView& out;
@@ -32,7 +40,7 @@ struct BatchReduction {
     const Value<u64> number = block_index(Axis::x);
     const Bounds bounds = bounds_if(number < segments.count(), number);
     const Value length = length_of(bounds);
-    const Value pieces = pieces_if(length > limits.most_for_block, bounds);
+    const Value pieces = pieces_if(length > limits.most_for_block, length);
     const PieceBoard::Slots slots = reserve(pieces);
     if_ (length != 0) {
       reduce_or_post({number, bounds, pieces, 0U}, slots);
@@ -52,22 +60,10 @@ struct BatchReduction {
     const Bounds bounds = bounds_if(exists, first + index);
     const Value is_long = is_too_long_for_warp(length_of(bounds));
 
-    // For each long segment: its index in the batch, its pieces, and the earlier ones.
-    const Shared<std::array<u32, 3>> listed = shared<std::array<u32, 3>>(threads);
-    Var<u32> long_segments = sync_block_count(is_long);
-    Var<u32> all_pieces = 0;
-    if_ (long_segments != 0) {
-      // Offsets that go back and forth could make every other segment nearly as long as the data.
-      if_ (sync_block_any(exists && offsets_decrease_at(first + index))) { long_segments = 0; }
-      const Value pieces = pieces_if(is_long && length_of(bounds) * long_segments > limits.most_for_block, bounds);
-      const auto laid = block::scan(convert<u64>(pieces) << 32 | convert<u32>(is_long), ops::plus);
-      if_ (is_long) { listed[convert<u32>(laid.exclusive)] = {index, pieces, convert<u32>(laid.exclusive >> 32)}; }
-      all_pieces = convert<u32>(laid.total >> 32);
-      sync_block();
-    }
-    const PieceBoard::Slots slots = reserve(all_pieces);
-    for (const Value place : range(0U, long_segments, 1, {.unroll = false})) {
-      const Value entry = listed[place];
+    const LongSegments listed = list_long_segments(first, index, exists, select(is_long, length_of(bounds), 0U));
+    const PieceBoard::Slots slots = reserve(listed.pieces);
+    for (const Value place : range(0U, listed.count, 1, {.unroll = false})) {
+      const Value entry = listed.entries[place];
       reduce_or_post({first + entry[0], segments.bounds(first + entry[0]), entry[1], entry[2]}, slots);
     }
 
@@ -75,6 +71,24 @@ struct BatchReduction {
     if_ (exists && !is_long) { out.write(first + index, total); }
     folder.prefetch_at(select(limits.blocks_ahead != 0 && exists, later_begin, ~u64{0}));
     work_off(slots);
+  }
+
+  // The length is 0 unless this thread's segment is long. Most batches have none, and then cost one barrier.
+  [[nodiscard]] LongSegments list_long_segments(const Value<u64>& first, const Value<u32>& index,
+                                                const Value<bool>& exists, const Value<u64>& length) const {
+    const Shared<std::array<u32, 3>> entries = shared<std::array<u32, 3>>(block::tile_size({}));
+    Var<u32> count = sync_block_count(length != 0);
+    Var<u32> all_pieces = 0;
+    if_ (count != 0) {
+      // Offsets that go back and forth could make every other segment nearly as long as the data.
+      if_ (sync_block_any(exists && offsets_decrease_at(first + index))) { count = 0; }
+      const Value pieces = pieces_if(length * count > limits.most_for_block, length);
+      const auto laid = block::scan(convert<u64>(pieces) << 32 | convert<u32>(length != 0), ops::plus);
+      if_ (length != 0) { entries[convert<u32>(laid.exclusive)] = {index, pieces, convert<u32>(laid.exclusive >> 32)}; }
+      all_pieces = convert<u32>(laid.total >> 32);
+      sync_block();
+    }
+    return {entries, count, all_pieces};
   }
 
   [[nodiscard]] Bounds bounds_if(const Value<bool>& exists, const Value<u64>& number) const {
@@ -96,15 +110,14 @@ struct BatchReduction {
 
   // Segments that are sorted by length can give one warp nothing but fairly long ones.
   [[nodiscard]] Value<bool> is_too_long_for_warp(const Value<u64>& length) const {
-    constexpr u32 most_fairly_long = 8;
-    const Value fairly_long = length > limits.longest_for_warp / (warp_size / most_fairly_long);
-    const Value crowded = popcount(ballot(fairly_long)) > most_fairly_long;
+    const Value fairly_long = length > limits.longest_for_warp / fairly_long_share;
+    const Value crowded = popcount(ballot(fairly_long)) > warp_size / fairly_long_share;
     return length > limits.longest_for_warp || (fairly_long && crowded);
   }
 
-  [[nodiscard]] Value<u32> pieces_if(const Value<bool>& shared_out, const Bounds& bounds) const {
+  [[nodiscard]] Value<u32> pieces_if(const Value<bool>& shared_out, const Value<u64>& length) const {
     if (!board) { return 0; }
-    return select(shared_out, convert<u32>((length_of(bounds) - 1) >> limits.piece_bits) + 1, 0U);
+    return select(shared_out, convert<u32>((length - 1) >> limits.piece_bits) + 1, 0U);
   }
 
   [[nodiscard]] PieceBoard::Slots reserve(const Value<u32>& pieces) const {
@@ -162,7 +175,7 @@ struct BatchReduction {
     board->work_off(own, [&](const Value<u32>& slot, const PieceBoard::Piece& piece) {
       const Bounds bounds = segments.bounds(piece.segment);
       const AnyValue total = fold_piece(bounds, piece.number);
-      if_ (piece.number + 1 != pieces_if(true, bounds)) {
+      if_ (piece.number + 1 != pieces_if(true, length_of(bounds))) {
         if_ (thread_index() == 0) { totals.send(slot, total); }
       } else {
         finish_pieces({piece.segment, bounds, piece.number + 1, 0U},

@@ -7,6 +7,9 @@
 
 namespace ptxx::algorithms {
 
+// A segment is fairly long if so many like it would be too long for a warp. A warp keeps only a few of those.
+inline constexpr u32 fairly_long_share = 4;
+
 // See `SegmentedReduceTuning`.
 struct BatchLimits {
   u32 segments_per_warp;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "segmented/headed_tile.hpp"
+#include "segmented/reduce/kernel.hpp"
 
 namespace ptxx::algorithms {
 namespace {
@@ -61,6 +62,12 @@ void add_helpers(SegmentedReduceTuning& tuning, const DeviceProperties& device, 
   const u64 available = few_owners ? capacity - owners : std::min(owners, capacity);
   tuning.helpers = static_cast<u32>(std::min(available, size / tuning.piece_length));
   tuning.spare_blocks = few_owners ? tuning.helpers : 0;
+  // There is room for every piece, unless ranges overlap.
+  const u64 shortest_shared =
+      tuning.segments_per_warp == 0
+          ? tuning.most_for_block
+          : std::max<u64>(tuning.most_for_block / tuning.threads, tuning.longest_for_warp / fairly_long_share);
+  tuning.most_pieces = static_cast<u32>(size / shortest_shared + size / tuning.piece_length);
 }
 
 }  // namespace
