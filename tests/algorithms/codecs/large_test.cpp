@@ -19,8 +19,9 @@ TEST_CASE("the codecs pass 2^32 bytes") {
   const Buffer<u8> bytes = stream.allocate<u8>(size);
   const Buffer<char> room = stream.allocate<char>(2 * size);
   const auto differences = [&] {
-    return reduce(stream, mapped(zip(source, bytes),
-                                 [](Value<std::tuple<u8, u8>> row) { return convert<u32>(get<0>(row) != get<1>(row)); }));
+    return reduce(stream, mapped(zip(source, bytes), [](Value<std::tuple<u8, u8>> row) {
+                    return convert<u32>(get<0>(row) != get<1>(row));
+                  }));
   };
   const auto end_of = [&](auto span, u64 count) { return stream.download(span.subspan(span.size() - count)); };
   const auto spoil = [&](Span<char> text) { stream.upload(characters("!"), text.subspan(text.size() - 9, 1)); };

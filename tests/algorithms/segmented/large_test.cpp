@@ -33,9 +33,13 @@ TEST_CASE("segmented reductions pass 2^32 elements and 2^32 segments") {
   segmented_reduce(stream, ones, {offsets.subspan(0, 4), offsets.subspan(1)}, lengths, add, 0);
   CHECK(stream.download(lengths) == expected);
 
-  segmented_reduce(stream, mapped(counting<u64>(2 * past_32_bits), [](Value<u64> x) { return convert<u8>(x % 101); }),
-                   Segments::uniform(2), ones);
-  CHECK(count_wrong_bytes(stream, ones, [](Value<u64> s) { return 2 * s % 101 + (2 * s + 1) % 101; }) == 0);
+  const auto residues = mapped(counting<u64>(2 * past_32_bits), [](Value<u64> x) { return convert<u8>(x % 101); });
+  const auto evens = mapped(counting<u64>(past_32_bits + 1), [](Value<u64> s) { return 2 * s; });
+  for (const Segments& pairs : {Segments::uniform(2), Segments{evens}}) {
+    stream.fill_bytes(ones, 1);
+    segmented_reduce(stream, residues, pairs, ones);
+    CHECK(count_wrong_bytes(stream, ones, [](Value<u64> s) { return 2 * s % 101 + (2 * s + 1) % 101; }) == 0);
+  }
 }
 
 TEST_CASE("segmented scans pass 2^32 elements") {
@@ -60,7 +64,8 @@ TEST_CASE("ranges of 512-byte elements reduce on the oldest target") {
   const std::vector<std::string> modules = ptx_of(sm_75, [](Stream& stream) {
     const Buffer<u32> bounds = stream.allocate<u32>(1000);
     const auto later = [](Value<Wide> /*a*/, Value<Wide> b) { return b; };
-    segmented_reduce(stream, stream.allocate<Wide>(10'000), {bounds, bounds}, stream.allocate<Wide>(1000), later, Wide{});
+    segmented_reduce(stream, stream.allocate<Wide>(10'000), {bounds, bounds}, stream.allocate<Wide>(1000), later,
+                     Wide{});
   });
   REQUIRE(modules.size() == 1);
   check_assembles(modules.front());

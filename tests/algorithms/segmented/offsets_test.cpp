@@ -11,7 +11,8 @@ namespace ptxx {
 namespace {
 
 void check_data_error(const Stream& stream, const Segments& segments, u64 count, const ErrorMatcher& error) {
-  const WithTuning tuning{SegmentedReduceTuning{.threads = 32, .most_for_block = 2000, .piece_length = 512, .helpers = 2}};
+  const WithTuning tuning{
+      SegmentedReduceTuning{.threads = 32, .most_for_block = 2000, .piece_length = 512, .helpers = 2}};
   const Margined data{stream, std::vector<u32>(3000, 1)};
   const Margined<u32> totals{stream, count};
   segmented_reduce(stream, data.span(), segments, totals.span());

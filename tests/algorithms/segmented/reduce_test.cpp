@@ -63,6 +63,20 @@ TEST_CASE("segments of every shape fold from left to right") {
   }
 }
 
+TEST_CASE("short uniform segments fold from left to right") {
+  const Stream stream{test_device()};
+  for (const auto& [length, size] : {std::pair{1, 700}, {3, 2}, {3, 120'001}, {8, 4096}, {8, 2047}, {15, 9000}}) {
+    CAPTURE(length, size);
+    const HostSegments segments = HostSegments::uniform(length, size);
+    const std::vector<u64> maps = random_affine_maps(segments.data_size, 1);
+    CHECK(first_difference(reduced<u64>(stream, maps, segments, 1, compose_affine, u64{7}),
+                           fold_segments(maps, segments, u64{7}, compose_affine)) == -1);
+    const std::vector<u8> bytes = random_vector<u8>(segments.data_size, 2);
+    CHECK(first_difference(reduced<u32>(stream, bytes, segments, segments.data_size % 3),
+                           fold_segments(bytes, segments, 0U, std::plus{})) == -1);
+  }
+}
+
 TEST_CASE("segments of random lengths fold from left to right") {
   const Stream stream{test_device()};
   const WithTuning tuning{one_warp_reduce};

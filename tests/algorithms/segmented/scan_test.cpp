@@ -15,7 +15,8 @@ namespace ptxx {
 namespace {
 
 // With these, short inputs have many tiles.
-constexpr SegmentedScanTuning short_wave{.threads = 32, .rows = 3, .wave_tiles_per_multiprocessor = 8, .few_segments = 800};
+constexpr SegmentedScanTuning short_wave{
+    .threads = 32, .rows = 3, .wave_tiles_per_multiprocessor = 8, .few_segments = 800};
 constexpr SegmentedScanTuning short_pipeline{
     .threads = 96, .rows = 2, .wave_tiles_per_multiprocessor = 0, .few_segments = 0, .marking_rows = 2};
 

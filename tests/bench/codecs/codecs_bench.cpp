@@ -1,6 +1,5 @@
 // There is no peer, so each ratio is the share of copy bandwidth. The host's encoders give the expected results.
 #include "bench/tuning_sweep.hpp"
-#include "bench/wide.hpp"
 
 #include <ptxx/algorithms/codecs/codecs.hpp>
 
@@ -69,7 +68,7 @@ void add_codec_sweep(const Codec& codec) {
     return;
   }
   Named<Base64DecodeTuning> tunings;
-  for (const auto& [threads, rows] : {std::pair{512U, 8U}, {512U, 9U}, {512U, 10U}, {640U, 7U}, {384U, 12U}, {384U, 14U}, {768U, 6U}}) {
+  for (const auto& [threads, rows] : {std::pair{512U, 8U}, {512U, 9U}, {512U, 10U}, {384U, 14U}}) {
     tunings.push_back({fmt::format("{} x {}", threads, rows), {threads, rows, 1}});
   }
   add_tuning_sweep(codec.name + "/2^30", make, tunings);

@@ -102,13 +102,14 @@ void add_sweeps() {
 }
 
 void add_wide_permute(const std::string& name, Make make) {
-  add_wide({.name = name,
-            .largest = 500'000'000,
-            .distributions = {Distribution::uniform, Distribution::permutation, Distribution::zipf, Distribution::sorted,
-                              Distribution::reversed, Distribution::few_distinct, Distribution::normal}},
-           [=](Trial& trial, const Draw& draw) {
-             return make(trial, draw.size, {draw.pattern.distribution, draw.size, 0, draw.pattern.seed}, draw.offset);
-           });
+  add_wide(
+      {.name = name,
+       .largest = 500'000'000,
+       .distributions = {Distribution::uniform, Distribution::permutation, Distribution::zipf, Distribution::sorted,
+                         Distribution::reversed, Distribution::few_distinct, Distribution::normal}},
+      [=](Trial& trial, const Draw& draw) {
+        return make(trial, draw.size, {draw.pattern.distribution, draw.size, 0, draw.pattern.seed}, draw.offset);
+      });
 }
 
 const Rows permute_rows{[] {

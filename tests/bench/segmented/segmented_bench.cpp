@@ -53,7 +53,8 @@ void add_wide_sums(std::string_view variety, Form form, const Call& call = {}) {
 }
 
 void add_wide_cases() {
-  for (const auto& [name, each] : {std::pair{"offsets", Form::offsets}, {"ranges", Form::ranges}, {"uniform", Form::uniform}}) {
+  for (const auto& [name, each] :
+       {std::pair{"offsets", Form::offsets}, {"ranges", Form::ranges}, {"uniform", Form::uniform}}) {
     add_wide_sums<u32>(name, each);
     add_wide_sums<f32>(name, each);
     add_wide_segments(fmt::format("segmented_scan/u32/{}", name), each,
@@ -62,9 +63,10 @@ void add_wide_cases() {
                       });
   }
   add_wide_sums<u64>("offsets", Form::offsets);
-  add_wide_sums<u32>("lambda", Form::offsets, [](Stream& stream, Span<u32> in, const Segments& segments, Span<u32> out) {
-    segmented_reduce(stream, in, segments, out, [](Value<u32> a, Value<u32> b) { return a + b; }, 0);
-  });
+  add_wide_sums<u32>("lambda", Form::offsets,
+                     [](Stream& stream, Span<u32> in, const Segments& segments, Span<u32> out) {
+                       segmented_reduce(stream, in, segments, out, [](Value<u32> a, Value<u32> b) { return a + b; }, 0);
+                     });
   add_wide_sums<f32>("view", Form::offsets, [](Stream& stream, Span<f32> in, const Segments& segments, Span<f32> out) {
     segmented_reduce(stream, mapped(in, [](Value<f32> x) { return x; }), segments, out);
   });
@@ -86,6 +88,9 @@ const Rows segmented_rows{[] {
     add_scan_row(shape, large, Form::ranges);
   }
   for (const SegmentShape shape : {shapes[1], shapes[3], shapes[6]}) { add_sum_row<u32>(shape, large, Form::uniform); }
+  for (const u32 length : {3U, 15U, 17U}) {
+    add_sum_row<f32>({SegmentShape::Kind::fixed, length}, length * 3'000'017, Form::uniform);
+  }
   add_scan_row(shapes[1], large, Form::uniform);
   for (const u32 n : {1000U, 100'003U, 3'000'017U}) {
     add_sum_row<u32>(shapes[2], n);

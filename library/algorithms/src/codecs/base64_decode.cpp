@@ -218,8 +218,10 @@ Base64DecodeTuning usual_decode_tuning(const DeviceProperties& device, u64 chara
     const u64 tiles = u64{wave.wave_tiles_per_multiprocessor} * device.multiprocessors;
     if (characters <= tiles * wave.threads * wave.rows * text_run) { return wave; }
   }
-  const bool holds_largest_tile = device.shared_bytes_per_block >= largest_tile + largest_tile / 4;
-  return holds_largest_tile ? Base64DecodeTuning{512, 8, 1, 1} : Base64DecodeTuning{};
+  // A block finishes one tile in the time that a prefix takes to come back. These are the most rows that do not spill.
+  constexpr Base64DecodeTuning large{512, 9, 1, 1};
+  constexpr u32 tile_size = large.threads * large.rows * text_run;
+  return device.shared_bytes_per_block >= tile_size + tile_size / 4 ? large : Base64DecodeTuning{};
 }
 
 Base64DecodeTuning decode_tuning(const Plan& plan, u64 characters) {

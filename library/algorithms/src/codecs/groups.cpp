@@ -38,7 +38,8 @@ void recode_groups(const DeviceView& in, const DeviceView& out, Grouping groupin
   const auto whole = [&](const Value<u64>& first) {
     const u32 size = block::tile_size(tile);
     OwnGroups own{{}, [&](const Value<u32>& group) -> Value<u64> {
-                    return first + (block::position_in_tile(tile, 0) + group / tile.run * (warp_size * tile.run) + group % tile.run);
+                    return first + (block::position_in_tile(tile, 0) + group / tile.run * (warp_size * tile.run) +
+                                    group % tile.run);
                   }};
     for (const AnyValue& item : in.load(first * grouping.in, {tile.run * grouping.in, rows}, size * grouping.in)) {
       own.numbers.emplace_back(byte_number(item));
@@ -125,7 +126,8 @@ void encode_padded_group(const DeviceView& bytes, const DeviceView& text, Base64
   text.write(group * 4 + 3, u8{'='});
 }
 
-void base64_encode_kernel(const TiledView& bytes, const TiledView& text, Value<u32> head, u32 rows, Base64Options options) {
+void base64_encode_kernel(const TiledView& bytes, const TiledView& text, Value<u32> head, u32 rows,
+                          Base64Options options) {
   const Shared<u8> digits = tabulate(64, [&](const Value<u32>& bits) { return base64_digit(bits, options); });
   recode_groups(bytes, text, base64_encoding, head, rows, [&](const OwnGroups& own) {
     const auto look_up = [&](const Value<u32>& bits) -> Value<u8> { return digits[bits]; };

@@ -171,15 +171,18 @@ std::optional<Span<u32>> plan_grouped_gather(Plan& plan, const View& source, con
   const u64 tiles = tiles_covering(indices.size, tile_size);
 
   const Layout cell = integer_of_size(std::max<u32>(out.element.size(), sizeof(u32)));
-  const auto parts = optional_scratch_parts(
-      plan, {{cell, tiles * tile_size}, {Scalar::u16, tiles * tile_size}, {Scalar::u16, tiles * (groups + 1)}, {Scalar::u32, 2}});
+  const auto parts = optional_scratch_parts(plan, {{cell, tiles * tile_size},
+                                                   {Scalar::u16, tiles * tile_size},
+                                                   {Scalar::u16, tiles * (groups + 1)},
+                                                   {Scalar::u32, 2}});
   if (!parts) { return std::nullopt; }
   const Span<u32> state{parts->back().memory};
   const GatherShape shape{
       tuning.items,       tuning.counters,   groups, probe_page_bits(tuning, tuning.cached_bytes / element_bytes),
       tuning.fetch_lanes, tuning.fetch_items};
   plan.launch("gather_by_groups", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
-              gather_by_groups, source, indices, out, parts->at(0), Span<u16>{parts->at(1).memory}, Span<u16>{parts->at(2).memory}, state, shift, error, shape)
+              gather_by_groups, source, indices, out, parts->at(0), Span<u16>{parts->at(1).memory},
+              Span<u16>{parts->at(2).memory}, state, shift, error, shape)
       .resident_blocks(tiles);
   return state;
 }

@@ -51,8 +51,8 @@ class SampleSet {
   Shared<u32> bits_ = shared<u32>(words);
 };
 
-// Whether the later stretches of a sample often repeat an index of the earlier ones. A run of equal indices counts once,
-// since a warp merges it.
+// Whether the later stretches of a sample often repeat an index of the earlier ones. A run of equal indices counts
+// once, since a warp merges it.
 Value<bool> is_crowded(const Items& sample) {
   constexpr u32 samples_per_echo = 8;
   const std::size_t half = sample.size() / 2;

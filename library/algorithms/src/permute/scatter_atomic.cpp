@@ -150,8 +150,8 @@ std::optional<Span<u32>> plan_scatter_by_windows(Plan& plan, const ScatterCall& 
   if (!windows) { return std::nullopt; }
   // Scattered stores are slow even in the cache, so only indices within a quarter of it count as local.
   plan.launch("scatter_by_windows", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
-              scatter_by_windows, call.values, call.indices, call.out, *windows, windows->spare, call.error,
-              op, probe_page_bits(tuning, tuning.cached_bytes / element_bytes / 4))
+              scatter_by_windows, call.values, call.indices, call.out, *windows, windows->spare, call.error, op,
+              probe_page_bits(tuning, tuning.cached_bytes / element_bytes / 4))
       .resident_blocks(tiles_covering(call.indices.size, tuning.threads * tuning.items));
   return windows->spare;
 }
@@ -167,7 +167,7 @@ bool scatters_atomically(const View& out, Builtin op) {
 void plan_atomic_scatter(Plan& plan, const ScatterCall& call, Builtin op) {
   const std::optional<Span<u32>> grouped = plan_scatter_by_windows(plan, call, op);
   // Stores to one sector merge in L2 only if they come close together in time, which short tiles see to.
-  constexpr u32 scatter_bytes = 8;
+  constexpr u32 scatter_bytes = 16;
   const PermuteTuning tuning = permute_tuning(plan.device(), call.indices.size, call.out.element.size(), scatter_bytes);
   plan.launch("scatter", {.block = tuning.threads}, scatter_directly, call.values, call.indices, call.out, grouped,
               call.error, op, Tile{.rows = tuning.items})

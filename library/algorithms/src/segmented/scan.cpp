@@ -85,8 +85,8 @@ struct SegmentedTileScan {
 
 void segmented_scan_kernel(const TiledView& in, const DeviceSegments& given, const std::optional<Global<u32>>& words,
                            Value<u64> word_count, const TiledView& out, const DeviceOperator& function,
-                           const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace,
-                           Tile tile, u32 marking_rows, SegmentedScanKind kind, ChainStrategy strategy) {
+                           const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace, Tile tile,
+                           u32 marking_rows, SegmentedScanKind kind, ChainStrategy strategy) {
   const DeviceSegments segments = given.within(in.size());
   std::optional<SegmentBits> bits;
   if (words) { bits.emplace(mark_all_segments(segments, *words, word_count, marking_rows)); }
@@ -108,7 +108,8 @@ SegmentedScanTuning usual_scan_tuning(const DeviceProperties& device, const Segm
   // A tile reads all ranges, but only its own offsets.
   const u32 few = segments.form == Segments::Form::offsets ? 1 << 17 : 2048;
   if (accumulator.size() > max_access_bytes) { return {.threads = 256, .rows = 1}; }
-  for (const SegmentedScanTuning& wave : {SegmentedScanTuning{256, 2, 1, 1, few}, {512, 4, 1, 1, few}, {512, 8, 1, 1, few}}) {
+  for (const SegmentedScanTuning& wave :
+       {SegmentedScanTuning{256, 2, 1, 1, few}, {512, 4, 1, 1, few}, {512, 8, 1, 1, few}}) {
     const Tile tile = markable_tile(element_bytes, max_access_bytes, wave.rows, accumulator);
     if (segments.data_size <= u64{device.multiprocessors} * wave.threads * tile.items()) { return wave; }
   }

@@ -18,8 +18,8 @@ u64 words_of_bits(Segments::Form form, u64 elements);
 // The whole grid sets the bits of all the data, in `count` words. Each thread reads `rows` segments at once.
 SegmentBits mark_all_segments(const DeviceSegments& segments, const Global<u32>& words, const Value<u64>& count,
                               u32 rows);
-// The whole block sets the bits of one tile in shared memory, which belongs to the caller's scope. It reads every range,
-// but only the offsets near the tile.
+// The whole block sets the bits of one tile in shared memory, which belongs to the caller's scope. It reads every
+// range, but only the offsets near the tile.
 SegmentBits mark_segments_of_tile(const DeviceSegments& segments, const Value<u64>& first, u32 tile_size);
 
 }  // namespace ptxx::algorithms

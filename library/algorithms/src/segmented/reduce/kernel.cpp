@@ -55,8 +55,6 @@ struct BatchReduction {
     const Value<u64> first = block_index(Axis::x) * convert<u64>(limits.segments_per_warp * (threads / warp_size));
     const Value<u32> index = warp_index() * limits.segments_per_warp + lane_index();
     const Value<bool> exists = lane_index() < limits.segments_per_warp && first + index < segments.count();
-    const Value<u64> later = first + index + limits.blocks_ahead * limits.segments_per_warp * (threads / warp_size);
-    const Value later_begin = segments.boundary(min(later, max(segments.count(), 1U) - 1));
     const Bounds bounds = bounds_if(exists, first + index);
     const Value is_long = is_too_long_for_warp(length_of(bounds));
 
@@ -69,7 +67,6 @@ struct BatchReduction {
 
     const AnyValue total = folder.append_in_warp(initial, {bounds.begin, select(is_long, bounds.begin, bounds.end)});
     if_ (exists && !is_long) { out.write(first + index, total); }
-    folder.prefetch_at(select(limits.blocks_ahead != 0 && exists, later_begin, ~u64{0}));
     work_off(slots);
   }
 
@@ -156,7 +153,8 @@ struct BatchReduction {
     if_ (thread_index() == 0) { out.write(segment.number, total); }
   }
 
-  // Which blocks find the board full depends on timing, so they too go piece by piece, and a float sum has the same bits.
+  // Which blocks find the board full depends on timing, so they too go piece by piece, and a float sum has the same
+  // bits.
   void reduce_pieces_alone(const LongSegment& segment) const {
     finish_pieces(segment, [&](const Value<u32>& first, const Value<u32>& count) -> AnyValue {
       AnyVar own = initial;
@@ -197,8 +195,9 @@ void segmented_reduce_kernel(const DeviceView& in, const DeviceSegments& segment
                              const DeviceBatchLimits& limits, const std::optional<PieceBoard>& board, FoldShape shape) {
   const Combine op = function.combine();
   const Layout accumulator = accumulator_for(out.element());
-  const BatchReduction reduction{segments.within(in.size()),   out,    op,   initial ? *initial : op.identity(accumulator),
-                           {in, op, accumulator, shape}, limits, board};
+  const BatchReduction reduction{
+      segments.within(in.size()),   out,    op,   initial ? *initial : op.identity(accumulator),
+      {in, op, accumulator, shape}, limits, board};
   shape.warp_rows == 0 ? reduction.reduce_one_segment() : reduction.reduce_batch();
 }
 

@@ -16,7 +16,6 @@ struct BatchLimits {
   u32 longest_for_warp;
   u64 most_for_block;
   u32 piece_bits;
-  u32 blocks_ahead;
 };
 
 struct DeviceBatchLimits {
@@ -24,7 +23,6 @@ struct DeviceBatchLimits {
   Value<u32> longest_for_warp;
   Value<u64> most_for_block;
   Value<u32> piece_bits;
-  Value<u32> blocks_ahead;
 };
 
 template <>
@@ -33,10 +31,10 @@ struct Binding<DeviceBatchLimits> {
 
   static void bind(Bound& bound, const BatchLimits& limits) {
     bound.arguments.insert(bound.arguments.end(), {limits.segments_per_warp, limits.longest_for_warp,
-                                                   limits.most_for_block, limits.piece_bits, limits.blocks_ahead});
+                                                   limits.most_for_block, limits.piece_bits});
   }
   static DeviceBatchLimits declare(const BatchLimits& /*limits*/) {
-    return {parameter(Scalar::u32), parameter(Scalar::u32), parameter(Scalar::u64), parameter(Scalar::u32), parameter(Scalar::u32)};
+    return {parameter(Scalar::u32), parameter(Scalar::u32), parameter(Scalar::u64), parameter(Scalar::u32)};
   }
 };
 

@@ -21,6 +21,8 @@ Workspace PieceBoard::borrow(const Plan& plan, Layout result, u32 slots) {
 
 Mailboxes PieceBoard::pieces() const { return {workspace_.words + slots_, workspace_.tag, posted_piece()}; }
 
+Global<u64> PieceBoard::reserved() const { return workspace_.words + slots_ * words_before_result; }
+
 Mailboxes PieceBoard::results(Layout layout) const {
   return {workspace_.words + (slots_ * words_before_result + 1), workspace_.tag, layout};
 }
@@ -38,7 +40,7 @@ void PieceBoard::sign_off() const {
 
 // The word counts from zero once it has the tag. Looking first keeps it from wrapping, however many blocks are refused.
 Value<u32> PieceBoard::add_to_reserved(const Value<u32>& count) const {
-  const Global<u64> word = workspace_.words + slots_ * words_before_result;
+  const Global<u64> word = reserved();
   const Value seen = atomic_load(word);
   const Value fresh = seen >> 32 != workspace_.tag;
   if_ (fresh) { atomic_cas(word, seen, convert<u64>(workspace_.tag) << 32); }
@@ -56,8 +58,6 @@ PieceBoard::Slots PieceBoard::reserve(const Value<u32>& count) const {
     granted = select(first <= slots_ - count, count, 0U);
   }
   if_ (granted == 0) { sign_off(); }
-  // A helper's look at its first slot then need not wait for memory.
-  if_ (thread_index() == 0 && blocks_after_this() < min(helpers_, slots_)) { pieces().warm(blocks_after_this()); }
   return {first, granted};
 }
 
@@ -69,7 +69,9 @@ Value<bool> PieceBoard::gets_posted(const Value<u32>& slot) const {
     Var<u32> looks = 0;
     while_ (true) {
       const Value signed_off = atomic_load(workspace_.counters);
-      posted = pieces().peek(slot).arrived;
+      // All helpers read this word, so it is in the cache, and their own slots are not.
+      const Value any_reserved = atomic_load(reserved()) >> 32 == workspace_.tag;
+      if_ (any_reserved) { posted = pieces().peek(slot).arrived; }
       looks += 1;
       if_ (posted || signed_off == 0 || looks == most_looks) { break_(); }
       nanosleep(pause_nanoseconds);

@@ -31,7 +31,8 @@ class PieceBoard {
   // With room for a result of this layout in each slot.
   static Workspace borrow(const Plan& plan, Layout result, u32 slots);
 
-  PieceBoard(const DeviceWorkspace& workspace, const Value<u32>& slots, const Value<u32>& helpers, const Value<u32>& watched)
+  PieceBoard(const DeviceWorkspace& workspace, const Value<u32>& slots, const Value<u32>& helpers,
+             const Value<u32>& watched)
       : workspace_(workspace), slots_(slots), helpers_(helpers), watched_(watched) {}
 
   // Every block calls `reserve` and then `work_off`, once each and with all its threads.
@@ -47,6 +48,7 @@ class PieceBoard {
  private:
   [[nodiscard]] Mailboxes claims() const { return workspace_.mailboxes(Scalar::u32); }
   [[nodiscard]] Mailboxes pieces() const;
+  [[nodiscard]] Global<u64> reserved() const;
   [[nodiscard]] Value<u32> add_to_reserved(const Value<u32>& count) const;
   void sign_off() const;
   [[nodiscard]] Value<bool> gets_posted(const Value<u32>& slot) const;
@@ -68,7 +70,8 @@ struct Binding<PieceBoard> {
     bound.arguments.insert(bound.arguments.end(), {memory.slots, memory.helpers, memory.watched});
   }
   static PieceBoard declare(const Host& memory) {
-    return {Binding<DeviceWorkspace>::declare(memory.workspace), parameter(Scalar::u32), parameter(Scalar::u32), parameter(Scalar::u32)};
+    return {Binding<DeviceWorkspace>::declare(memory.workspace), parameter(Scalar::u32), parameter(Scalar::u32),
+            parameter(Scalar::u32)};
   }
 };
 

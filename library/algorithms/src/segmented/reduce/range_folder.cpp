@@ -36,7 +36,8 @@ Items RangeFolder::read_in_runs(const Slice& slice) const {
   const AnyPointer runs = in_.pointer().value() - shape_.phase + origin;
   Items items;
   for (u32 row = 0; row < slice.rows + (shape_.phase != 0 ? 1 : 0); ++row) {
-    const Value<u32> inside = clamp(slice.first + row * run, (begin + shape_.phase) & -run, (end - 1 + shape_.phase) & -run);
+    const Value<u32> inside =
+        clamp(slice.first + row * run, (begin + shape_.phase) & -run, (end - 1 + shape_.phase) & -run);
     std::ranges::copy(load(runs + inside, run), std::back_inserter(items));
   }
   const auto first = items.begin() + shape_.phase;

@@ -29,10 +29,6 @@ class RangeFolder {
   [[nodiscard]] AnyValue append_in_warp(const AnyValue& before, const Bounds& own) const;
   // The whole block calls it for one range, which is not empty, and every thread gets the result.
   [[nodiscard]] AnyValue fold_in_block(const Bounds& whole) const;
-  void prefetch_at(const Value<u64>& position) const {
-    if (!in_.pointer()) { return; }
-    if_ (position < in_.size()) { prefetch(*in_.pointer() + position); }
-  }
 
  private:
   // Positions count from `origin`, a multiple of the run. Only those from `begin` up to `end`, at least one, count.

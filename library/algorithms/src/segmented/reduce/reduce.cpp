@@ -7,6 +7,7 @@
 
 #include "segmented/reduce/kernel.hpp"
 #include "segmented/reduce/shapes.hpp"
+#include "segmented/reduce/tiny_uniform.hpp"
 
 namespace ptxx::algorithms {
 namespace {
@@ -21,17 +22,22 @@ void launch_reduction(Plan& plan, const View& in, const SegmentViews& segments, 
                       std::optional<HostValue> initial) {
   const Layout accumulator = accumulator_for(out.element);
   const SegmentedReduceTuning tuning = segmented_reduce_tuning(plan, in, segments, accumulator);
+  if (segments.form == Segments::Form::uniform && segments.length <= tuning.longest_for_thread) {
+    launch_tiny_uniform(plan, in, segments, out, op, initial);
+    return;
+  }
   const u64 blocks = std::max<u64>(owning_blocks(tuning, segments.count) + tuning.spare_blocks, tuning.helpers);
   std::optional<PieceBoard::Memory> board;
   if (tuning.helpers != 0) {
     const u64 resident = u64{tuning.blocks_per_multiprocessor} * plan.device().multiprocessors;
-    board = {PieceBoard::borrow(plan, accumulator, tuning.most_pieces), tuning.most_pieces,
-             tuning.helpers, static_cast<u32>(std::clamp<u64>(resident, tuning.helpers, blocks))};
+    board = {PieceBoard::borrow(plan, accumulator, tuning.most_pieces), tuning.most_pieces, tuning.helpers,
+             static_cast<u32>(std::clamp<u64>(resident, tuning.helpers, blocks))};
   }
   const BatchLimits limits{tuning.segments_per_warp, tuning.longest_for_warp, tuning.most_for_block,
-                           static_cast<u32>(std::bit_width(tuning.piece_length / 2)), tuning.blocks_ahead};
+                           static_cast<u32>(std::bit_width(tuning.piece_length / 2))};
   plan.launch("segmented_reduce", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
-              segmented_reduce_kernel, in, segments, out, op, initial, limits, board, fold_shape(tuning, in, op.builtin()))
+              segmented_reduce_kernel, in, segments, out, op, initial, limits, board,
+              fold_shape(tuning, in, op.builtin()))
       .blocks(blocks);
 }
 

@@ -28,7 +28,8 @@ struct SegmentedReduceTuning {
   u32 most_pieces = 1 << 14;
   /// Blocks that have no segments of their own, and only help.
   u32 spare_blocks = 0;
-  u32 blocks_ahead = 0;
+  /// Uniform segments up to this length are each reduced by one thread, and nothing above applies.
+  u32 longest_for_thread = 0;
 };
 
 namespace algorithms {
