@@ -30,6 +30,9 @@ class SparseMultiply {
   static constexpr u32 threads = 256;
 
   static Compiled make_kernel(u32 lanes) {
+    if (lanes == 0 || warp_size % lanes != 0) {
+      throw Error(ErrorKind::configuration, "SparseMultiply: a row takes 1, 2, 4, 8, 16 or 32 lanes");
+    }
     return kernel("sparse_multiply", {.block = threads},
                   [lanes](Global<const u32> offsets, Global<const u32> columns, Global<const f32> values,
                           Global<const f32> x, Global<f32> y, Value<u32> rows) {
