@@ -25,6 +25,26 @@ TEST_CASE("segments of every shape and form are sorted, and gaps keep their cont
   }
 }
 
+TEST_CASE("few segments are sorted by a block each, and gaps keep their contents") {
+  SegmentedSortTuning few = tiny_segmented_tuning;
+  few.most_few = 64;
+  const WithTuning tuning{few};
+  const HostSegments lengths = HostSegments::of_lengths("few", {0, 1, 63, 64, 65, 0, 319, 320, 321, 2500, 7}, 2100, 33);
+  for (const HostSegments& segments : {lengths, lengths.scattered(), HostSegments::of_lengths("none", {}, 9)}) {
+    check_segmented_sort({.spread = Spread::zipf}, segments);
+    check_segmented_sort({.key = Scalar::f32, .value_bytes = 4, .spread = Spread::extremes}, segments);
+    check_segmented_sort({.key = Scalar::u64, .spread = Spread::narrow, .where = Where::in_place}, segments);
+  }
+}
+
+TEST_CASE("a segment that needs two moves is split into balanced parts") {
+  const WithTuning tuning{tiny_segmented_tuning};
+  for (const Spread spread : {Spread::uniform, Spread::zipf, Spread::narrow}) {
+    check_segmented_sort({.spread = spread}, HostSegments::of_lengths("long", {2560, 2561, 9000}));
+    check_segmented_sort({.value_bytes = 4, .spread = spread}, HostSegments::of_lengths("long", {9000}));
+  }
+}
+
 TEST_CASE("short segments are sorted wherever they lie in a block's stretch") {
   const WithTuning tuning{tiny_segmented_tuning};
   for (const i32 length : {2, 16, 17, 32, 33, 63, 64}) {
@@ -78,7 +98,11 @@ TEST_CASE("segmented sorts move values of any size") {
 TEST_CASE("the device's own tuning sorts segments on both sides of its limits") {
   for (const SegmentedCase& test : {SegmentedCase{}, {Scalar::f64, 16, Spread::zipf}}) {
     const SortShape shape{0, size_of(test.key), test.value_bytes, 8 * size_of(test.key), is_float(test.key)};
-    check_segmented_sort(test, around_limits(segmented_sort_tuning(test_device().properties(), shape), 30'000));
+    SegmentedSortTuning usual = segmented_sort_tuning(test_device().properties(), shape);
+    check_segmented_sort(test, around_limits(usual, 30'000));
+    usual.most_few = 0;
+    const WithTuning as_if_many{usual};
+    check_segmented_sort(test, around_limits(usual, 30'000));
   }
 }
 

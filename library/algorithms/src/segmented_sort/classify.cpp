@@ -1,16 +1,16 @@
-// Sends each segment to the step that suits its length.
+// Sorts runs of tiny segments, and sends every other segment to the step that suits its length.
 #include <ptxx/collectives/reduce.hpp>
 
 #include <algorithm>
 
 #include "segmented/headed_tile.hpp"
 #include "segmented_sort/steps.hpp"
+#include "segmented_sort/tiny.hpp"
 
 namespace ptxx::algorithms {
 namespace {
 
-constexpr u32 classifying_threads = 256;
-constexpr Tile classifying_tile{.rows = 4};
+constexpr u32 classifying_threads = 128;
 
 // Sets `count` bits from `first` on. Neighbouring lanes that start in one word share an atomic operation.
 void set_bits(const Global<u32>& words, const Value<u64>& first, const Value<u32>& count) {
@@ -27,47 +27,98 @@ void set_bits(const Global<u32>& words, const Value<u64>& first, const Value<u32
   }
 }
 
-void classify_segments(const DeviceView& data, const DeviceSegments& given, const WorkLists& lists, Global<u32> joined,
-                       Global<u8> stretches, Value<u32> home, Value<u32> first_shift, u32 longest_tiny,
-                       u32 longest_packed, u32 stretch) {
+// A lane sets a word of the run's bits. Only a run of full segments can reach into one word more.
+void set_run_bits(const Global<u32>& words, const TinyRun& run) {
+  const Value offset = convert<u32>(run.begin) % warp_size;
+  const Value end = offset + run.length;
+  for (const Value bit : range(lane_index() * warp_size, end, warp_size * warp_size, {.unroll = false})) {
+    atomic_or(words + run.begin / warp_size + bit / warp_size, ~0U << (max(offset, bit) - bit) & ~(~0U << (end - bit)));
+  }
+}
+
+// The warp asks for as many records again as the run has, which its next run probably is.
+void prefetch_after(const TinyRun& run, const Records& in, const Value<u64>& size) {
+  for (const AnyPointer& column : in) {
+    const Value offset = lane_index() * (line_bytes / column.element().size());
+    const Value<u64> position = run.begin + run.length + offset;
+    if_ (offset < run.length && position < size) { prefetch(column + position); }
+  }
+}
+
+// What is fixed in the text of `classify_segments`.
+struct ClassLimits {
+  u32 longest_tiny;
+  u32 longest_packed;
+  u32 stretch;
+};
+
+// Each warp takes 32 segments in each of its turns.
+void classify_segments(const KeyOrder& order, const DeviceView& data, const DeviceSegments& given, const Records& in,
+                       const Records& out, const WorkLists& lists, Global<u32> joined, Global<u32> finished,
+                       Global<u8> stretches, Value<u32> home, Value<u32> first_shift, Value<u32> turns,
+                       ClassLimits limits) {
   allow_next_kernel();
   const DeviceSegments segments = given.within(data.size());
   const Value count = segments.count();
-  const Value<u64> first = block_index(Axis::x) * u64{block::tile_size(classifying_tile)};
-  if_ (first >= count) { exit_(); }
-  const auto segment_in = [&](u32 row) -> Value<u64> { return first + block::position_in_tile(classifying_tile, row); };
-  std::vector<DeviceSegments::Bounds> rows;
-  rows.reserve(classifying_tile.rows);
-  for (u32 row = 0; row < classifying_tile.rows; ++row) {
-    rows.push_back(segments.bounds(min(segment_in(row), count - 1)));
-  }
+  if_ (count == 0) { exit_(); }
+  const Value<u64> first = (global_index() - lane_index()) * turns;
+  const Value<u64> last = min(first + turns * warp_size, count);
+  const DeviceSegments::Bounds first_bounds = segments.bounds(min(first + lane_index(), count - 1));
+  Var next_begin = first_bounds.begin;
+  Var next_end = first_bounds.end;
   Var covered = u64{0};
-  for (u32 row = 0; row < classifying_tile.rows; ++row) {
-    const Value begin = rows[row].begin;
-    const Value exists = segment_in(row) < count;
-    const Value<u64> length = select(exists, rows[row].end - begin, u64{0});
+  Var has_short = false;
+  for (const Value group : range(first, last, warp_size, {.unroll = false})) {
+    const Value<u64> segment = group + lane_index();
+    const Value<u64> begin = next_begin;
+    const Value<u64> length = select(segment < count, next_end - begin, u64{0});
+    const DeviceSegments::Bounds next = segments.bounds(min(segment + warp_size, count - 1));
     covered += length;
-    if_ (exists && length == 0) { static_cast<void>(segments.checked_bounds(segment_in(row))); }
-    if_ (!TinyRun::of(begin, length, longest_tiny).exists) {
-      const Value is_short = length - 1 < longest_packed;
-      if_ (is_short) { stretches[begin / stretch] = 1; }
-      if_ (length > longest_packed) { lists.add({{begin, length, home}, 0U, first_shift}, 0U); }
+    if_ (segment < count && length == 0) { static_cast<void>(segments.checked_bounds(segment)); }
+    const auto send_on = [&] {
+      const Value is_short = length - 1 < limits.longest_packed;
+      if_ (is_short) {
+        stretches[begin / limits.stretch] = 1;
+        has_short = true;
+      }
+      if_ (length > limits.longest_packed) { lists.add({{begin, length, home}, 0U, first_shift}, 0U); }
       set_bits(joined, begin + 1, select(is_short, convert<u32>(length) - 1, 0U));
+    };
+    if (limits.longest_tiny == 0) {
+      send_on();
+    } else {
+      const TinySorter sorter{order, out, limits.longest_tiny};
+      const TinyRun run = TinyRun::of(begin, length, limits.longest_tiny);
+      if_ (run.exists) {
+        if_ (group + warp_size < last) { prefetch_after(run, in, data.size()); }
+        if_ (home != Home::output) { set_run_bits(finished, run); }
+        sorter.sort(run, in, out);
+      } else {
+        send_on();
+      }
     }
+    next_begin = next.begin;
+    next_end = next.end;
   }
-  const Value total = block::reduce(covered, ops::plus);
-  if_ (thread_index() == 0) { atomic_add(lists.covered(), total); }
+  const Value total = warp::reduce(covered, ops::plus);
+  const Value any_short = vote_any(has_short);
+  if_ (lane_index() == 0) {
+    atomic_add(lists.covered(), total);
+    if_ (any_short) { *lists.has_short() = 1; }
+  }
 }
 
 }  // namespace
 
 void plan_classifying(Plan& plan, const SegmentedSortJob& job) {
   const SegmentedSortTuning& tuning = job.tuning;
-  const u32 first_shift = std::max(job.order.bits.size(), tuning.digit_bits) - tuning.digit_bits;
-  plan.launch("segmented_sort_classify", {.block = classifying_threads}, classify_segments, job.data, job.segments,
-              job.lists, job.marks.joined, job.marks.stretches, job.first_home, first_shift, tuning.longest_tiny,
-              tuning.longest_packed, stretch_size(tuning))
-      .blocks(tiles_covering(job.segments.count, classifying_threads * classifying_tile.items()));
+  const u64 groups = tiles_covering(job.segments.count, classifying_threads);
+  const auto turns = static_cast<u32>(std::clamp<u64>(groups / (u64{16} * plan.device().multiprocessors), 1, tuning.most_turns));
+  plan.launch("segmented_sort_classify", {.block = classifying_threads, .min_blocks = tuning.tiny_blocks}, classify_segments, job.order, job.data,
+              job.segments, job.in, job.out, job.lists, job.marks.joined, job.marks.finished, job.marks.stretches,
+              job.first_home, job.first_shift(), turns,
+              ClassLimits{tuning.longest_tiny, tuning.longest_packed, stretch_size(tuning)})
+      .blocks(tiles_covering(groups, turns));
 }
 
 }  // namespace ptxx::algorithms

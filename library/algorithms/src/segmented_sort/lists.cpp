@@ -20,7 +20,7 @@ void Binding<WorkLists>::bind(Bound& bound, const ListMemory& memory) {
   bind_array(memory.long_pieces);
   bind_array(memory.chunk_owners);
   bound.arguments.emplace_back(memory.chunk_size);
-  for (const u32 limit : memory.limits) { bound.text.add(limit); }
+  for (const u32 limit : memory.limits) { bound.arguments.emplace_back(limit); }
 }
 
 WorkLists::WorkLists(const ListMemory& memory)
@@ -28,11 +28,18 @@ WorkLists::WorkLists(const ListMemory& memory)
       pieces_(memory.pieces.begin(), memory.pieces.end()),
       long_pieces_(memory.long_pieces),
       chunk_owners_(memory.chunk_owners),
-      chunk_size_(parameter(Scalar::u32)),
-      limits_(memory.limits) {}
+      chunk_size_(parameter(Scalar::u32)) {
+  for (std::size_t size_class = 0; size_class < size_classes; ++size_class) {
+    limits_.emplace_back(parameter(Scalar::u32));
+  }
+}
+
+void WorkLists::clear_counters() const {
+  for (const Value word : range(thread_index(), counter_words, block_size())) { counters_[word] = 0; }
+}
 
 Global<u64> WorkLists::counter(const Value<u32>& level, Counter which) const {
-  return counters_ + (1 + size_classes + static_cast<u32>(which)) + level * counters_per_level;
+  return counters_ + (first_level_word + static_cast<u32>(which)) + level * counters_per_level;
 }
 
 void WorkLists::add(const LongPiece& piece, const Value<u32>& level) const {
@@ -47,16 +54,16 @@ void WorkLists::add_whole(const Piece& piece, bool is_sorted) const {
   const Value count = convert<u32>(piece.count);
   const Value details = two_halves(count, piece.home + (is_sorted ? sorted_flag : 0));
   for (std::size_t size_class = 0; size_class < size_classes; ++size_class) {
-    if_ (count > (size_class == 0 ? 0 : limits_.at(size_class - 1)) && count <= limits_.at(size_class)) {
+    if_ (count > (size_class == 0 ? AnyValue{0U} : limits_.at(size_class - 1)) && count <= limits_.at(size_class)) {
       const Array<u64>& list = pieces_[size_class];
-      const Value word = atomic_add(counters_ + (1 + size_class), 1) * piece_words;
+      const Value word = atomic_add(counters_ + size_class, 1) * piece_words;
       if_ (word < list.size) { store(list.data + word, Items{piece.begin, details}); }
     }
   }
 }
 
 Value<u64> WorkLists::whole_count(std::size_t size_class) const {
-  return min(counters_[1 + size_class], pieces_[size_class].size / piece_words);
+  return min(counters_[size_class], pieces_[size_class].size / piece_words);
 }
 
 WorkLists::WholePiece WorkLists::whole_piece(std::size_t size_class, const Value<u64>& index) const {
@@ -96,6 +103,7 @@ WorkLists::Entry WorkLists::long_piece(const Value<u32>& level, const Value<u32>
   const Global<u64> entry = long_pieces_.half(level) + index * u64{long_piece_words};
   const Items words = load(entry + 2, long_piece_words - 2);
   return {{{words[0], words[1], convert<u32>(words[3])}, words[2], convert<u32>(words[3] >> 32)},
+          index,
           convert<u32>(words[4]),
           entry};
 }
@@ -118,7 +126,6 @@ Records records_at(const Value<u32>& home, const Value<u64>& begin, const Record
 }
 
 void prefetch_records(const Records& records, const Value<u32>& count) {
-  constexpr u32 line_bytes = 128;
   for (const AnyPointer& column : records) {
     const u32 per_line = line_bytes / column.element().size();
     for (const Value index : range(thread_index() * per_line, count, block_size() * per_line, {.unroll = false})) {

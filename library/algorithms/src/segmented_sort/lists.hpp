@@ -49,18 +49,23 @@ class WorkLists {
  public:
   static constexpr u32 piece_words = 2;
   static constexpr u32 long_piece_words = 8;
-  // Each level takes at least one bit off the shift.
-  static constexpr u32 most_levels = 64;
+  // Each level takes at least one bit off the shift, or takes the square root of the blocks that a piece would fill.
+  static constexpr u32 most_levels = 72;
   enum class Counter : u8 { pieces, chunks, counted_chunks, moved_chunks };
   static constexpr u32 counters_per_level = 4;
-  static constexpr u32 counter_words = 1 + size_classes + most_levels * counters_per_level;
+  static constexpr u32 first_level_word = 2 + size_classes;
+  static constexpr u32 counter_words = first_level_word + most_levels * counters_per_level;
 
   explicit WorkLists(const ListMemory& memory);
 
-  [[nodiscard]] u32 longest_whole() const { return limits_.back(); }
+  [[nodiscard]] Value<u32> longest_whole() const { return limits_.back(); }
   [[nodiscard]] Value<u32> chunk_size() const { return chunk_size_; }
+  // For a sort whose counters did not start as zeros. A barrier must follow.
+  void clear_counters() const;
   // The sum of all segments' lengths.
-  [[nodiscard]] Global<u64> covered() const { return counters_; }
+  [[nodiscard]] Global<u64> covered() const { return counters_ + size_classes; }
+  // Not zero if any segment is marked as short.
+  [[nodiscard]] Global<u64> has_short() const { return counters_ + (size_classes + 1); }
   [[nodiscard]] Global<u64> counter(const Value<u32>& level, Counter which) const;
 
   // One thread lists a piece by its length: for one block, or to be split at this level.
@@ -79,6 +84,7 @@ class WorkLists {
   [[nodiscard]] Value<bool> is_ready(const Value<u32>& level) const;
   struct Entry {
     LongPiece listed;
+    Value<u32> index;
     Value<u32> first_chunk;
     // The lowest and the highest `u64` code that has been counted.
     Global<u64> extremes;
@@ -105,7 +111,7 @@ class WorkLists {
   Array<u64> long_pieces_;
   Array<u32> chunk_owners_;
   Value<u32> chunk_size_;
-  std::array<u32, size_classes> limits_;
+  Items limits_;
 };
 
 template <>
@@ -123,6 +129,9 @@ inline Records records_from(const Records& records, const AnyValue& first) {
 // The records of a home, from `begin` on.
 Records records_at(const Value<u32>& home, const Value<u64>& begin, const Records& in, const Records& spare,
                    const Records& out);
+
+// What one prefetch brings.
+inline constexpr u32 line_bytes = 128;
 
 // The block asks for the first `count` records to be brought into L2.
 void prefetch_records(const Records& records, const Value<u32>& count);

@@ -19,7 +19,7 @@ struct SlotRange {
 class SlotSegments {
  public:
   // The bits start at the block's first slot. A barrier must follow.
-  SlotSegments(const Global<u32>& joined, u32 slots, u32 longest) : table_(shared<u32>(slots / warp_size * columns)) {
+  SlotSegments(const Global<u32>& joined, const Global<u32>& finished, u32 slots, u32 longest) : table_(shared<u32>(slots / warp_size * columns)) {
     const u32 reach = longest / warp_size;
     const Value word = thread_index();
     if_ (word < slots / warp_size) {
@@ -31,21 +31,21 @@ class SlotSegments {
         before = last_head(earlier, (word - distance) * warp_size, before);
         after = first_head(later, (word + distance) * warp_size, after);
       }
-      store(table_ + word * columns, Items{~joined[word], before, min(after, slots), 0U});
+      store(table_ + word * columns, Items{~joined[word], before, min(after, slots), finished[word]});
     }
   }
 
-  // The slot is this lane's in some row. A segment that starts before the block begins at the highest `u32`.
+  // The slot is this lane's in some row. A segment that starts before the block, or is finished, begins at the highest `u32`.
   [[nodiscard]] SlotRange around(const Value<u32>& slot) const {
     const Items row = load(table_ + slot / warp_size * columns, columns);
     const Value first = slot & ~(warp_size - 1);
     const Value begin = last_head(row[0] & ~lanes_above(), first, row[1]);
     const Value end = first_head(row[0] & lanes_above(), first, row[2]);
-    return {begin, end - begin};
+    return {select((row[3] >> lane_index() & 1) != 0, ~0U, begin), end - begin};
   }
 
  private:
-  // For each word of slots: its heads, the last head before it, and the first after it.
+  // For each word of slots: its heads, the last head before it, the first after it, and its finished slots.
   static constexpr u32 columns = 4;
 
   static Value<u32> last_head(const Value<u32>& heads, const Value<u32>& first, const Value<u32>& otherwise) {
@@ -187,29 +187,43 @@ void put_in_bins(const HeldCodes& held, const BinnedCodes& binned) {
   }
 }
 
-void sort_packed(const KeyOrder& order, const DeviceView& data, const Records& in, const Records& out,
-                 Global<u32> joined, Global<u8> stretches, Global<u64> covered, Value<u32> home, u32 rows,
-                 u32 longest) {
-  wait_for_previous_kernel();
-  const u32 slots = block::tile_size({.rows = rows});
-  const u32 stretch = slots - longest;
-  const Value<u64> first = block_index() * u64{stretch};
-  const Value has_segments = stretches[block_index()] != 0;
-  const Value<bool> has_gaps = *covered != data.size();
-  if_ (first >= data.size() || !(has_segments || (has_gaps && home != Home::output))) { exit_(); }
+// What is fixed in the text of `sort_packed`.
+struct PackedShape {
+  u32 rows;
+  u32 longest;
+};
 
-  const Value count = convert<u32>(min(data.size() - first, slots));
-  const Records own = records_from(in, first);
-  prefetch_records(own, count);
-  const SlotSegments table{joined + first / warp_size, slots, longest};
-  const BinnedCodes binned{order, out, rows};
-  sync_block();
-  HeldCodes held = find_segments(table, rows, count, stretch);
-  const Columns<Items> items = own.map([&](const AnyPointer& column) { return held.rows.read(column); });
-  for (const AnyValue& key : items.keys()) { held.codes.push_back(order.encode(key)); }
-  binned.keep(items, held.rows);
-  put_in_bins(held, binned);
-  binned.write_sorted(first);
+void sort_packed(const KeyOrder& order, const DeviceView& data, const Records& in, const Records& out,
+                 const WorkLists& lists, Global<u32> joined, Global<u32> finished, Global<u8> stretches, Value<u32> home,
+                 PackedShape shape) {
+  allow_next_kernel();
+  wait_for_previous_kernel();
+  const u32 slots = block::tile_size({.rows = shape.rows});
+  const u32 stretch = slots - shape.longest;
+  const Value has_short = *lists.has_short() != 0;
+  const Value<bool> copies_gaps = *lists.covered() != data.size() && home != Home::output;
+  if_ (!has_short && !copies_gaps) { exit_(); }
+
+  const Value stretch_count = convert<u32>(tiles_covering(data.size(), stretch));
+  const auto count_from = [&](const Value<u64>& first) -> Value<u32> {
+    return convert<u32>(min(data.size() - first, slots));
+  };
+  for (const Value index : range(block_index(), stretch_count, grid_size(), {.unroll = false})) {
+    if_ (stretches[index] == 0 && !copies_gaps) { continue_(); }
+    const Value<u64> first = index * u64{stretch};
+    const Value count = count_from(first);
+    const Records own = records_from(in, first);
+    prefetch_records(own, count);
+    const SlotSegments table{joined + first / warp_size, finished + first / warp_size, slots, shape.longest};
+    const BinnedCodes binned{order, out, shape.rows};
+    sync_block();
+    HeldCodes held = find_segments(table, shape.rows, count, stretch);
+    const Columns<Items> items = own.map([&](const AnyPointer& column) { return held.rows.read(column); });
+    for (const AnyValue& key : items.keys()) { held.codes.push_back(order.encode(key)); }
+    binned.keep(items, held.rows);
+    put_in_bins(held, binned);
+    binned.write_sorted(first);
+  }
 }
 
 }  // namespace
@@ -217,9 +231,9 @@ void sort_packed(const KeyOrder& order, const DeviceView& data, const Records& i
 void plan_packed(Plan& plan, const SegmentedSortJob& job) {
   const SegmentedSortTuning& tuning = job.tuning;
   plan.launch("segmented_sort_packed", kernel_options(tuning.packed), sort_packed, job.order, job.data, job.in, job.out,
-              job.marks.joined, job.marks.stretches, job.lists.counters, job.first_home, tuning.packed.items,
-              tuning.longest_packed)
-      .blocks(job.marks.stretches.size());
+              job.lists, job.marks.joined, job.marks.finished, job.marks.stretches, job.first_home,
+              PackedShape{tuning.packed.items, tuning.longest_packed})
+      .blocks(std::min<u64>(job.marks.stretches.size(), u64{plan.device().multiprocessors} * tuning.packed.per_multiprocessor * tuning.waves));
 }
 
 }  // namespace ptxx::algorithms

@@ -26,6 +26,8 @@ struct WorkBounds {
   u64 chunks = 0;
 };
 
+bool has_few_segments(const SegmentedSortJob& job) { return job.segments.count <= job.tuning.most_few; }
+
 WorkBounds work_bounds(const SegmentedSortJob& job) {
   const u64 count = job.data.size;
   const bool is_uniform = job.segments.form == Segments::Form::uniform;
@@ -38,7 +40,11 @@ WorkBounds work_bounds(const SegmentedSortJob& job) {
   }
   // Two neighbouring parts of a long piece overfill a block, unless a long part or an end comes between them.
   const u64 moves = tiles_covering(job.order.bits.size(), job.tuning.digit_bits);
-  const u64 parts = bounds.long_pieces * (2 * moves + 6);
+  const u64 parts = bounds.long_pieces * (2 * moves + 12);
+  if (has_few_segments(job)) {
+    bounds.pieces.back() = parts;
+    return bounds;
+  }
   u64 shortest = job.tuning.longest_packed + 1;
   for (std::size_t size_class = 0; size_class < size_classes; ++size_class) {
     bounds.pieces.at(size_class) = parts + (longest < shortest ? 0 : std::min(job.segments.count, count / shortest));
@@ -54,14 +60,16 @@ u32 chunk_size_for(const DeviceProperties& device, const SegmentedSortTuning& tu
   return tile * static_cast<u32>(std::clamp<u64>(tiles_covering(count / chunks, tile), 1, (1U << 30) / tile));
 }
 
-// Gives the job its lists and marks, and returns the rows of digit counts.
-View allocate_lists(Plan& plan, SegmentedSortJob& job, const WorkBounds& bounds) {
-  const u64 count = job.data.size;
+// Gives the job its lists and marks.
+void allocate_lists(Plan& plan, SegmentedSortJob& job, const WorkBounds& bounds) {
   const SegmentedSortTuning& tuning = job.tuning;
+  const u64 marked = has_few_segments(job) ? 0 : job.data.size;
+  const u64 mark_words = (marked + capacity_of(tuning.packed) + tuning.longest_packed) / warp_size + 1;
   const auto take_zeros = [&](Carver& carver) {
     job.lists.counters = carver.take<u64>(WorkLists::counter_words);
-    job.marks.stretches = carver.take<u8>(tiles_covering(count, stretch_size(tuning)));
-    job.marks.joined = carver.take<u32>((count + capacity_of(tuning.packed) + tuning.longest_packed) / warp_size + 1);
+    job.marks.stretches = carver.take<u8>(tiles_covering(marked, stretch_size(tuning)));
+    job.marks.joined = carver.take<u32>(mark_words);
+    job.marks.finished = carver.take<u32>(mark_words);
   };
   const auto take_lists = [&](Carver& carver) {
     for (std::size_t size_class = 0; size_class < size_classes; ++size_class) {
@@ -69,17 +77,18 @@ View allocate_lists(Plan& plan, SegmentedSortJob& job, const WorkBounds& bounds)
     }
     job.lists.long_pieces = carver.take<u64>(2 * bounds.long_pieces * WorkLists::long_piece_words);
     job.lists.chunk_owners = carver.take<u32>(2 * bounds.chunks);
-    return carver.take(index_type(count), bounds.chunks << tuning.digit_bits);
+    job.digit_counts = carver.take(index_type(job.data.size), bounds.chunks << tuning.digit_bits);
+    job.digit_parts = carver.take<u8>(bounds.long_pieces << tuning.digit_bits);
   };
   Carver measure;
   take_zeros(measure);
   const u64 zeroed_bytes = measure.bytes();
   take_lists(measure);
   const View memory = plan.scratch(Scalar::u8, measure.bytes());
-  plan.clear(memory.memory.subspan(0, zeroed_bytes));
+  if (!has_few_segments(job)) { plan.clear(memory.memory.subspan(0, zeroed_bytes)); }
   Carver carver{memory};
   take_zeros(carver);
-  return take_lists(carver);
+  take_lists(carver);
 }
 
 void plan_segmented_sort(Plan& plan, const HostOrder& order, const SegmentViews& segments,
@@ -105,18 +114,22 @@ void plan_segmented_sort(Plan& plan, const HostOrder& order, const SegmentViews&
   }
   job.lists.chunk_size = chunk_size_for(plan.device(), job.tuning, data.size);
   std::ranges::transform(job.tuning.whole, job.lists.limits.begin(), capacity_of);
+  if (has_few_segments(job)) { std::fill_n(job.lists.limits.begin(), size_classes - 1, 0); }
   const WorkBounds bounds = work_bounds(job);
-  const View digit_counts = allocate_lists(plan, job, bounds);
+  allocate_lists(plan, job, bounds);
   if (bounds.long_pieces != 0) {
     job.spare = columns.map([&](const SortColumn& column) {
       return column.alternate ? *column.alternate : plan.scratch(column.out.element, data.size);
     });
   }
 
-  plan_classifying(plan, job);
-  plan_packed(plan, job);
-  plan_tiny(plan, job);
-  plan_splitting(plan, job, digit_counts);
+  if (has_few_segments(job)) {
+    plan_few(plan, job);
+  } else {
+    plan_classifying(plan, job);
+    plan_packed(plan, job);
+  }
+  plan_splitting(plan, job);
   for (std::size_t size_class = size_classes; size_class-- > 0;) { plan_whole(plan, job, size_class); }
 }
 

@@ -1,15 +1,19 @@
 // A checked segmented sort on the host, and its steps in the order in which they run.
 #pragma once
 
+#include <algorithm>
+
 #include "segmented/device_segments.hpp"
 #include "segmented_sort/lists.hpp"
 
 namespace ptxx::algorithms {
 
-// Where the short segments are. Both arrays start as zeros.
+// Where the short segments are. All start as zeros.
 struct ShortMarks {
   // A bit for each element that is in the same short segment as the one before it.
   Span<u32> joined;
+  // Out of place, a bit for each element that is already in the output.
+  Span<u32> finished;
   // Whether a short segment starts in each stretch.
   Span<u8> stretches;
 };
@@ -29,6 +33,12 @@ struct SegmentedSortJob {
   u32 first_home;
   ShortMarks marks;
   ListMemory lists;
+  // For each chunk, the count of each digit; and for each long piece, the part that each digit goes to.
+  View digit_counts{};
+  Span<u8> digit_parts{};
+
+  // The shift of a long segment's first digit.
+  [[nodiscard]] u32 first_shift() const { return std::max(order.bits.size(), tuning.digit_bits) - tuning.digit_bits; }
 };
 
 // Throws unless the tuning gives right results.
@@ -39,26 +49,18 @@ inline u32 stretch_size(const SegmentedSortTuning& tuning) {
   return capacity_of(tuning.packed) - tuning.longest_packed;
 }
 
-// The segments of a warp's lanes, if they follow each other in memory and a thread can sort each.
-struct TinyRun {
-  // Otherwise the other members mean nothing.
-  Value<bool> exists;
-  Value<u64> begin;
-  Value<u32> length;
-
-  // The whole warp calls it. A segment may be empty.
-  static TinyRun of(const Value<u64>& own_begin, const Value<u64>& own_length, u32 longest);
-};
-
-// Checks each segment. Unless it is in a `TinyRun`, it is marked if it is short, and listed otherwise.
+// Checks each segment. It is sorted at once if it is in a `TinyRun`, marked if it is short, and listed otherwise.
 void plan_classifying(Plan& plan, const SegmentedSortJob& job);
 // Sorts the marked segments, and copies what is in no segment.
 void plan_packed(Plan& plan, const SegmentedSortJob& job);
-// Sorts each `TinyRun`.
-void plan_tiny(Plan& plan, const SegmentedSortJob& job);
-// Splits the long segments until a block can hold each piece. `digit_counts` has a row for each chunk.
-void plan_splitting(Plan& plan, const SegmentedSortJob& job, const View& digit_counts);
+// Instead of those two, gives each segment a block. It lists only the long ones, and needs no zeros.
+void plan_few(Plan& plan, const SegmentedSortJob& job);
+// Splits the long segments until a block can hold each piece.
+void plan_splitting(Plan& plan, const SegmentedSortJob& job);
 // Sorts the listed pieces of one class, a block to each.
 void plan_whole(Plan& plan, const SegmentedSortJob& job, std::size_t size_class);
+
+// The block sorts `count` records, of which each thread can hold `items`.
+void sort_piece(const KeyOrder& order, const Records& from, const Records& to, const Value<u32>& count, u32 items);
 
 }  // namespace ptxx::algorithms

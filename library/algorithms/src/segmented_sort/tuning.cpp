@@ -1,5 +1,6 @@
 // The segmented sorts' numbers, from the device's shared memory.
 #include <algorithm>
+#include <bit>
 
 #include "segmented_sort/steps.hpp"
 
@@ -23,6 +24,7 @@ SegmentedSortTuning segmented_sort_tuning(const DeviceProperties& device, const 
   tuning.longest_packed = std::min(256U, (2 * items - 1) * warp_size);
   tuning.whole = {SortBlock{64, items, 8 * blocks}, {256, items, 2 * blocks}, {threads, items, blocks}};
   tuning.split = {threads, split_items, blocks};
+  tuning.most_few = threads;
   return tuning;
 }
 
@@ -34,9 +36,9 @@ void algorithms::check_tuning(const Plan& plan, const SegmentedSortTuning& tunin
   const bool packs = is_sound(tuning.packed) && capacity_of(tuning.packed) <= 4096 && longest % warp_size == 0 &&
                      longest <= 992 && 2 * longest <= capacity_of(tuning.packed);
   const bool ascends = std::ranges::all_of(tuning.whole, is_sound) && longest < capacity_of(tuning.whole.front()) &&
-                       std::ranges::is_sorted(tuning.whole, {}, capacity_of);
+                       std::ranges::is_sorted(tuning.whole, {}, capacity_of) && tuning.most_few <= tuning.whole.back().threads;
   const bool splits = is_sound(tuning.split) && tuning.digit_bits >= 2 && tuning.digit_bits <= 8 &&
-                      tuning.split.threads >= 1U << tuning.digit_bits && tuning.chunks_per_block != 0;
+                      tuning.split.threads >= 1U << tuning.digit_bits && tuning.chunks_per_block != 0 && tuning.counter_copies <= warp_size && std::has_single_bit(tuning.counter_copies);
   if (tuning.longest_tiny % 16 != 0 || tuning.longest_tiny > 32 || !packs || !ascends || !splits) {
     plan.fail(ErrorKind::configuration,
               "a member of the SegmentedSortTuning is outside the range that its comment gives");

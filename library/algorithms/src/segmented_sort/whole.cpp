@@ -10,21 +10,6 @@ void fill_slots(const AnyPointer& slots, const Rows& rows, const Items& items) {
   for (u32 row = 0; row < rows.count; ++row) { slots[rows.position(row)] = items[row]; }
 }
 
-void sort_piece(const KeyOrder& order, const Records& from, const Records& to, const Value<u32>& count, u32 items) {
-  const SharedScope scope;
-  const block::TileSort sorter{order, tile_sort_shape(to, items, order.has_shared_codes())};
-  const Rows rows = Rows::of_block(items, count);
-  fill_slots(sorter.slots(), rows, rows.read(from.keys()));
-  if (from.has_values()) { prefetch_records({from.values()}, count); }
-  sorter.sort(block::TileSort::leading(count));
-  write_sorted(sorter, to, {0U, count}, [&](const AnyPointer& slots) {
-    const Items values = rows.read(from.values());
-    sync_block();
-    fill_slots(slots, rows, values);
-    sync_block();
-  });
-}
-
 void copy_piece(const Records& from, const Records& to, const Value<u32>& count) {
   for (std::size_t column = 0; column < to.size(); ++column) {
     move_each(
@@ -35,6 +20,7 @@ void copy_piece(const Records& from, const Records& to, const Value<u32>& count)
 
 void sort_whole_pieces(const KeyOrder& order, const Records& in, const Records& spare, const Records& out,
                        const WorkLists& lists, std::size_t size_class, u32 items) {
+  allow_next_kernel();
   wait_for_previous_kernel();
   const Value pieces = convert<u32>(lists.whole_count(size_class));
   for (const Value index : range(block_index(), pieces, grid_size(), {.unroll = false})) {
@@ -55,6 +41,21 @@ void sort_whole_pieces(const KeyOrder& order, const Records& in, const Records& 
 }
 
 }  // namespace
+
+void sort_piece(const KeyOrder& order, const Records& from, const Records& to, const Value<u32>& count, u32 items) {
+  const SharedScope scope;
+  const block::TileSort sorter{order, tile_sort_shape(to, items, order.has_shared_codes())};
+  const Rows rows = Rows::of_block(items, count);
+  fill_slots(sorter.slots(), rows, rows.read(from.keys()));
+  if (from.has_values()) { prefetch_records({from.values()}, count); }
+  sorter.sort(block::TileSort::leading(count));
+  write_sorted(sorter, to, {0U, count}, [&](const AnyPointer& slots) {
+    const Items values = rows.read(from.values());
+    sync_block();
+    fill_slots(slots, rows, values);
+    sync_block();
+  });
+}
 
 void plan_whole(Plan& plan, const SegmentedSortJob& job, std::size_t size_class) {
   const SortBlock& shape = job.tuning.whole.at(size_class);

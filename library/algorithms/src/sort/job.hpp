@@ -23,6 +23,11 @@ struct SortJob {
   }
 };
 
+// Whether anyone could tell if equal keys changed their order.
+inline bool shows_order(const HostOrder& order, bool has_values) {
+  return has_values || is_float(order.key) || !order.is_by_whole_keys();
+}
+
 // Whether writing a column's output could change its input.
 bool may_be_in_place(const SortColumn& column);
 

@@ -77,16 +77,15 @@ void Places::put(const Items& items, const AnyPointer& tile) const {
   }
 }
 
-Places place_keys(const block::DigitCounters& counters, const PackedBytes& digits, const Items& keys,
+Places place_keys(const block::DigitCounters& counters, const std::function<Value<u32>(u32)>& digit_in, const Items& keys,
                   const AnyPointer& tile) {
   constexpr u32 in_flight = 4;
   const auto rows = static_cast<u32>(keys.size());
-  const PackedBytes same_digits = digits.again();
   Places all;
   for (u32 first = 0; first < rows; first += in_flight) {
     Items places;
     for (u32 row = first; row < std::min(first + in_flight, rows); ++row) {
-      places.emplace_back(counters.place(same_digits[row]));
+      places.emplace_back(counters.place(digit_in(row)));
     }
     for (u32 index = 0; index < places.size(); ++index) { tile[places[index]] = keys[first + index]; }
     for (std::size_t index = 0; index < places.size(); index += 2) {

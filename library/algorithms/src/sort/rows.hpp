@@ -62,8 +62,8 @@ struct Places {
 };
 
 // Stores the keys in the tile, grouped by their digits, which have been counted and scanned.
-Places place_keys(const block::DigitCounters& counters, const PackedBytes& digits, const Items& keys,
-                  const AnyPointer& tile);
+Places place_keys(const block::DigitCounters& counters, const std::function<Value<u32>(u32 row)>& digit_in,
+                  const Items& keys, const AnyPointer& tile);
 
 // `write(i, read(i))` for each `i` up to `count`, shared among the block's threads with several reads in flight.
 void move_each(const Value<u32>& count, const std::function<AnyValue(const Value<u32>&)>& read,

@@ -111,6 +111,8 @@ Value<u32> DigitCounters::place(const Value<u32>& digit) const {
   return place;
 }
 
+Value<u32> DigitCounters::first_place(const Value<u32>& digit) const { return memory_[digit * stride_]; }
+
 Value<u32> DigitCounters::end_of(const Value<u32>& digit) const { return memory_[digit * stride_ + (stride_ - 1)]; }
 
 Value<u32> DigitCounters::begin_of(const Value<u32>& digit) const {

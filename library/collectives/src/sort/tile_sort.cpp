@@ -102,6 +102,7 @@ TileSort::TileSort(const KeyOrder& order, Shape shape)
     : order_(order),
       items_(checked_items(shape.items)),
       capacity_(declared_block_size("block::TileSort") * items_),
+      keeps_order_(shape.stable || order.has_shared_codes()),
       spares_registers_(items_ > 17),
       slot_bits_(shape.stable || order.code_type() == Scalar::u64 ? static_cast<u32>(std::bit_width(capacity_)) : 0),
       words_(shared<u32>(WordSort::words_for(items_))),
@@ -186,7 +187,29 @@ void TileSort::sort_slots(const Occupancy& occupancy) const {
   }
   extremes = reduce_extremes(extremes);
 
-  if_ (!sort_by_prefixes(occupancy, codes, extremes)) { sort_slots_by_digits(occupancy, extremes); }
+  const Value<bool> is_sorted = keeps_order_ ? Value<bool>{false} : sort_by_bins(occupancy, extremes);
+  if_ (!is_sorted) {
+    if_ (!sort_by_prefixes(occupancy, codes, extremes)) { sort_slots_by_digits(occupancy, extremes); }
+  }
+}
+
+// Where each code has bins of its own, grouping is all that an open order needs.
+Value<bool> TileSort::sort_by_bins(const Occupancy& occupancy, const Extremes& extremes) const {
+  const WordSort steps{words_, counters_, items_};
+  const Value range = convert<u32>(min(extremes.highest - extremes.lowest, absent));
+  WordSort::Held held{{}, {}, 0U, range, occupancy.end, occupancy.count};
+  const Value is_dense = steps.is_dense(held);
+  if_ (is_dense) {
+    const Value present = disguised(occupancy.present);
+    for (u32 row = 0; row < items_; ++row) {
+      held.words.emplace_back(select(has_row(present, row), slot_in_row(row), absent));
+      held.guesses.emplace_back(convert<u32>(code_in(slot_in_row(row)) - extremes.lowest));
+    }
+    static_cast<void>(steps.count_bins(held));
+    sync_block();
+    steps.place(held);
+  }
+  return is_dense;
 }
 
 Value<bool> TileSort::sort_by_prefixes(const Occupancy& occupancy, const Items& codes, const Extremes& extremes) const {

@@ -63,7 +63,8 @@ void TileGrouper::group(const BucketMap& map, const Input& input, const Value<u3
 void TileGrouper::group_with(const DigitCounters& counters, const PackedBytes& buckets, const Input& input) const {
   for (u32 row = 0; row < input.rows.count; ++row) { counters.count(buckets[row]); }
   counters.scan();
-  const Places places = place_keys(counters, buckets, input.keys, staged_.keys());
+  const PackedBytes again = buckets.again();
+  const Places places = place_keys(counters, [&](u32 row) { return again[row]; }, input.keys, staged_.keys());
   if (staged_.has_values()) { places.put(input.read_values(), staged_.values()); }
   if (current_target() >= sm_90) { fence_bulk_copies(); }
   sync_block();

@@ -34,45 +34,63 @@ Value<u32> start_of_own_digit(const AnyPointer& keys, const Value<u32>& count, c
   return block::exclusive_scan(counts[thread_index()], ops::plus);
 }
 
+// In an open order, absent items need a digit of their own to end up last.
+block::DigitCounters counters_for(const DigitScatter::Shape& shape) {
+  const block::DigitCounters::Shape counted{(1U << shape.digit_bits) + (shape.counter_copies != 0 ? 1 : 0),
+                                            shape.counter_copies};
+  return {shared<u32>(block::DigitCounters::words_for(counted)), counted};
+}
+
 }  // namespace
 
-DigitScatter::DigitScatter(const Records& out, u32 rows, u32 digit_bits, Scalar position)
+DigitScatter::DigitScatter(const Records& out, const Shape& shape)
     : out_(out),
-      rows_(rows),
-      digits_(1U << digit_bits),
-      staged_(shared<u8>(block::tile_size({.rows = rows}) *
+      rows_(shape.rows),
+      digits_(1U << shape.digit_bits),
+      is_stable_(shape.counter_copies == 0),
+      staged_(shared<u8>(block::tile_size({.rows = rows_}) *
                          std::max(out.keys().element().size(), out.values().element().size()))),
-      counters_(shared<u32>(block::DigitCounters::words_for({digits_})), {digits_}),
-      offsets_(shared(position, digits_)) {}
+      counters_(counters_for(shape)),
+      offsets_(shared(shape.position, digits_)) {}
 
 void DigitScatter::move(const Read& read, const Value<u32>& count, const DigitOf& digit_of, const Claim& claim) const {
   const Rows rows = Rows::of_warps(rows_, count);
   const Items keys = read(rows, 0);
   counters_.clear();
   sync_block();
-  // Absent items come last in the tile, so with the highest digit they also end up last.
+  // Absent items come last in the tile, so in a stable order the highest digit also keeps them last.
   const PackedBytes digits = PackedBytes::of(rows, digits_ - 1, [&](u32 row) { return digit_of(keys[row]); });
-  for (u32 row = 0; row < rows_; ++row) { counters_.count(digits[row]); }
+  const auto digit_in = [&](const PackedBytes& packed, const Rows& held, u32 row) -> Value<u32> {
+    return is_stable_ ? packed[row] : Value<u32>{select(held.has(row), packed[row], digits_)};
+  };
+  for (u32 row = 0; row < rows_; ++row) { counters_.count(digit_in(digits, rows, row)); }
   counters_.scan();
 
-  const Value own = thread_index();
-  const auto own_count = [&] {
-    const Value begin = counters_.begin_of(own);
-    return counters_.end_of(own) - begin;
-  };
-  if_ (own < digits_) { claim.announce(own_count()); }
-  const AnyPointer staged_keys = staged_.as(out_.keys().element());
-  const Places places = place_keys(counters_, digits, keys, staged_keys);
+  const Value own = min(thread_index(), digits_ - 1);
+  const Value<u32> begin = is_stable_ ? counters_.begin_of(own) : counters_.first_place(own);
+  const Value<u32> end = is_stable_ ? counters_.end_of(own) : counters_.first_place(own + 1);
+  const Value run = min(end, count) - begin;
+  if (claim.announce) {
+  if_ (thread_index() < digits_) { claim.announce(run); }
+}
+  if (!is_stable_) { sync_block(); }
+  const PackedBytes same_digits = digits.again();
+  const Rows same_rows = is_stable_ ? rows : rows.again();
+  const Places places = place_keys(
+      counters_, [&](u32 row) { return digit_in(same_digits, same_rows, row); }, keys,
+      staged_.as(out_.keys().element()));
   const Items values = out_.has_values() ? read(rows.again(), 1) : Items{};
-  if_ (own < digits_) {
-    const Value position = claim.position(own_count());
-    const Value begin = counters_.begin_of(own);
-    offsets_[own] = convert(position, offsets_.element()) - begin;
-  }
+  if_ (thread_index() < digits_) { offsets_[own] = convert(claim.position(run), offsets_.element()) - begin; }
   sync_block();
+  write(count, digit_of, places, values);
+}
 
+// Writes the staged keys, and then sends the values after them.
+void DigitScatter::write(const Value<u32>& count, const DigitOf& digit_of, const Places& places,
+                         const Items& values) const {
+  const AnyPointer staged_keys = staged_.as(out_.keys().element());
   const Rows outgoing = Rows::of_block(rows_, count);
-  const auto write = [&](const AnyPointer& to, const Rows& which, u32 row, const Value<u32>& digit,
+  const auto put = [&](const AnyPointer& to, const Rows& which, u32 row, const Value<u32>& digit,
                          const AnyValue& item) {
     const Value position = offsets_[digit] + which.position(row);
     if_ (which.has(row)) { to[position] = item; }
@@ -80,7 +98,7 @@ void DigitScatter::move(const Read& read, const Value<u32>& count, const DigitOf
   const PackedBytes outgoing_digits = PackedBytes::of(outgoing, 0, [&](u32 row) {
     const AnyValue key = staged_keys[outgoing.position(row)];
     const Value digit = digit_of(key);
-    write(out_.keys(), outgoing, row, digit, key);
+    put(out_.keys(), outgoing, row, digit, key);
     return digit;
   });
   if (!out_.has_values()) { return; }
@@ -90,7 +108,7 @@ void DigitScatter::move(const Read& read, const Value<u32>& count, const DigitOf
   sync_block();
   const Rows again = outgoing.again();
   for (u32 row = 0; row < rows_; ++row) {
-    write(out_.values(), again, row, outgoing_digits[row], staged_values[again.position(row)]);
+    put(out_.values(), again, row, outgoing_digits[row], staged_values[again.position(row)]);
   }
 }
 
@@ -120,7 +138,7 @@ void sort_in_global_memory(const KeyOrder& order, const Records& records, const 
     const DigitScatter::Claim claim{[&](const Value<u32>& run) { next += run; },
                                     [&](const Value<u32>& run) -> AnyValue { return next - run; }};
     const SharedScope scope;
-    const DigitScatter scatter{to, rows, digit_bits, Scalar::u32};
+    const DigitScatter scatter{to, {rows, digit_bits, Scalar::u32}};
     for (const Value first : range(0U, count, tile_size, {.unroll = false})) {
       const auto read = [&](const Rows& held, std::size_t column) { return held.read(from[column] + first); };
       scatter.move(read, min(count - first, tile_size), digit_of, claim);

@@ -136,7 +136,7 @@ bool plan_one_launch(Plan& plan, const SortJob& job) {
                    job.columns.map(spare),
                    carver.take<u32>((1 + most_leaves) * Leaf::words)};
   });
-  const bool stable = outputs.has_values() || is_float(job.order.key) || !job.order.is_by_whole_keys();
+  const bool stable = shows_order(job.order, outputs.has_values());
   const OneLaunchShape shape{tuning.sample.items, tuning.group.items, tuning.finish.items,
                              stable ? 0 : tuning.counter_copies};
   plan.launch("sort_in_one_launch", kernel_options(tuning.finish), sort_in_one_launch, job.order, job.inputs(), outputs,

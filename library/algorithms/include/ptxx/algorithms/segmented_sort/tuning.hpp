@@ -23,6 +23,13 @@ struct SegmentedSortTuning {
   u32 digit_bits = 8;
   /// The chunks of long segments that each `split` block should get, if all segments are long.
   u32 chunks_per_block = 6;
+  /// As in `SortTuning`, for `split`.
+  u32 counter_copies = 16;
+  /// Up to this many segments each get the largest `whole` block, in fewer launches. At most its threads.
+  u32 most_few = 0;
+  u32 tiny_blocks = 6;
+  u32 waves = 4;
+  u32 most_turns = 8;
 };
 
 /// The tuning that a segmented sort of this shape gets.

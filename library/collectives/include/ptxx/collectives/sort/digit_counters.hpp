@@ -56,6 +56,8 @@ class DigitCounters {
   /// The item's place among all that were counted.
   [[nodiscard]] Value<u32> place(const Value<u32>& digit) const;
 
+  /// The place of the first item with this digit. It needs a barrier before any item is placed.
+  [[nodiscard]] Value<u32> first_place(const Value<u32>& digit) const;
   /// The place after the last item with this digit. If the order is open, all items must have been placed before a
   /// barrier.
   [[nodiscard]] Value<u32> end_of(const Value<u32>& digit) const;

@@ -59,6 +59,7 @@ class TileSort {
  private:
   [[nodiscard]] Value<bool> sort_codes(const Occupancy& occupancy) const;
   void sort_slots(const Occupancy& occupancy) const;
+  [[nodiscard]] Value<bool> sort_by_bins(const Occupancy& occupancy, const Extremes& extremes) const;
   [[nodiscard]] Value<bool> sort_by_prefixes(const Occupancy& occupancy, const Items& codes,
                                              const Extremes& extremes) const;
   [[nodiscard]] Value<bool> order_equal_prefixes(const Value<u32>& count) const;
@@ -70,6 +71,7 @@ class TileSort {
   KeyOrder order_;
   u32 items_;
   u32 capacity_;
+  bool keeps_order_;
   bool spares_registers_;
   // What is sorted is 32-bit words: codes, or if this is not zero, part of a code above so many bits of slot.
   u32 slot_bits_;
