@@ -1,6 +1,3 @@
-#include <ptxx/algorithms/base/argument.hpp>
-#include <ptxx/algorithms/reduce/reduce.hpp>
-
 #include "sort_case.hpp"
 
 namespace ptxx {
@@ -166,24 +163,6 @@ TEST_CASE("a sort that lacks memory takes less, or throws and changes nothing") 
   device.set_memory_limit(device.allocated_bytes() + 20'000);
   radix_sort(stream, keys);
   CHECK(stream.download(keys) == sorted_on_host(host));
-}
-
-TEST_CASE("sorts of about 2^31 and 2^32 keys lose nothing") {
-  if (test_device().is_simulator() || test_device().free_memory() < u64{24} << 30) SKIP("needs a GPU with 24 GiB free");
-  const Stream stream{test_device()};
-  for (const u64 count : {(u64{1} << 31) - 3, (u64{1} << 31) + 5, (u64{1} << 32) - 3, (u64{1} << 32) + 5}) {
-    const auto in =
-        mapped(counting<u64>(count), [](Value<u64> index) { return convert<u16>(index * 0x9e3779b97f4a7c15 >> 48); });
-    const Buffer<u16> out = stream.allocate<u16>(count);
-    radix_sort(stream, in, out);
-    const auto descents = mapped(counting<u64>(count - 1), [&](Value<u64> index) {
-      const Global<u16> keys = argument(out.span());
-      return convert<u32>(keys[index] > keys[index + 1]);
-    });
-    CHECK(reduce(stream, descents) == 0);
-    const auto mixed = [](Value<u16> key) { return (key + u64{1}) * key * key; };
-    CHECK(reduce(stream, mapped(out, mixed)) == reduce(stream, mapped(in, mixed)));
-  }
 }
 
 }  // namespace

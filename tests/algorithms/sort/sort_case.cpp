@@ -105,6 +105,21 @@ SortTuning tiny_tuning(SortStrategy strategy) {
           .counter_copies = 4};
 }
 
+std::vector<std::size_t> tuning_thresholds(const DeviceProperties& device, SortShape shape, std::size_t largest) {
+  const auto summary = [&](std::size_t count) {
+    shape.count = count;
+    const SortTuning tuning = sort_tuning(device, shape);
+    return std::tuple{tuning.strategy, tuning.finish.threads, tuning.finish.items, tuning.group.items};
+  };
+  std::vector<std::size_t> found;
+  for (std::size_t low = 1; summary(low) != summary(largest);) {
+    std::size_t high = largest;
+    while (high - low > 1) (summary((low + high) / 2) == summary(low) ? low : high) = (low + high) / 2;
+    found.push_back(low = high);
+  }
+  return found;
+}
+
 std::size_t tiny_length(SortStrategy strategy) {
   return std::array<std::size_t, 4>{701, 1501, 3001, 1001}.at(static_cast<std::size_t>(strategy));
 }

@@ -35,6 +35,14 @@ inline constexpr std::array all_strategies{SortStrategy::one_block, SortStrategy
 /// Blocks so small that a few thousand keys go through every step of a strategy.
 SortTuning tiny_tuning(SortStrategy strategy);
 
+/// The first length at which the usual tuning changes, for each change up to `largest`.
+std::vector<std::size_t> tuning_thresholds(const DeviceProperties& device, SortShape shape, std::size_t largest);
+
+/// The length from which `digits` takes over from `two_levels`.
+inline u64 first_length_by_digits(const DeviceProperties& device, const SortShape& shape) {
+  return tuning_thresholds(device, shape, std::size_t{1} << 33).back();
+}
+
 /// A length that suits `tiny_tuning`.
 std::size_t tiny_length(SortStrategy strategy);
 

@@ -18,6 +18,7 @@ TEST_CASE("every strategy sorts keys and pairs of every spread") {
     for (const Spread spread : all_spreads) {
       check_sort({Scalar::u32, 0, spread, count});
       check_sort({Scalar::u32, 4, spread, count});
+      check_sort({Scalar::u64, 0, spread, count});
       check_sort({Scalar::u64, 4, spread, count});
       check_sort({Scalar::f32, 0, spread, count, {.descending = true}});
     }
@@ -104,6 +105,22 @@ TEST_CASE("buckets that overflow are still sorted") {
   }
 }
 
+TEST_CASE("inputs with more different keys than the buckets hold are sorted under every seed") {
+  // Two levels make at most 3 x 7 buckets of these, and one launch makes 3. A large block holds 448 keys.
+  for (const auto& [strategy, count] : {std::pair{SortStrategy::one_launch, 1500U}, {SortStrategy::two_levels, 5200U},
+                                        {SortStrategy::two_levels, 9500U}}) {
+    SortTuning crowded = tiny_tuning(strategy);
+    crowded.fan_out = 2;
+    crowded.bucket_bits = 3;
+    const WithTuning tuning{crowded};
+    for (const u64 seed : {1U, 2U, 3U}) {
+      const Device device = Device::simulator({.seed = seed});
+      check_sort({Scalar::u32, 0, Spread::uniform, count, {}, Placement::in_place}, device);
+      check_sort({Scalar::u64, 4, seed == 2 ? Spread::clusters : Spread::pairs, count}, device);
+    }
+  }
+}
+
 TEST_CASE("a bucket may lie in more tiles than a block has threads") {
   SortTuning narrow = tiny_tuning(SortStrategy::two_levels);
   narrow.fan_out = 2;
@@ -126,24 +143,8 @@ TEST_CASE("every strategy works without bulk copies") {
   }
 }
 
-// The first length at which the usual tuning changes, for each change up to `largest`.
-std::vector<std::size_t> thresholds(SortShape shape, std::size_t largest) {
-  const auto summary = [&](std::size_t count) {
-    shape.count = count;
-    const SortTuning tuning = sort_tuning(test_device().properties(), shape);
-    return std::tuple{tuning.strategy, tuning.finish.threads, tuning.finish.items, tuning.group.items};
-  };
-  std::vector<std::size_t> found;
-  for (std::size_t low = 1; summary(low) != summary(largest);) {
-    std::size_t high = largest;
-    while (high - low > 1) (summary((low + high) / 2) == summary(low) ? low : high) = (low + high) / 2;
-    found.push_back(low = high);
-  }
-  return found;
-}
-
 TEST_CASE("NaNs and zeros keep their order on both sides of every threshold") {
-  const std::vector<std::size_t> changes = thresholds({.is_float = true}, 3'000'000);
+  const std::vector<std::size_t> changes = tuning_thresholds(test_device().properties(), {.is_float = true}, 3'000'000);
   REQUIRE(changes.size() >= 3);
   for (const std::size_t count : changes) {
     check_sort({Scalar::f32, 0, Spread::extremes, count - 1});

@@ -29,24 +29,41 @@ TEST_CASE("the usual tuning fits the shared memory of smaller GPUs") {
   }
 }
 
+// Sorts a short input with the tuning that a longer one gets on some device.
+SortStrategy check_as_if(const DeviceProperties& device, u64 count, const SortCase& test) {
+  const auto bits = static_cast<u32>(test.options.end_bit.value_or(8 * size_of(test.key)));
+  SortTuning tuning = sort_tuning(device, {count, size_of(test.key), test.value_bytes, bits, is_float(test.key)});
+  tuning.fan_out = 2;
+  const WithTuning chosen{tuning};
+  check_sort(test);
+  return tuning.strategy;
+}
+
+TEST_CASE("the tunings of sm_75 are right") {
+  const DeviceProperties small = Device::simulator({.target = sm_75, .multiprocessors = 40}).properties();
+  for (const u32 value_bytes : {0U, 4U}) {
+    CHECK(check_as_if(small, 100'000'000, {Scalar::u64, value_bytes, Spread::zipf, 20'000}) ==
+          SortStrategy::two_levels);
+  }
+}
+
+TEST_CASE("the tunings on both sides of the switch from two levels to digits are right") {
+  const DeviceProperties& device = test_device().properties();
+  const u64 first = first_length_by_digits(device, {.value_bytes = 4});
+  CHECK(check_as_if(device, first - 1, {Scalar::u32, 4, Spread::zipf, 40'000}) == SortStrategy::two_levels);
+  CHECK(check_as_if(device, first, {Scalar::u32, 4, Spread::zipf, 30'000}) == SortStrategy::digits);
+}
+
 TEST_CASE("the tunings of large sorts are right on short inputs too") {
   if (test_device().compute_capability() != sm_90) SKIP("these are the tunings of sm_90");
   DeviceProperties large = test_device().properties();
   large.multiprocessors = 132;
-  const auto check_as_if = [&](u64 count, const SortCase& test) {
-    const u32 width = 8 * size_of(test.key);
-    const auto bits = static_cast<u32>(test.options.end_bit.value_or(width));
-    SortTuning tuning = sort_tuning(large, {count, size_of(test.key), test.value_bytes, bits, is_float(test.key)});
-    tuning.fan_out = 2;
-    const WithTuning chosen{tuning};
-    check_sort(test);
-  };
-  check_as_if(1 << 24, {Scalar::u32, 0, Spread::zipf, 30'000});
-  check_as_if(1 << 28, {Scalar::u32, 0, Spread::uniform, 30'000});
-  check_as_if(1 << 28, {Scalar::u32, 4, Spread::clusters, 30'000});
-  check_as_if(1 << 28, {Scalar::u64, 4, Spread::pairs, 20'000});
-  check_as_if(1 << 28, {Scalar::u64, 4, Spread::uniform, 20'000, {.end_bit = 16}});
-  check_as_if(1 << 20, {Scalar::f64, 4, Spread::clusters, 20'000});
+  check_as_if(large, 1 << 24, {Scalar::u32, 0, Spread::zipf, 30'000});
+  check_as_if(large, 1 << 28, {Scalar::u32, 0, Spread::uniform, 30'000});
+  check_as_if(large, 1 << 28, {Scalar::u32, 4, Spread::clusters, 30'000});
+  check_as_if(large, 1 << 28, {Scalar::u64, 4, Spread::pairs, 20'000});
+  check_as_if(large, 1 << 28, {Scalar::u64, 4, Spread::uniform, 20'000, {.end_bit = 16}});
+  check_as_if(large, 1 << 20, {Scalar::f64, 4, Spread::clusters, 20'000});
 }
 
 TEST_CASE("a tuning that cannot work is refused") {

@@ -1,4 +1,4 @@
-#include "bench/harness.hpp"
+#include "bench/wide.hpp"
 
 #include <ptxx/algorithms/segmented_sort/segmented_sort.hpp>
 
@@ -16,29 +16,36 @@ struct Row {
   u32 count = large;
   Distribution distribution = Distribution::uniform;
   double target = 0;
+  u64 offset = 0;
+  u64 seed = 1;
+  bool is_in_place = false;
 };
 
 template <class Key>
 Comparison comparison_for(Trial& trial, const Row& row) {
-  const Span<Key> keys = trial.input<Key>(row.count, {row.distribution});
+  const Span<Key> keys = trial.input<Key>(row.count, {.distribution = row.distribution, .seed = row.seed}, row.offset);
+  const Span<u32> values = trial.input<u32>(row.has_values ? row.count : 0);
   const Span<u32> offsets = trial.input(peers::segment_offsets(row.shape, row.count));
-  const Outputs<Key> out = trial.outputs<Key>(row.count);
+  const Outputs<Key> out = trial.outputs<Key>(row.count, 0, row.offset);
+  const Outputs<u32> out_values = row.has_values ? trial.outputs<u32>(row.count) : Outputs<u32>{};
+  const auto call = [=](Stream& stream) {
+    const Span<Key> from = row.is_in_place ? out.ours : keys;
+    if (!row.has_values) return segmented_sort(stream, from, Segments{offsets}, out.ours);
+    segmented_sort_pairs(stream, from, row.is_in_place ? out_values.ours : values, Segments{offsets}, out.ours,
+                         out_values.ours);
+  };
+  const auto reset = [=](Stream& stream) {
+    if (row.is_in_place) stream.copy(keys, out.ours);
+    if (row.is_in_place && row.has_values) stream.copy(values, out_values.ours);
+  };
   // A sort may take a further 35% of its input.
-  Comparison comparison{
-      .bytes = 2 * keys.size_bytes() + offsets.size_bytes(), .target = row.target, .scratch_share = 0.4};
-  if (row.has_values) {
-    const Span<u32> values = trial.input<u32>(row.count);
-    const Outputs<u32> out_values = trial.outputs<u32>(row.count);
-    comparison.bytes += 2 * values.size_bytes();
-    comparison.ptxx = [=](Stream& stream) {
-      segmented_sort_pairs(stream, keys, values, Segments{offsets}, out.ours, out_values.ours);
-    };
-    comparison.peer = peers::segmented_sort_pairs(keys, values, offsets, out.theirs, out_values.theirs);
-  } else {
-    comparison.ptxx = [=](Stream& stream) { segmented_sort(stream, keys, Segments{offsets}, out.ours); };
-    comparison.peer = peers::segmented_sort(keys, offsets, out.theirs);
-  }
-  return comparison;
+  return {.bytes = 2 * (keys.size_bytes() + values.size_bytes()) + offsets.size_bytes(),
+          .target = row.target,
+          .ptxx = call,
+          .peer = row.has_values ? peers::segmented_sort_pairs(keys, values, offsets, out.theirs, out_values.theirs)
+                                 : peers::segmented_sort(keys, offsets, out.theirs),
+          .reset = reset,
+          .scratch_share = 0.4};
 }
 
 template <class Key>
@@ -69,6 +76,34 @@ void add_rows() {
   }
   for (const u32 count : {1000U, 100'000U}) {
     for (const u32 longest : {16U, 8192U}) { add<u32>({{Kind::up_to, longest}, false, count}); }
+  }
+}
+
+template <class Key>
+void add_wide_case(bool has_values, bool is_in_place) {
+  std::vector<SegmentShape> shapes{peers::segment_shapes.begin(), peers::segment_shapes.end()};
+  shapes.insert(shapes.end(), {{Kind::fixed, 3}, {Kind::up_to, 64}, {Kind::fixed, 100}, {Kind::up_to, 30'000}});
+  // The peer takes seconds for more, and reads the numbers of segments back.
+  WideCase description{fmt::format("segmented_sort/{}{}/{}", name_of(scalar_of<Key>), has_values ? "+u32" : "",
+                                   is_in_place ? "in place" : "out of place"),
+                       30'000'000,
+                       {peers::sort_distributions.begin(), peers::sort_distributions.end()},
+                       {},
+                       true};
+  for (const SegmentShape shape : shapes) description.choices.push_back(name_of(shape));
+  add_wide(description, [=](Trial& trial, const Draw& draw) {
+    return comparison_for<Key>(trial, {shapes.at(draw.choice), has_values, static_cast<u32>(draw.size),
+                                       draw.pattern.distribution, 0, draw.offset, draw.pattern.seed, is_in_place});
+  });
+}
+
+void add_wide_cases() {
+  for (const bool has_values : {false, true}) {
+    for (const bool is_in_place : {false, true}) {
+      add_wide_case<u32>(has_values, is_in_place);
+      add_wide_case<u64>(has_values, is_in_place);
+      add_wide_case<f32>(has_values, is_in_place);
+    }
   }
 }
 
@@ -108,6 +143,7 @@ void add_sweeps() {
 
 const Rows segmented_sort_rows{[] {
   add_rows();
+  add_wide_cases();
   add_sweeps();
 }};
 

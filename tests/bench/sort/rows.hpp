@@ -10,41 +10,121 @@ namespace ptxx::bench {
 // A sort may take a further 35% of its input.
 inline constexpr double sort_scratch_share = 0.4;
 
+// Each is timed against the same peer. Only `u32` keys alone have a descending one, or a view.
+enum class SortForm : u8 { out_of_place, in_place, double_buffer, descending, view, argsort };
+
+inline constexpr std::array<const char*, 6> sort_form_names{"out of place", "in place", "double buffer",
+                                                            "descending",   "view",     "argsort"};
+
 struct SortRow {
   u64 count;
   peers::Pattern pattern{};
   double target = 0;
   peers::Bits bits{};
   u64 offset = 0;
+  SortForm form = SortForm::out_of_place;
 };
+
+// One column of a sort that is called in place or not.
+template <class T>
+struct TimedColumn {
+  TimedColumn(Trial& trial, const SortRow& row, const peers::Pattern& pattern)
+      : in(trial.input<T>(row.count, pattern, row.offset)),
+        out(trial.outputs<T>(row.count, 0, row.offset)),
+        alternate(trial.allocate<T>(row.form == SortForm::double_buffer ? row.count : 0)),
+        is_in_place(row.form == SortForm::in_place || row.form == SortForm::double_buffer) {}
+
+  [[nodiscard]] Span<T> source() const { return is_in_place ? out.ours : in; }
+  [[nodiscard]] DoubleBuffer<T> halves() const { return {out.ours, alternate}; }
+  void reset(Stream& stream) const {
+    if (is_in_place) stream.copy(in, out.ours);
+  }
+
+  Span<T> in;
+  Outputs<T> out;
+  Span<T> alternate;
+  bool is_in_place;
+};
+
+template <class Key>
+SortOptions options_of(const SortRow& row) {
+  return {row.bits.begin, row.bits.end != 0 ? row.bits.end : static_cast<int>(8 * sizeof(Key)),
+          row.form == SortForm::descending};
+}
+
+template <class Key>
+Comparison keys_comparison(Trial& trial, const SortRow& row) {
+  const TimedColumn<Key> keys{trial, row, row.pattern};
+  const auto call = [=, options = options_of<Key>(row)](Stream& stream) {
+    if (row.form == SortForm::double_buffer) return radix_sort(stream, keys.halves(), options);
+    if constexpr (std::same_as<Key, u32>) {
+      const auto lazy = mapped(keys.in, [](Value<u32> key) { return key; });
+      if (row.form == SortForm::view) return radix_sort(stream, lazy, keys.out.ours, options);
+    }
+    radix_sort(stream, keys.source(), keys.out.ours, options);
+  };
+  const auto peer = row.form == SortForm::descending ? peers::radix_sort_descending : peers::radix_sort;
+  return {.bytes = 2 * keys.in.size_bytes(),
+          .target = row.target,
+          .ptxx = call,
+          .peer = peer(keys.in, keys.out.theirs, row.bits),
+          .reset = [=](Stream& stream) { keys.reset(stream); },
+          .scratch_share = sort_scratch_share};
+}
+
+template <class Key, class Value>
+Comparison pairs_comparison(Trial& trial, const SortRow& row) {
+  const TimedColumn<Key> keys{trial, row, row.pattern};
+  const TimedColumn<Value> values{trial, row, {}};
+  const auto call = [=, options = options_of<Key>(row)](Stream& stream) {
+    if (row.form == SortForm::double_buffer) return radix_sort_pairs(stream, keys.halves(), values.halves(), options);
+    radix_sort_pairs(stream, keys.source(), values.source(), keys.out.ours, values.out.ours, options);
+  };
+  const auto reset = [=](Stream& stream) {
+    keys.reset(stream);
+    values.reset(stream);
+  };
+  return {.bytes = 2 * (keys.in.size_bytes() + values.in.size_bytes()),
+          .target = row.target,
+          .ptxx = call,
+          .peer = peers::radix_sort_pairs(keys.in, values.in, keys.out.theirs, values.out.theirs, row.bits),
+          .reset = reset,
+          .scratch_share = sort_scratch_share};
+}
+
+template <class Key>
+Comparison argsort_comparison(Trial& trial, const SortRow& row) {
+  const Span<Key> keys = trial.input<Key>(row.count, row.pattern, row.offset);
+  const Span<u32> positions = trial.input<u32>(row.count, {Distribution::counting});
+  const Outputs<u32> indices = trial.outputs<u32>(row.count);
+  // The peer's sorted keys are scratch too.
+  constexpr double keys_share = sizeof(Key) / double{sizeof(Key) + sizeof(u32)};
+  return {.bytes = keys.size_bytes() + positions.size_bytes(),
+          .ptxx = [=](Stream& stream) { argsort(stream, keys, indices.ours); },
+          .peer = peers::radix_sort_pairs(keys, positions, trial.allocate<Key>(row.count), indices.theirs),
+          .scratch_share = sort_scratch_share + keys_share};
+}
 
 // `Value` is `void` for keys alone.
 template <class Key, class Value>
 Comparison sort_comparison(Trial& trial, const SortRow& row) {
-  const Span<Key> keys = trial.input<Key>(row.count, row.pattern, row.offset);
-  const Outputs<Key> out = trial.outputs<Key>(row.count, 0, row.offset);
-  const SortOptions options{row.bits.begin, row.bits.end != 0 ? row.bits.end : static_cast<int>(8 * sizeof(Key))};
-  Comparison comparison{.bytes = 2 * keys.size_bytes(), .target = row.target, .scratch_share = sort_scratch_share};
   if constexpr (std::is_void_v<Value>) {
-    comparison.ptxx = [=](Stream& stream) { radix_sort(stream, keys, out.ours, options); };
-    comparison.peer = peers::radix_sort(keys, out.theirs, row.bits);
+    return row.form == SortForm::argsort ? argsort_comparison<Key>(trial, row) : keys_comparison<Key>(trial, row);
   } else {
-    const Span<Value> values = trial.input<Value>(row.count, {}, row.offset);
-    const Outputs<Value> out_values = trial.outputs<Value>(row.count, 0, row.offset);
-    comparison.bytes += 2 * values.size_bytes();
-    comparison.ptxx = [=](Stream& stream) {
-      radix_sort_pairs(stream, keys, values, out.ours, out_values.ours, options);
-    };
-    comparison.peer = peers::radix_sort_pairs(keys, values, out.theirs, out_values.theirs, row.bits);
+    return pairs_comparison<Key, Value>(trial, row);
   }
-  return comparison;
+}
+
+template <class Key, class Value>
+std::string types_name() {
+  std::string types{name_of(scalar_of<Key>)};
+  if constexpr (!std::is_void_v<Value>) { types += fmt::format("+{}", name_of(scalar_of<Value>)); }
+  return types;
 }
 
 template <class Key, class Value>
 std::string row_name(const SortRow& row, const std::string& what) {
-  std::string types{name_of(scalar_of<Key>)};
-  if constexpr (!std::is_void_v<Value>) { types += fmt::format("+{}", name_of(scalar_of<Value>)); }
-  return fmt::format("sort/{}/{}/{}", types, what.empty() ? peers::name_of(row.pattern.distribution) : what,
+  return fmt::format("sort/{}/{}/{}", types_name<Key, Value>(), what.empty() ? peers::name_of(row.pattern.distribution) : what,
                      size_name(row.count));
 }
 

@@ -1,3 +1,4 @@
+#include "bench/wide.hpp"
 #include "rows.hpp"
 
 namespace ptxx::bench {
@@ -14,7 +15,8 @@ template <class Key, class Value = void>
 void add_sorts(const std::array<double, 4>& targets) {
   for (std::size_t index = 0; index < targets.size(); ++index) {
     for (const Distribution distribution : peers::sort_distributions) {
-      const bool is_headline = distribution == Distribution::uniform;
+      const bool is_narrow = std::is_void_v<Value> && sizeof(Key) == 8 && distribution == Distribution::small;
+      const bool is_headline = distribution == Distribution::uniform || (is_narrow && index + 1 == targets.size());
       add_sort<Key, Value>({u64{1} << (16 + 4 * index), {distribution}, is_headline ? targets.at(index) : 0});
     }
   }
@@ -48,38 +50,50 @@ void add_other_sorts() {
   }
 }
 
-// The other ways to call a sort, against the same peer.
-void add_interface_rows(u64 count) {
-  for (const bool double_buffered : {false, true}) {
-    add_row(row_name<u32, void>({count}, double_buffered ? "double buffer" : "in place"), [=](Trial& trial) {
-      const Span<u32> keys = trial.input<u32>(count);
-      const Outputs<u32> out = trial.outputs<u32>(count);
-      const Span<u32> alternate = trial.allocate<u32>(count);
-      trial.compare({.bytes = 2 * keys.size_bytes(),
-                     .ptxx =
-                         [=](Stream& stream) {
-                           double_buffered ? radix_sort(stream, DoubleBuffer<u32>{out.ours, alternate})
-                                           : radix_sort(stream, out.ours);
-                         },
-                     .peer = peers::radix_sort(keys, out.theirs),
-                     .reset = [=](Stream& stream) { stream.copy(keys, out.ours); },
-                     .scratch_share = sort_scratch_share});
+void add_interface_rows() {
+  for (const u64 count : {1U << 16, 1U << 24, 1U << 28}) {
+    for (const SortForm form : {SortForm::in_place, SortForm::double_buffer, SortForm::argsort}) {
+      add_sort<u32>({.count = count, .form = form}, sort_form_names.at(static_cast<std::size_t>(form)));
+    }
+  }
+}
+
+// Out of place, a draw may choose a range of bits.
+template <class Key, class Value = void>
+void add_wide_sorts(std::initializer_list<SortForm> forms) {
+  constexpr int width = 8 * sizeof(Key);
+  static constexpr std::array<peers::Bits, 5> ranges{{{}, {}, {}, {0, width / 4 + 1}, {width / 4, width - 1}}};
+  constexpr u64 record_bytes = sizeof(Key) + (std::is_void_v<Value> ? 0 : sizeof(u64));
+  for (const SortForm form : forms) {
+    WideCase description{
+        fmt::format("sort/{}/{}", types_name<Key, Value>(), sort_form_names.at(static_cast<std::size_t>(form))),
+        4'000'000'000 / std::max<u64>(record_bytes, 4),
+        {peers::sort_distributions.begin(), peers::sort_distributions.end()}};
+    if (form == SortForm::out_of_place) description.choices = {"whole", "whole", "whole", "low bits", "high bits"};
+    add_wide(description, [=](Trial& trial, const Draw& draw) {
+      return sort_comparison<Key, Value>(trial, {draw.size, draw.pattern, 0, ranges.at(draw.choice), draw.offset, form});
     });
   }
-  add_row(row_name<u32, void>({count}, "argsort"), [=](Trial& trial) {
-    const Span<u32> keys = trial.input<u32>(count);
-    const Span<u32> positions = trial.input<u32>(count, {Distribution::counting});
-    const Outputs<u32> indices = trial.outputs<u32>(count);
-    // The peer's sorted keys are scratch too.
-    trial.compare({.bytes = 2 * keys.size_bytes(),
-                   .ptxx = [=](Stream& stream) { argsort(stream, keys, indices.ours); },
-                   .peer = peers::radix_sort_pairs(keys, positions, trial.allocate<u32>(count), indices.theirs),
-                   .scratch_share = sort_scratch_share + 0.5});
-  });
+}
+
+void add_wide_sorts() {
+  using enum SortForm;
+  add_wide_sorts<u8>({out_of_place, in_place});
+  add_wide_sorts<u16>({out_of_place, argsort});
+  add_wide_sorts<u32>({out_of_place, in_place, double_buffer, descending, view, argsort});
+  add_wide_sorts<u64>({out_of_place, double_buffer});
+  add_wide_sorts<f32>({out_of_place, argsort});
+  add_wide_sorts<f64>({in_place});
+  add_wide_sorts<u16, u32>({out_of_place});
+  add_wide_sorts<u32, u32>({out_of_place, in_place, double_buffer});
+  add_wide_sorts<u32, u64>({out_of_place});
+  add_wide_sorts<u64, u32>({out_of_place});
+  add_wide_sorts<u64, u64>({in_place});
 }
 
 const Rows sort_rows{[] {
-  for (const u64 count : {1U << 16, 1U << 24, 1U << 28}) { add_interface_rows(count); }
+  add_wide_sorts();
+  add_interface_rows();
   add_sorts<u32>({3.5, 2.2, 2.1, 2.25});
   add_sorts<u64>({4, 3, 3, 3});
   add_sorts<u32, u32>({3, 1.8, 0, 1.65});
