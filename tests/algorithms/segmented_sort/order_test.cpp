@@ -6,7 +6,8 @@ namespace {
 
 // Lengths on both sides of every limit of a tuning, a long one, and gaps at both ends.
 HostSegments around_limits(const SegmentedSortTuning& tuning, i32 longest) {
-  std::vector<u32> limits{1, tuning.longest_tiny, tuning.longest_packed};
+  std::vector<u32> limits{1, tuning.longest_tiny};
+  for (u32 lanes = 2; lanes <= 32; lanes *= 2) limits.push_back(lanes * tuning.classify.items);
   for (const SortBlock& block : tuning.whole) limits.push_back(block.threads * block.items);
   std::vector<i32> lengths = random_vector<i32>(32, 1, 0, 16);
   for (const i32 length : random_vector<i32>(48, 2, 0, 32)) lengths.push_back(length);
@@ -45,7 +46,7 @@ TEST_CASE("a segment that needs two moves is split into balanced parts") {
   }
 }
 
-TEST_CASE("short segments are sorted wherever they lie in a block's stretch") {
+TEST_CASE("short segments of one length are sorted at any alignment") {
   const WithTuning tuning{tiny_segmented_tuning};
   for (const i32 length : {2, 16, 17, 32, 33, 63, 64}) {
     for (const i32 gap : {0, 1, 127}) {

@@ -131,8 +131,8 @@ void add_block_sweep(SegmentShape shape, const std::vector<SortBlock>& blocks, S
 }
 
 void add_sweeps() {
-  add_block_sweep({Kind::up_to, 256}, {{256, 8, 4}, {256, 8, 5}, {256, 8, 6}, {256, 11, 4}, {512, 8, 3}, {128, 11, 8}},
-                  [](Tuning& tuning) -> SortBlock& { return tuning.packed; });
+  add_block_sweep({Kind::up_to, 256}, {{128, 16, 4}, {128, 16, 6}, {128, 16, 8}, {128, 8, 8}},
+                  [](Tuning& tuning) -> SortBlock& { return tuning.classify; });
   add_block_sweep({Kind::fixed, 1024}, {{64, 17, 16}, {128, 9, 8}, {128, 9, 12}},
                   [](Tuning& tuning) -> SortBlock& { return tuning.whole.front(); });
   add_block_sweep({Kind::fixed, 131072}, {{512, 17, 2}, {512, 17, 3}, {384, 23, 3}, {384, 23, 4}},

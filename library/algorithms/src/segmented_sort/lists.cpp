@@ -39,7 +39,7 @@ void WorkLists::clear_counters() const {
 }
 
 Global<u64> WorkLists::counter(const Value<u32>& level, Counter which) const {
-  return counters_ + (first_level_word + static_cast<u32>(which)) + level * counters_per_level;
+  return counters_ + (size_classes + static_cast<u32>(which)) + level * counters_per_level;
 }
 
 void WorkLists::add(const LongPiece& piece, const Value<u32>& level) const {
@@ -110,6 +110,19 @@ WorkLists::Entry WorkLists::long_piece(const Value<u32>& level, const Value<u32>
 
 WorkLists::Entry WorkLists::owner_of(const Value<u32>& level, const Value<u32>& chunk) const {
   return long_piece(level, chunk_owners_.half(level)[chunk]);
+}
+
+void if_any_lane(const Value<bool>& condition, const std::function<void()>& then,
+                 const std::function<void()>& otherwise) {
+  if (const std::optional<u64> known = condition.constant_bits()) {
+    (*known != 0 ? then : otherwise)();
+    return;
+  }
+  if_ (vote_any(condition)) {
+    then();
+  } else {
+    otherwise();
+  }
 }
 
 Records records_at(const Value<u32>& home, const Value<u64>& begin, const Records& in, const Records& spare,

@@ -4,6 +4,8 @@
 
 #include <ptxx/algorithms/segmented_sort/tuning.hpp>
 
+#include <algorithm>
+
 #include "sort/job.hpp"
 
 namespace ptxx::algorithms {
@@ -34,7 +36,6 @@ struct LongPiece {
 inline constexpr std::size_t size_classes = SegmentedSortTuning{}.whole.size();
 
 struct ListMemory {
-  // `WorkLists::counter_words` zeros.
   Span<u64> counters;
   std::array<Span<u64>, size_classes> pieces;
   // The levels take turns at the two halves of each of these.
@@ -53,19 +54,14 @@ class WorkLists {
   static constexpr u32 most_levels = 72;
   enum class Counter : u8 { pieces, chunks, counted_chunks, moved_chunks };
   static constexpr u32 counters_per_level = 4;
-  static constexpr u32 first_level_word = 2 + size_classes;
-  static constexpr u32 counter_words = first_level_word + most_levels * counters_per_level;
+  static constexpr u32 counter_words = size_classes + most_levels * counters_per_level;
 
   explicit WorkLists(const ListMemory& memory);
 
   [[nodiscard]] Value<u32> longest_whole() const { return limits_.back(); }
   [[nodiscard]] Value<u32> chunk_size() const { return chunk_size_; }
-  // For a sort whose counters did not start as zeros. A barrier must follow.
+  // One block calls it, unless the host has cleared them.
   void clear_counters() const;
-  // The sum of all segments' lengths.
-  [[nodiscard]] Global<u64> covered() const { return counters_ + size_classes; }
-  // Not zero if any segment is marked as short.
-  [[nodiscard]] Global<u64> has_short() const { return counters_ + (size_classes + 1); }
   [[nodiscard]] Global<u64> counter(const Value<u32>& level, Counter which) const;
 
   // One thread lists a piece by its length: for one block, or to be split at this level.
@@ -125,6 +121,14 @@ struct Binding<WorkLists> {
 inline Records records_from(const Records& records, const AnyValue& first) {
   return records.map([&](const AnyPointer& column) -> AnyPointer { return column + first; });
 }
+
+inline u32 widest_element(const Records& records) {
+  return std::max(records.keys().element().size(), records.values().element().size());
+}
+
+// The whole warp takes one branch. One that the condition rules out while tracing is not traced.
+void if_any_lane(const Value<bool>& condition, const std::function<void()>& then,
+                 const std::function<void()>& otherwise);
 
 // The records of a home, from `begin` on.
 Records records_at(const Value<u32>& home, const Value<u64>& begin, const Records& in, const Records& spare,

@@ -45,10 +45,10 @@ WorkBounds work_bounds(const SegmentedSortJob& job) {
     bounds.pieces.back() = parts;
     return bounds;
   }
-  u64 shortest = job.tuning.longest_packed + 1;
+  u64 shortest = longest_short(job.tuning) + 1;
   for (std::size_t size_class = 0; size_class < size_classes; ++size_class) {
     bounds.pieces.at(size_class) = parts + (longest < shortest ? 0 : std::min(job.segments.count, count / shortest));
-    shortest = job.lists.limits.at(size_class) + 1;
+    shortest = std::max<u64>(shortest, job.lists.limits.at(size_class) + 1);
   }
   return bounds;
 }
@@ -60,35 +60,16 @@ u32 chunk_size_for(const DeviceProperties& device, const SegmentedSortTuning& tu
   return tile * static_cast<u32>(std::clamp<u64>(tiles_covering(count / chunks, tile), 1, (1U << 30) / tile));
 }
 
-// Gives the job its lists and marks.
-void allocate_lists(Plan& plan, SegmentedSortJob& job, const WorkBounds& bounds) {
-  const SegmentedSortTuning& tuning = job.tuning;
-  const u64 marked = has_few_segments(job) ? 0 : job.data.size;
-  const u64 mark_words = (marked + capacity_of(tuning.packed) + tuning.longest_packed) / warp_size + 1;
-  const auto take_zeros = [&](Carver& carver) {
-    job.lists.counters = carver.take<u64>(WorkLists::counter_words);
-    job.marks.stretches = carver.take<u8>(tiles_covering(marked, stretch_size(tuning)));
-    job.marks.joined = carver.take<u32>(mark_words);
-    job.marks.finished = carver.take<u32>(mark_words);
-  };
-  const auto take_lists = [&](Carver& carver) {
-    for (std::size_t size_class = 0; size_class < size_classes; ++size_class) {
-      job.lists.pieces.at(size_class) = carver.take<u64>(bounds.pieces.at(size_class) * WorkLists::piece_words);
-    }
-    job.lists.long_pieces = carver.take<u64>(2 * bounds.long_pieces * WorkLists::long_piece_words);
-    job.lists.chunk_owners = carver.take<u32>(2 * bounds.chunks);
-    job.digit_counts = carver.take(index_type(job.data.size), bounds.chunks << tuning.digit_bits);
-    job.digit_parts = carver.take<u8>(bounds.long_pieces << tuning.digit_bits);
-  };
-  Carver measure;
-  take_zeros(measure);
-  const u64 zeroed_bytes = measure.bytes();
-  take_lists(measure);
-  const View memory = plan.scratch(Scalar::u8, measure.bytes());
-  if (!has_few_segments(job)) { plan.clear(memory.memory.subspan(0, zeroed_bytes)); }
-  Carver carver{memory};
-  take_zeros(carver);
-  take_lists(carver);
+Span<u64> take_lists(Carver& carver, SegmentedSortJob& job, const WorkBounds& bounds) {
+  for (std::size_t size_class = 0; size_class < size_classes; ++size_class) {
+    job.lists.pieces.at(size_class) = carver.take<u64>(bounds.pieces.at(size_class) * WorkLists::piece_words);
+  }
+  job.lists.long_pieces = carver.take<u64>(2 * bounds.long_pieces * WorkLists::long_piece_words);
+  job.lists.chunk_owners = carver.take<u32>(2 * bounds.chunks);
+  job.digit_counts = carver.take(index_type(job.data.size), bounds.chunks << job.tuning.digit_bits);
+  job.digit_parts = carver.take<u8>(bounds.long_pieces << job.tuning.digit_bits);
+  job.coverage = carver.take<u64>(u64{gap_threads} * coverage_words);
+  return carver.take<u64>(WorkLists::counter_words);
 }
 
 void plan_segmented_sort(Plan& plan, const HostOrder& order, const SegmentViews& segments,
@@ -105,9 +86,7 @@ void plan_segmented_sort(Plan& plan, const HostOrder& order, const SegmentViews&
                        columns.map([](const SortColumn& column) { return column.in; }),
                        out,
                        out,
-                       std::ranges::all_of(columns, may_be_in_place) ? Home::output : Home::input,
-                       {},
-                       {}};
+                       std::ranges::all_of(columns, may_be_in_place) ? Home::output : Home::input};
   check_tuning(plan, job.tuning);
   if (segments.form == Segments::Form::uniform && segments.length > job.tuning.longest_tiny) {
     job.tuning.longest_tiny = 0;
@@ -116,7 +95,7 @@ void plan_segmented_sort(Plan& plan, const HostOrder& order, const SegmentViews&
   std::ranges::transform(job.tuning.whole, job.lists.limits.begin(), capacity_of);
   if (has_few_segments(job)) { std::fill_n(job.lists.limits.begin(), size_classes - 1, 0); }
   const WorkBounds bounds = work_bounds(job);
-  allocate_lists(plan, job, bounds);
+  job.lists.counters = carve(plan, [&](Carver& carver) { return take_lists(carver, job, bounds); });
   if (bounds.long_pieces != 0) {
     job.spare = columns.map([&](const SortColumn& column) {
       return column.alternate ? *column.alternate : plan.scratch(column.out.element, data.size);
@@ -126,8 +105,9 @@ void plan_segmented_sort(Plan& plan, const HostOrder& order, const SegmentViews&
   if (has_few_segments(job)) {
     plan_few(plan, job);
   } else {
+    const bool may_copy = job.first_home != Home::output && segments.form != Segments::Form::uniform;
+    may_copy ? plan_gaps(plan, job) : plan.clear(job.lists.counters);
     plan_classifying(plan, job);
-    plan_packed(plan, job);
   }
   plan_splitting(plan, job);
   for (std::size_t size_class = size_classes; size_class-- > 0;) { plan_whole(plan, job, size_class); }

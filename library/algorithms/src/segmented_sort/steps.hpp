@@ -8,16 +8,6 @@
 
 namespace ptxx::algorithms {
 
-// Where the short segments are. All start as zeros.
-struct ShortMarks {
-  // A bit for each element that is in the same short segment as the one before it.
-  Span<u32> joined;
-  // Out of place, a bit for each element that is already in the output.
-  Span<u32> finished;
-  // Whether a short segment starts in each stretch.
-  Span<u8> stretches;
-};
-
 // All the columns are plain memory.
 struct SegmentedSortJob {
   HostOrder order;
@@ -31,11 +21,12 @@ struct SegmentedSortJob {
   Columns<View> out;
   // Where the records start, which is the output if that is also the input.
   u32 first_home;
-  ShortMarks marks;
-  ListMemory lists;
+  ListMemory lists{};
   // For each chunk, the count of each digit; and for each long piece, the part that each digit goes to.
   View digit_counts{};
   Span<u8> digit_parts{};
+  // What the blocks of `plan_gaps` tell each other.
+  Span<u64> coverage{};
 
   // The shift of a long segment's first digit.
   [[nodiscard]] u32 first_shift() const { return std::max(order.bits.size(), tuning.digit_bits) - tuning.digit_bits; }
@@ -44,16 +35,16 @@ struct SegmentedSortJob {
 // Throws unless the tuning gives right results.
 void check_tuning(const Plan& plan, const SegmentedSortTuning& tuning);
 
-// A `packed` block has room for the segments that start in a stretch of this length.
-inline u32 stretch_size(const SegmentedSortTuning& tuning) {
-  return capacity_of(tuning.packed) - tuning.longest_packed;
-}
+inline u32 longest_short(const SegmentedSortTuning& tuning) { return warp_size * tuning.classify.items; }
 
-// Checks each segment. It is sorted at once if it is in a `TinyRun`, marked if it is short, and listed otherwise.
+inline constexpr u32 gap_threads = 512;
+inline constexpr u32 coverage_words = 4;
+
+// Clears the lists' counters, and copies at least what is in no segment.
+void plan_gaps(Plan& plan, const SegmentedSortJob& job);
+// Checks each segment, and sorts or lists it.
 void plan_classifying(Plan& plan, const SegmentedSortJob& job);
-// Sorts the marked segments, and copies what is in no segment.
-void plan_packed(Plan& plan, const SegmentedSortJob& job);
-// Instead of those two, gives each segment a block. It lists only the long ones, and needs no zeros.
+// Instead of those two, gives each segment a block. It lists only the long ones.
 void plan_few(Plan& plan, const SegmentedSortJob& job);
 // Splits the long segments until a block can hold each piece.
 void plan_splitting(Plan& plan, const SegmentedSortJob& job);

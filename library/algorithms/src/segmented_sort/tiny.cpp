@@ -2,8 +2,6 @@
 
 #include <ptxx/collectives/sort/networks.hpp>
 
-#include <algorithm>
-
 #include "sort/rows.hpp"
 
 namespace ptxx::algorithms {
@@ -51,6 +49,7 @@ Value<u32> padded(const Value<u32>& position) { return position + position / war
 }  // namespace
 
 TinyRun TinyRun::of(const Value<u64>& own_begin, const Value<u64>& own_length, u32 longest) {
+  if (longest == 0) { return {false, 0U, 0U, 0U, 0U}; }
   const auto highest = [](const Value<u32>& lanes) -> Value<u32> {
     return (warp_size - 1) - convert<u32>(countl_zero(lanes | 1));
   };
@@ -65,25 +64,21 @@ TinyRun TinyRun::of(const Value<u64>& own_begin, const Value<u64>& own_length, u
   return {all_fit && occupied != 0, begin, end - convert<u32>(begin), convert<u32>(own_begin - begin), convert<u32>(own_length)};
 }
 
-TinySorter::TinySorter(const KeyOrder& order, const Records& like, u32 longest) : order_(order), longest_(longest) {
-  const u32 warps = declared_block_size("a sort") / warp_size;
-  const u32 slots = longest * (warp_size + 1);
-  const u32 bytes = slots * std::max(like.keys().element().size(), like.values().element().size());
-  staged_ = shared<u8>(warps * bytes) + warp_index() * bytes;
-  if (like.has_values() || order.has_shared_codes()) { origins_ = shared<u16>(warps * slots) + warp_index() * slots; }
+u32 TinySorter::bytes_for(const KeyOrder& order, const Records& like, u32 longest) {
+  const u32 origin_bytes = like.has_values() || order.has_shared_codes() ? sizeof(u16) : 0;
+  return longest * (warp_size + 1) * (widest_element(like) + origin_bytes);
 }
+
+TinySorter::TinySorter(const KeyOrder& order, const Records& like, const AnyPointer& memory, u32 longest)
+    : order_(order),
+      longest_(longest),
+      staged_(memory),
+      origins_((memory + longest * (warp_size + 1) * widest_element(like)).as<u16>()) {}
 
 void TinySorter::sort(const TinyRun& run, const Records& in, const Records& out) const {
   const Work work{run, records_from(in, run.begin), records_from(out, run.begin)};
-  if (longest_ == smaller_network) {
-    sort(work, longest_);
-    return;
-  }
-  if_ (vote_any(run.own_length > smaller_network)) {
-    sort(work, longest_);
-  } else {
-    sort(work, smaller_network);
-  }
+  if_any_lane(longest_ > smaller_network ? Value<bool>{run.own_length > smaller_network} : Value<bool>{false},
+              [&] { sort(work, longest_); }, [&] { sort(work, smaller_network); });
 }
 
 void TinySorter::sort(const Work& work, u32 longest) const {
@@ -93,18 +88,8 @@ void TinySorter::sort(const Work& work, u32 longest) const {
     const Value is_present = index < work.run.own_length;
     keys.emplace_back(select(is_present, staged[padded(work.run.own_first + index)], zero_of(staged.element())));
   }
-  const Value<bool> needs_ranks = work.in.has_values() ? Value<bool>{true} : order_.loses_bits(keys);
-  if (needs_ranks.constant_bits() == 1) {
-    sort_by_ranks(work, keys);
-  } else if (needs_ranks.constant_bits() == 0) {
-    sort_by_network(work, keys);
-  } else {
-    if_ (vote_any(needs_ranks)) {
-      sort_by_ranks(work, keys);
-    } else {
-      sort_by_network(work, keys);
-    }
-  }
+  if_any_lane(work.in.has_values() ? Value<bool>{true} : order_.loses_bits(keys), [&] { sort_by_ranks(work, keys); },
+              [&] { sort_by_network(work, keys); });
 }
 
 void TinySorter::sort_by_network(const Work& work, const Items& keys) const {

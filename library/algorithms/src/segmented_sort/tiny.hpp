@@ -22,8 +22,10 @@ struct TinyRun {
 // The whole warp makes each call.
 class TinySorter {
  public:
-  // Takes its memory with `shared`. No segment is longer than `longest`, which is 16 or 32.
-  TinySorter(const KeyOrder& order, const Records& like, u32 longest);
+  // The shared memory that one warp needs, for segments no longer than `longest`, which is 16 or 32.
+  [[nodiscard]] static u32 bytes_for(const KeyOrder& order, const Records& like, u32 longest);
+
+  TinySorter(const KeyOrder& order, const Records& like, const AnyPointer& memory, u32 longest);
 
   void sort(const TinyRun& run, const Records& in, const Records& out) const;
 

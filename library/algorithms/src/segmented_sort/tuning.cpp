@@ -20,8 +20,7 @@ SegmentedSortTuning segmented_sort_tuning(const DeviceProperties& device, const 
 
   SegmentedSortTuning tuning;
   tuning.longest_tiny = std::max(shape.key_bytes, shape.value_bytes) <= 4 ? 32 : 16;
-  tuning.packed = {256, record_words > 3 ? 4U : 8U, (record_words > 2 ? 4 : 5) * blocks / 2};
-  tuning.longest_packed = std::min(256U, (2 * items - 1) * warp_size);
+  tuning.classify = {128, 16, record_words > 2 ? 4U : 6U};
   tuning.whole = {SortBlock{64, items, 8 * blocks}, {256, items, 2 * blocks}, {threads, items, blocks}};
   tuning.split = {threads, split_items, blocks};
   tuning.most_few = threads;
@@ -32,14 +31,15 @@ void algorithms::check_tuning(const Plan& plan, const SegmentedSortTuning& tunin
   const auto is_sound = [](const SortBlock& block) {
     return block.threads % warp_size == 0 && capacity_of(block) != 0 && block.items <= 32;
   };
-  const u32 longest = tuning.longest_packed;
-  const bool packs = is_sound(tuning.packed) && capacity_of(tuning.packed) <= 4096 && longest % warp_size == 0 &&
-                     longest <= 992 && 2 * longest <= capacity_of(tuning.packed);
-  const bool ascends = std::ranges::all_of(tuning.whole, is_sound) && longest < capacity_of(tuning.whole.front()) &&
-                       std::ranges::is_sorted(tuning.whole, {}, capacity_of) && tuning.most_few <= tuning.whole.back().threads;
+  const u32 items = tuning.classify.items;
+  const bool classifies = is_sound(tuning.classify) && items >= 2 && items <= 16 && std::has_single_bit(items) &&
+                          tuning.warps_per_multiprocessor >= 8;
+  const bool ascends = std::ranges::all_of(tuning.whole, is_sound) &&
+                       std::ranges::is_sorted(tuning.whole, {}, capacity_of) &&
+                       tuning.most_few <= tuning.whole.back().threads;
   const bool splits = is_sound(tuning.split) && tuning.digit_bits >= 2 && tuning.digit_bits <= 8 &&
                       tuning.split.threads >= 1U << tuning.digit_bits && tuning.chunks_per_block != 0 && tuning.counter_copies <= warp_size && std::has_single_bit(tuning.counter_copies);
-  if (tuning.longest_tiny % 16 != 0 || tuning.longest_tiny > 32 || !packs || !ascends || !splits) {
+  if (tuning.longest_tiny % 16 != 0 || tuning.longest_tiny > 32 || !classifies || !ascends || !splits) {
     plan.fail(ErrorKind::configuration,
               "a member of the SegmentedSortTuning is outside the range that its comment gives");
   }

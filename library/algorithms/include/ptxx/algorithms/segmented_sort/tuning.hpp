@@ -11,10 +11,10 @@ namespace ptxx {
 struct SegmentedSortTuning {
   /// Where 32 adjacent segments are no longer than this, a thread sorts each. It is 0, 16 or 32.
   u32 longest_tiny = 16;
-  /// Sorts all the short segments that start in one stretch of the data. It holds at most 4,096 keys.
-  SortBlock packed;
-  /// The longest short segment: a multiple of 32, up to 992 and to half of what `packed` holds.
-  u32 longest_packed = 256;
+  /// Its warps sort the segments that they can hold. The items are 2, 4, 8 or 16.
+  SortBlock classify;
+  /// The warps of `classify` that a multiprocessor should get in all, of a long input. At least 8.
+  u32 warps_per_multiprocessor = 128;
   /// Each sorts one segment at a time. They hold more and more keys.
   std::array<SortBlock, 3> whole{};
   /// Splits longer segments by their leading digit.
@@ -27,9 +27,6 @@ struct SegmentedSortTuning {
   u32 counter_copies = 16;
   /// Up to this many segments each get the largest `whole` block, in fewer launches. At most its threads.
   u32 most_few = 0;
-  u32 tiny_blocks = 6;
-  u32 waves = 4;
-  u32 most_turns = 8;
 };
 
 /// The tuning that a segmented sort of this shape gets.
