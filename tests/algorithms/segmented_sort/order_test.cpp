@@ -30,7 +30,8 @@ TEST_CASE("few segments are sorted by a block each, and gaps keep their contents
   SegmentedSortTuning few = tiny_segmented_tuning;
   few.most_few = 64;
   const WithTuning tuning{few};
-  const HostSegments lengths = HostSegments::of_lengths("few", {0, 1, 63, 64, 65, 0, 319, 320, 321, 2500, 7}, 2100, 33);
+  const HostSegments lengths =
+      HostSegments::of_lengths("few", {0, 1, 63, 64, 65, 0, 319, 320, 321, 448, 449, 2500, 7}, 2100, 33);
   for (const HostSegments& segments : {lengths, lengths.scattered(), HostSegments::of_lengths("none", {}, 9)}) {
     check_segmented_sort({.spread = Spread::zipf}, segments);
     check_segmented_sort({.key = Scalar::f32, .value_bytes = 4, .spread = Spread::extremes}, segments);

@@ -24,7 +24,7 @@ struct SegmentedCase {
 /// Blocks so small that a few thousand keys go through every step, and through several levels of splitting.
 inline constexpr SegmentedSortTuning tiny_segmented_tuning{.longest_tiny = 32,
                                                            .classify = {64, 2},
-.whole = {SortBlock{32, 3}, {32, 5}, {64, 5}},
+                                                           .whole = {SortBlock{32, 3}, {32, 5}, {64, 5}, {64, 7}},
                                                            .split = {64, 3},
                                                            .digit_bits = 4,
                                                            .chunks_per_block = 1};

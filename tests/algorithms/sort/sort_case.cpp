@@ -121,7 +121,7 @@ std::vector<std::size_t> tuning_thresholds(const DeviceProperties& device, SortS
 }
 
 std::size_t tiny_length(SortStrategy strategy) {
-  return std::array<std::size_t, 4>{701, 1501, 3001, 1001}.at(static_cast<std::size_t>(strategy));
+  return std::array<std::size_t, 5>{121, 701, 1501, 3001, 1001}.at(static_cast<std::size_t>(strategy));
 }
 
 }  // namespace ptxx::inline testing

@@ -107,7 +107,8 @@ TEST_CASE("buckets that overflow are still sorted") {
 
 TEST_CASE("inputs with more different keys than the buckets hold are sorted under every seed") {
   // Two levels make at most 3 x 7 buckets of these, and one launch makes 3. A large block holds 448 keys.
-  for (const auto& [strategy, count] : {std::pair{SortStrategy::one_launch, 1500U}, {SortStrategy::two_levels, 5200U},
+  for (const auto& [strategy, count] : {std::pair{SortStrategy::one_launch, 1500U},
+                                        {SortStrategy::two_levels, 5200U},
                                         {SortStrategy::two_levels, 9500U}}) {
     SortTuning crowded = tiny_tuning(strategy);
     crowded.fan_out = 2;

@@ -136,7 +136,7 @@ void add_sweeps() {
   add_block_sweep({Kind::fixed, 1024}, {{64, 17, 16}, {128, 9, 8}, {128, 9, 12}},
                   [](Tuning& tuning) -> SortBlock& { return tuning.whole.front(); });
   add_block_sweep({Kind::fixed, 131072}, {{512, 17, 2}, {512, 17, 3}, {384, 23, 3}, {384, 23, 4}},
-                  [](Tuning& tuning) -> SortBlock& { return tuning.whole.back(); });
+                  [](Tuning& tuning) -> SortBlock& { return tuning.whole[2]; });
   add_block_sweep({Kind::fixed, 1 << 20}, {{512, 12, 2}, {512, 16, 2}, {512, 20, 2}, {256, 16, 4}, {384, 20, 2}},
                   [](Tuning& tuning) -> SortBlock& { return tuning.split; });
 }

@@ -124,8 +124,8 @@ std::string types_name() {
 
 template <class Key, class Value>
 std::string row_name(const SortRow& row, const std::string& what) {
-  return fmt::format("sort/{}/{}/{}", types_name<Key, Value>(), what.empty() ? peers::name_of(row.pattern.distribution) : what,
-                     size_name(row.count));
+  return fmt::format("sort/{}/{}/{}", types_name<Key, Value>(),
+                     what.empty() ? peers::name_of(row.pattern.distribution) : what, size_name(row.count));
 }
 
 }  // namespace ptxx::bench

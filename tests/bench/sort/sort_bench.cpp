@@ -71,7 +71,8 @@ void add_wide_sorts(std::initializer_list<SortForm> forms) {
         {peers::sort_distributions.begin(), peers::sort_distributions.end()}};
     if (form == SortForm::out_of_place) description.choices = {"whole", "whole", "whole", "low bits", "high bits"};
     add_wide(description, [=](Trial& trial, const Draw& draw) {
-      return sort_comparison<Key, Value>(trial, {draw.size, draw.pattern, 0, ranges.at(draw.choice), draw.offset, form});
+      return sort_comparison<Key, Value>(trial,
+                                         {draw.size, draw.pattern, 0, ranges.at(draw.choice), draw.offset, form});
     });
   }
 }

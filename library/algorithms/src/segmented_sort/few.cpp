@@ -9,15 +9,16 @@ namespace ptxx::algorithms {
 namespace {
 
 // Up to this length, comparing each key with all others takes less time than the barriers of a tile sort.
-constexpr u32 longest_ranked = 128;
+constexpr u32 longest_ranked = 384;
 
 // Each thread has one record at most.
 void sort_by_counting(const KeyOrder& order, const Records& from, const Records& to, const Value<u32>& count) {
   const Value own = thread_index();
   const SharedScope scope;
   const AnyPointer codes = shared(order.code_type(), declared_block_size("a sort"));
-  const Columns<AnyValue> record = from.map(
-      [&](const AnyPointer& column) -> AnyValue { return select(own < count, column[own], zero_of(column.element())); });
+  const Columns<AnyValue> record = from.map([&](const AnyPointer& column) -> AnyValue {
+    return select(own < count, column[own], zero_of(column.element()));
+  });
   const AnyValue code = order.encode(record.keys());
   codes[own] = code;
   sync_block();
@@ -84,7 +85,7 @@ void sort_few_segments(const KeyOrder& order, const DeviceView& data, const Devi
   if_ (is_helper) {
     if_ (block_index() == 0) { lists.clear_counters(); }
     sync_block();
-    if_ (block_index() == 0 && length > lists.longest_whole()) {
+    if_ (block_index() == 0 && length > lists.longest_usual()) {
       lists.add({{begin, length, home}, 0U, first_shift}, 0U);
     }
     const Value covered = block::reduce(length, ops::plus);
@@ -93,7 +94,7 @@ void sort_few_segments(const KeyOrder& order, const DeviceView& data, const Devi
     }
     exit_();
   }
-  if_ (length > lists.longest_whole()) { exit_(); }
+  if_ (length > lists.longest_usual()) { exit_(); }
   const Records from = records_from(in, begin);
   const Records to = records_from(out, begin);
   if_ (length <= std::min(longest_ranked, declared_block_size("a sort"))) {
@@ -106,7 +107,7 @@ void sort_few_segments(const KeyOrder& order, const DeviceView& data, const Devi
 }  // namespace
 
 void plan_few(Plan& plan, const SegmentedSortJob& job) {
-  const SortBlock& shape = job.tuning.whole.back();
+  const SortBlock& shape = job.tuning.whole[usual_class];
   const u64 helpers = std::clamp<u64>(job.data.size / (u64{shape.threads} * warp_size), 1,
                                       u64{plan.device().multiprocessors} * shape.per_multiprocessor);
   plan.launch("segmented_sort_few", kernel_options(shape), sort_few_segments, job.order, job.data, job.segments, job.in,

@@ -31,7 +31,9 @@ Coverage coverage_of_thread(const DeviceSegments& segments) {
   for (const Value first : range(global_index(), count, in_flight * threads, {.unroll = false})) {
     std::vector<DeviceSegments::Bounds> rows;
     rows.reserve(in_flight);
-    for (u32 row = 0; row < in_flight; ++row) { rows.push_back(segments.bounds(min(first + row * threads, count - 1))); }
+    for (u32 row = 0; row < in_flight; ++row) {
+      rows.push_back(segments.bounds(min(first + row * threads, count - 1)));
+    }
     for (u32 row = 0; row < in_flight; ++row) {
       if_ (first + row * threads < count && rows[row].begin != rows[row].end) {
         begin = min(begin, rows[row].begin);
@@ -48,7 +50,9 @@ void copy_around_segments(const DeviceView& data, const DeviceSegments& given, c
                           const WorkLists& lists, Global<u64> of_blocks) {
   if_ (block_index() == 0) { lists.clear_counters(); }
   const Coverage own = coverage_of_block(coverage_of_thread(given.within(data.size())));
-  if_ (thread_index() == 0) { store(of_blocks + block_index() * coverage_words, Items{own.begin, own.end, own.total, own.total}); }
+  if_ (thread_index() == 0) {
+    store(of_blocks + block_index() * coverage_words, Items{own.begin, own.end, own.total, own.total});
+  }
   sync_grid();
   const Items other = load(of_blocks + min(thread_index(), grid_size() - 1) * coverage_words, coverage_words);
   const Coverage all = coverage_of_block({other[0], other[1], select(thread_index() < grid_size(), other[2], u64{0})});

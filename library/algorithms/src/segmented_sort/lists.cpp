@@ -43,7 +43,7 @@ Global<u64> WorkLists::counter(const Value<u32>& level, Counter which) const {
 }
 
 void WorkLists::add(const LongPiece& piece, const Value<u32>& level) const {
-  if_ (piece.piece.count <= longest_whole()) {
+  if_ (piece.piece.count <= limits_.back()) {
     add_whole(piece.piece, false);
   } else {
     add_long(piece, level);

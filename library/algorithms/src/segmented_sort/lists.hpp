@@ -34,6 +34,8 @@ struct LongPiece {
 };
 
 inline constexpr std::size_t size_classes = SegmentedSortTuning{}.whole.size();
+// The class whose blocks the parts of a split piece should fill.
+inline constexpr std::size_t usual_class = 2;
 
 struct ListMemory {
   Span<u64> counters;
@@ -58,7 +60,7 @@ class WorkLists {
 
   explicit WorkLists(const ListMemory& memory);
 
-  [[nodiscard]] Value<u32> longest_whole() const { return limits_.back(); }
+  [[nodiscard]] Value<u32> longest_usual() const { return limits_[usual_class]; }
   [[nodiscard]] Value<u32> chunk_size() const { return chunk_size_; }
   // One block calls it, unless the host has cleared them.
   void clear_counters() const;

@@ -28,27 +28,36 @@ struct WorkBounds {
 
 bool has_few_segments(const SegmentedSortJob& job) { return job.segments.count <= job.tuning.most_few; }
 
+// A class that would hardly repay its launch takes no pieces.
+std::array<u32, size_classes> class_limits(const SegmentedSortJob& job) {
+  std::array<u32, size_classes> limits{};
+  std::ranges::transform(job.tuning.whole, limits.begin(), capacity_of);
+  if (has_few_segments(job)) { std::fill_n(limits.begin(), usual_class, 0); }
+  const bool are_mostly_shorter = job.data.size < job.segments.count * (limits[usual_class] / 4);
+  if (are_mostly_shorter && job.data.size > limits.back()) { limits.back() = limits[usual_class]; }
+  return limits;
+}
+
 WorkBounds work_bounds(const SegmentedSortJob& job) {
-  const u64 count = job.data.size;
-  const bool is_uniform = job.segments.form == Segments::Form::uniform;
-  const u64 longest = is_uniform ? job.segments.length : count;
-  const u64 limit = job.lists.limits.back();
+  const u64 count = job.segments.count != 0 ? job.data.size : 0;
+  const u64 longest = job.segments.form == Segments::Form::uniform ? job.segments.length : count;
+  const std::array<u32, size_classes>& limits = job.lists.limits;
   WorkBounds bounds;
-  if (longest > limit && job.segments.count != 0) {
-    bounds.long_pieces = count / (limit + 1);
+  u64 parts = 0;
+  if (longest > limits.back()) {
+    bounds.long_pieces = count / (limits.back() + 1);
     bounds.chunks = count / job.lists.chunk_size + bounds.long_pieces;
+    // Two neighbouring parts of a long piece overfill a block, unless a long part or an end comes between them.
+    const u64 moves = tiles_covering(job.order.bits.size(), job.tuning.digit_bits);
+    parts = count / (limits[usual_class] + 1) * (2 * moves + 12);
   }
-  // Two neighbouring parts of a long piece overfill a block, unless a long part or an end comes between them.
-  const u64 moves = tiles_covering(job.order.bits.size(), job.tuning.digit_bits);
-  const u64 parts = bounds.long_pieces * (2 * moves + 12);
-  if (has_few_segments(job)) {
-    bounds.pieces.back() = parts;
-    return bounds;
-  }
-  u64 shortest = longest_short(job.tuning) + 1;
+  const u64 longest_unlisted = has_few_segments(job) ? limits[usual_class] : longest_short(job.tuning);
   for (std::size_t size_class = 0; size_class < size_classes; ++size_class) {
-    bounds.pieces.at(size_class) = parts + (longest < shortest ? 0 : std::min(job.segments.count, count / shortest));
-    shortest = std::max<u64>(shortest, job.lists.limits.at(size_class) + 1);
+    const u32 below = size_class == 0 ? 0 : limits.at(size_class - 1);
+    const u64 shortest = std::max<u64>(below, longest_unlisted) + 1;
+    const bool has_segments = shortest <= std::min<u64>(longest, limits.at(size_class));
+    const u64 segments = has_segments ? std::min(job.segments.count, count / shortest) : 0;
+    bounds.pieces.at(size_class) = below == limits.at(size_class) ? 0 : parts + segments;
   }
   return bounds;
 }
@@ -92,8 +101,7 @@ void plan_segmented_sort(Plan& plan, const HostOrder& order, const SegmentViews&
     job.tuning.longest_tiny = 0;
   }
   job.lists.chunk_size = chunk_size_for(plan.device(), job.tuning, data.size);
-  std::ranges::transform(job.tuning.whole, job.lists.limits.begin(), capacity_of);
-  if (has_few_segments(job)) { std::fill_n(job.lists.limits.begin(), size_classes - 1, 0); }
+  job.lists.limits = class_limits(job);
   const WorkBounds bounds = work_bounds(job);
   job.lists.counters = carve(plan, [&](Carver& carver) { return take_lists(carver, job, bounds); });
   if (bounds.long_pieces != 0) {

@@ -94,7 +94,8 @@ class StableTeamSort {
     shift_ -= min(shift_, later_bits);
     for (u32 row = 0; row < words_.size(); ++row) {
       const Value bits = convert<u32>(offsets[row] >> shift_) % (1U << later_bits);
-      words_[row] = ((earlier + stretches[row]) << first_bits) + (bits << position_bits) + words_[row] % (1U << position_bits);
+      words_[row] =
+          ((earlier + stretches[row]) << first_bits) + (bits << position_bits) + words_[row] % (1U << position_bits);
     }
   }
 

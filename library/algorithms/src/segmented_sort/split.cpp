@@ -215,7 +215,7 @@ class Splitter {
   }
 
   void list_copies(const Piece& piece) const {
-    const Value size = convert<u64>(lists_.longest_whole());
+    const Value size = convert<u64>(lists_.longest_usual());
     for (const Value first : range(thread_index() * size, piece.count, block_size() * size, {.unroll = false})) {
       lists_.add_whole({piece.begin + first, min(piece.count - first, size), piece.home}, true);
     }
@@ -224,7 +224,7 @@ class Splitter {
   // The most records that the digits of one part may have together. A piece that needs two moves gets as many parts
   // in each. By its last digit, a move leaves a piece sorted if no two digits share a part.
   [[nodiscard]] Value<u64> part_limit(const LongPiece& listed) const {
-    const Value held = convert<u64>(lists_.longest_whole());
+    const Value held = convert<u64>(lists_.longest_usual());
     const Value balanced = convert<u64>(fast::sqrt(convert<f32>(listed.piece.count) * convert<f32>(held)));
     const Value needs_two = listed.piece.count > held * (digits_ / 2) && listed.shift > context_.shape.digit_bits;
     return select(needs_two, balanced, select(listed.shift == 0, u64{0}, held));
@@ -292,8 +292,7 @@ class Splitter {
         return start;
       };
       scatter.move([&](const Rows& rows, std::size_t column) { return rows.read(chunk.records[column] + first); },
-                   count, part_of,
-                   {{}, claim});
+                   count, part_of, {{}, claim});
       sync_block();
     }
   }
@@ -306,7 +305,8 @@ class Splitter {
 };
 
 void split_long_pieces(const KeyOrder& order, const Records& in, const Records& spare, const Records& out,
-                       const WorkLists& lists, const AnyPointer& digit_counts, Global<u8> digit_parts, SplitShape shape) {
+                       const WorkLists& lists, const AnyPointer& digit_counts, Global<u8> digit_parts,
+                       SplitShape shape) {
   Var level = 0U;
   while_ (lists.is_ready(level)) {
     Splitter{{order, in, spare, out, lists, digit_counts, digit_parts, shape}, level}.run();

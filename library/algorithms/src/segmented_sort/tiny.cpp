@@ -61,7 +61,8 @@ TinyRun TinyRun::of(const Value<u64>& own_begin, const Value<u64>& own_length, u
   const Value all_fit = vote_all(fits);
   const Value begin = shuffle(own_begin, convert<u32>(countr_zero(occupied)) % warp_size);
   const Value end = shuffle(convert<u32>(own_end), highest(occupied));
-  return {all_fit && occupied != 0, begin, end - convert<u32>(begin), convert<u32>(own_begin - begin), convert<u32>(own_length)};
+  return {all_fit && occupied != 0, begin, end - convert<u32>(begin), convert<u32>(own_begin - begin),
+          convert<u32>(own_length)};
 }
 
 u32 TinySorter::bytes_for(const KeyOrder& order, const Records& like, u32 longest) {
@@ -77,8 +78,9 @@ TinySorter::TinySorter(const KeyOrder& order, const Records& like, const AnyPoin
 
 void TinySorter::sort(const TinyRun& run, const Records& in, const Records& out) const {
   const Work work{run, records_from(in, run.begin), records_from(out, run.begin)};
-  if_any_lane(longest_ > smaller_network ? Value<bool>{run.own_length > smaller_network} : Value<bool>{false},
-              [&] { sort(work, longest_); }, [&] { sort(work, smaller_network); });
+  if_any_lane(
+      longest_ > smaller_network ? Value<bool>{run.own_length > smaller_network} : Value<bool>{false},
+      [&] { sort(work, longest_); }, [&] { sort(work, smaller_network); });
 }
 
 void TinySorter::sort(const Work& work, u32 longest) const {
@@ -88,8 +90,9 @@ void TinySorter::sort(const Work& work, u32 longest) const {
     const Value is_present = index < work.run.own_length;
     keys.emplace_back(select(is_present, staged[padded(work.run.own_first + index)], zero_of(staged.element())));
   }
-  if_any_lane(work.in.has_values() ? Value<bool>{true} : order_.loses_bits(keys), [&] { sort_by_ranks(work, keys); },
-              [&] { sort_by_network(work, keys); });
+  if_any_lane(
+      work.in.has_values() ? Value<bool>{true} : order_.loses_bits(keys), [&] { sort_by_ranks(work, keys); },
+      [&] { sort_by_network(work, keys); });
 }
 
 void TinySorter::sort_by_network(const Work& work, const Items& keys) const {
@@ -124,8 +127,7 @@ void TinySorter::sort_by_ranks(const Work& work, const Items& keys) const {
 
 AnyPointer TinySorter::stage(const AnyPointer& column, const Value<u32>& length, u32 longest) const {
   const AnyPointer staged = staged_.as(column.element());
-  const Value rows = (length + (warp_size - 1) - lane_index()) / warp_size;
-  const Items items = Rows{longest, warp_size, lane_index(), ~(~0U << rows)}.read(column);
+  const Items items = Rows::of_lanes(longest, length).read(column);
   for (u32 row = 0; row < longest; ++row) { (staged + lane_index())[row * (warp_size + 1)] = items[row]; }
   sync_warp();
   return staged;

@@ -17,11 +17,14 @@ SegmentedSortTuning segmented_sort_tuning(const DeviceProperties& device, const 
   const u32 items = (std::min(room / (threads * slot_bytes), 17U) - 1) | 1U;
   const u32 record_words = (shape.key_bytes + 3) / 4 + (shape.value_bytes + 3) / 4;
   const u32 split_items = std::min({room / (threads * 4 * record_words) - 1, 24 / record_words, 16U});
+  // Twice the threads have twice the counters.
+  const u32 largest_room = device.shared_bytes_per_block - blocks * counter_bytes;
+  const SortBlock largest{blocks * threads, (std::min(largest_room / (blocks * threads * slot_bytes), 31U) - 1) | 1U};
 
   SegmentedSortTuning tuning;
   tuning.longest_tiny = std::max(shape.key_bytes, shape.value_bytes) <= 4 ? 32 : 16;
   tuning.classify = {128, 16, record_words > 2 ? 4U : 6U};
-  tuning.whole = {SortBlock{64, items, 8 * blocks}, {256, items, 2 * blocks}, {threads, items, blocks}};
+  tuning.whole = {SortBlock{64, items, 8 * blocks}, {256, items, 2 * blocks}, {threads, items, blocks}, largest};
   tuning.split = {threads, split_items, blocks};
   tuning.most_few = threads;
   return tuning;
@@ -36,9 +39,10 @@ void algorithms::check_tuning(const Plan& plan, const SegmentedSortTuning& tunin
                           tuning.warps_per_multiprocessor >= 8;
   const bool ascends = std::ranges::all_of(tuning.whole, is_sound) &&
                        std::ranges::is_sorted(tuning.whole, {}, capacity_of) &&
-                       tuning.most_few <= tuning.whole.back().threads;
+                       tuning.most_few <= tuning.whole[usual_class].threads;
   const bool splits = is_sound(tuning.split) && tuning.digit_bits >= 2 && tuning.digit_bits <= 8 &&
-                      tuning.split.threads >= 1U << tuning.digit_bits && tuning.chunks_per_block != 0 && tuning.counter_copies <= warp_size && std::has_single_bit(tuning.counter_copies);
+                      tuning.split.threads >= 1U << tuning.digit_bits && tuning.chunks_per_block != 0 &&
+                      tuning.counter_copies <= warp_size && std::has_single_bit(tuning.counter_copies);
   if (tuning.longest_tiny % 16 != 0 || tuning.longest_tiny > 32 || !classifies || !ascends || !splits) {
     plan.fail(ErrorKind::configuration,
               "a member of the SegmentedSortTuning is outside the range that its comment gives");

@@ -35,6 +35,7 @@ bool may_be_in_place(const SortColumn& column);
 void check_tuning(const Plan& plan, const SortTuning& tuning);
 
 // Each adds its steps to the plan, or returns false and adds nothing if the job is beyond it.
+bool plan_ranks(Plan& plan, const SortJob& job);
 bool plan_one_block(Plan& plan, const SortJob& job);
 bool plan_one_launch(Plan& plan, const SortJob& job);
 bool plan_two_levels(Plan& plan, const SortJob& job);

@@ -12,7 +12,8 @@ bool plan_sort(Plan& plan, const HostOrder& order, const Columns<SortColumn>& gi
   const SortJob job{order, columns, WithTuning<SortTuning>::or_else(sort_tuning(plan.device(), shape))};
   check_tuning(plan, job.tuning);
   const SortStrategy strategy = shape.bits == 0 ? SortStrategy::digits : job.tuning.strategy;
-  if ((strategy == SortStrategy::one_block && plan_one_block(plan, job)) ||
+  if ((strategy == SortStrategy::ranks && plan_ranks(plan, job)) ||
+      (strategy == SortStrategy::one_block && plan_one_block(plan, job)) ||
       (strategy == SortStrategy::one_launch && plan_one_launch(plan, job)) ||
       (strategy == SortStrategy::two_levels && plan_two_levels(plan, job))) {
     return false;

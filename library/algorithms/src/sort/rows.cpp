@@ -20,6 +20,10 @@ Rows Rows::of_block(u32 count, const Value<u32>& length) {
   return leading_rows(count, declared_block_size("a sort"), thread_index(), length);
 }
 
+Rows Rows::of_lanes(u32 count, const Value<u32>& length) {
+  return leading_rows(count, warp_size, lane_index(), length);
+}
+
 Rows Rows::again() const { return {count, step, first, block::disguised(present)}; }
 
 Items Rows::read(const AnyPointer& tile) const {
@@ -77,8 +81,8 @@ void Places::put(const Items& items, const AnyPointer& tile) const {
   }
 }
 
-Places place_keys(const block::DigitCounters& counters, const std::function<Value<u32>(u32)>& digit_in, const Items& keys,
-                  const AnyPointer& tile) {
+Places place_keys(const block::DigitCounters& counters, const std::function<Value<u32>(u32)>& digit_in,
+                  const Items& keys, const AnyPointer& tile) {
   constexpr u32 in_flight = 4;
   const auto rows = static_cast<u32>(keys.size());
   Places all;

@@ -18,6 +18,8 @@ struct Rows {
   static Rows of_warps(u32 count, const Value<u32>& length);
   // The same with each row across the whole block, as `block::TileSort` has them.
   static Rows of_block(u32 count, const Value<u32>& length);
+  // The same for one warp alone.
+  static Rows of_lanes(u32 count, const Value<u32>& length);
 
   [[nodiscard]] Value<bool> has(u32 row) const { return (present & 1U << row) != 0; }
   [[nodiscard]] Value<u32> position(u32 row) const { return first + row * step; }

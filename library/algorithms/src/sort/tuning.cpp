@@ -21,7 +21,7 @@ class SortTuner {
   [[nodiscard]] SortTuning tuning() const {
     SortTuning tuning;
     tuning.scatter = scattering_block();
-    if (!choose_one_block(tuning) && !choose_one_launch(tuning)) { choose_two_levels(tuning); }
+    if (!choose_ranks(tuning) && !choose_one_block(tuning) && !choose_one_launch(tuning)) { choose_two_levels(tuning); }
     return tuning;
   }
 
@@ -81,16 +81,20 @@ class SortTuner {
 
   [[nodiscard]] u32 code_slot_bytes() const { return shape_.key_bytes == 8 ? 12 : 4; }
 
+  // A block ranks 32 keys, and all blocks run at once.
+  bool choose_ranks(SortTuning& tuning) const {
+    tuning.finish = {512, shape_.count <= 1024 ? 2U : 10U, is_roomy_ ? 2U : 1U};
+    const u32 resident = device_.multiprocessors * tuning.finish.per_multiprocessor;
+    if (shape_.count > std::min(tuning.finish.threads * tuning.finish.items, resident * warp_size)) { return false; }
+    tuning.strategy = SortStrategy::ranks;
+    return true;
+  }
+
   bool choose_one_block(SortTuning& tuning) const {
-    const u32 bytes = slot_bytes(is_stable_ || shape_.is_float);
-    for (const SortBlock wanted : {SortBlock{256, 5}, SortBlock{is_roomy_ ? 1024U : 512U, 9}}) {
-      tuning.finish = sorting_block(wanted.threads, 1, wanted.items, bytes);
-      if (shape_.count <= u64{tuning.finish.threads} * tuning.finish.items) {
-        tuning.strategy = SortStrategy::one_block;
-        return true;
-      }
-    }
-    return false;
+    tuning.finish = sorting_block(is_roomy_ ? 1024 : 512, 1, 9, slot_bytes(is_stable_ || shape_.is_float));
+    if (shape_.count > u64{tuning.finish.threads} * tuning.finish.items) { return false; }
+    tuning.strategy = SortStrategy::one_block;
+    return true;
   }
 
   // Each multiprocessor groups one tile and sorts one bucket, which may be twice the mean.

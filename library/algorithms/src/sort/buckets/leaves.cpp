@@ -67,27 +67,31 @@ LeafFinisher::LeafFinisher(const KeyOrder& order, const GroupedTiles& tiles, con
       stable_(stable),
       gather_(tiles, items, Gather::Arrangement::by_block) {}
 
-Value<bool> LeafFinisher::finish(const Leaf& leaf) {
+Value<bool> LeafFinisher::finish(const Leaf& leaf, const std::optional<Leaf>& later) {
   Var is_done = true;
   if_ (leaf.parts == 0) {
-    is_done = sort(leaf);
+    is_done = sort(leaf, later);
   } else {
     place_part(leaf);
   }
   return is_done;
 }
 
-Value<bool> LeafFinisher::sort(const Leaf& leaf) {
+// A warp starts its bulk copies one by one, so the runs are shared among the warps. They stay in order.
+Run LeafFinisher::own_run(const Leaf& leaf) const {
+  const Value<u32> per_warp = tiles_covering(leaf.parent.tiles, declared_block_size("a sort") / warp_size);
+  const Value own = warp_index() * per_warp + lane_index();
+  return tiles_.run(leaf.parent.first_tile + own, leaf.bucket, lane_index() < per_warp && own < leaf.parent.tiles);
+}
+
+Value<bool> LeafFinisher::sort(const Leaf& leaf, const std::optional<Leaf>& later) {
   const u32 threads = declared_block_size("a sort");
   const u32 piece = tiles_.format().piece;
   const SharedScope scope;
   const block::TileSort sorter{order_, tile_sort_shape(out_, items_, stable_)};
 
-  // A warp starts its bulk copies one by one, so the runs are shared among the warps. They stay in order.
-  const Value per_warp = (leaf.parent.tiles + (threads / warp_size - 1)) / (threads / warp_size);
-  const Value own = warp_index() * per_warp + lane_index();
-  const Run run =
-      tiles_.run(leaf.parent.first_tile + own, leaf.bucket, lane_index() < per_warp && own < leaf.parent.tiles);
+  const Run run = own_run(leaf);
+  const Run later_run = later ? own_run(*later) : run;
   gather_.begin();
   const auto slots = block::scan(run.pieces(piece) * piece, ops::plus);
 
@@ -96,6 +100,9 @@ Value<bool> LeafFinisher::sort(const Leaf& leaf) {
     gather_.copy(0, sorter.slots(), run, slots.exclusive);
     if (out_.has_values()) { gather_.prefetch(1, run); }
     gather_.mark(run, slots.exclusive);
+    if (later) {
+      if_ (later->parts == 0) { gather_.prefetch(0, later_run); }
+    }
     const Extent extent{leaf.parent.begin + block::reduce(run.begin, ops::plus),
                         block::reduce(run.length(), ops::plus)};
     gather_.wait(slots.total * out_.keys().element().size());

@@ -100,7 +100,8 @@ Value<u32> take_tile(const Global<u64>& ticket, const std::function<void()>& mea
 
 // The order is by this pass's digit alone.
 void move_by_digit(const KeyOrder& order, const Source& source, const Records& out, Global<u64> state,
-                   Global<u64> look_back_words, Value<u32> pass, u32 rows, u32 digit_bits, Scalar position, u32 copies) {
+                   Global<u64> look_back_words, Value<u32> pass, u32 rows, u32 digit_bits, Scalar position,
+                   u32 copies) {
   allow_next_kernel();
   wait_for_previous_kernel();
   const u32 digits = 1U << digit_bits;
@@ -199,7 +200,8 @@ bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates) {
     by_digit.bits.begin += pass * digit_bits;
     by_digit.bits.end = std::min(by_digit.bits.begin + digit_bits, by_digit.bits.end);
     // An open order has no more counters than a stable one.
-    const u32 copies = pass != 0 || shows_order(job.order, job.columns.has_values()) ? 0 : std::bit_floor(shape.threads / warp_size);
+    const u32 copies =
+        pass != 0 || shows_order(job.order, job.columns.has_values()) ? 0 : std::bit_floor(shape.threads / warp_size);
     plan.launch("sort_by_digit", kernel_options(shape), move_by_digit, by_digit, from, to, words,
                 words.subspan(state_words), pass, shape.items, digit_bits, index_type(job.size()), copies)
         .blocks(tiles);

@@ -71,8 +71,8 @@ void DigitScatter::move(const Read& read, const Value<u32>& count, const DigitOf
   const Value<u32> end = is_stable_ ? counters_.end_of(own) : counters_.first_place(own + 1);
   const Value run = min(end, count) - begin;
   if (claim.announce) {
-  if_ (thread_index() < digits_) { claim.announce(run); }
-}
+    if_ (thread_index() < digits_) { claim.announce(run); }
+  }
   if (!is_stable_) { sync_block(); }
   const PackedBytes same_digits = digits.again();
   const Rows same_rows = is_stable_ ? rows : rows.again();
@@ -91,7 +91,7 @@ void DigitScatter::write(const Value<u32>& count, const DigitOf& digit_of, const
   const AnyPointer staged_keys = staged_.as(out_.keys().element());
   const Rows outgoing = Rows::of_block(rows_, count);
   const auto put = [&](const AnyPointer& to, const Rows& which, u32 row, const Value<u32>& digit,
-                         const AnyValue& item) {
+                       const AnyValue& item) {
     const Value position = offsets_[digit] + which.position(row);
     if_ (which.has(row)) { to[position] = item; }
   };

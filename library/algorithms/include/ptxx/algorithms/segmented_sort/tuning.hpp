@@ -15,8 +15,9 @@ struct SegmentedSortTuning {
   SortBlock classify;
   /// The warps of `classify` that a multiprocessor should get in all, of a long input. At least 8.
   u32 warps_per_multiprocessor = 128;
-  /// Each sorts one segment at a time. They hold more and more keys.
-  std::array<SortBlock, 3> whole{};
+  /// Each sorts one segment at a time. They hold more and more keys. The last is slower than the third, and is only
+  /// there to spare a segment the splitting.
+  std::array<SortBlock, 4> whole{};
   /// Splits longer segments by their leading digit.
   SortBlock split;
   /// From 2 to 8.
@@ -25,7 +26,7 @@ struct SegmentedSortTuning {
   u32 chunks_per_block = 6;
   /// As in `SortTuning`, for `split`.
   u32 counter_copies = 16;
-  /// Up to this many segments each get the largest `whole` block, in fewer launches. At most its threads.
+  /// Up to this many segments each get the third `whole` block, in fewer launches. At most its threads.
   u32 most_few = 0;
 };
 

@@ -7,6 +7,7 @@ namespace ptxx {
 
 /// How a sort moves its data. The result is the same for all.
 enum class SortStrategy : u32 {
+  ranks,       ///< Every key is compared with every other.
   one_block,   ///< One block sorts everything in shared memory.
   one_launch,  ///< One kernel groups the keys into buckets and sorts each.
   two_levels,  ///< The keys are grouped twice and the buckets sorted, which is three moves.
@@ -30,7 +31,7 @@ struct SortTuning {
   SortBlock sample;
   /// Groups a tile by bucket.
   SortBlock group;
-  /// Sorts a bucket, or with `one_block` everything.
+  /// Sorts a bucket, or with `one_block` everything. With `ranks`, it holds all keys and ranks 32.
   SortBlock finish;
   /// Sorts the buckets that are too large for `finish`.
   SortBlock large_finish;
@@ -48,6 +49,8 @@ struct SortTuning {
   /// The percentage of a `finish` block that a bucket should fill, if keys are evenly spread, and if not. At least 10.
   u32 even_load = 84;
   u32 uneven_load = 69;
+  /// A `finish` block brings into L2 the bucket that will be taken this many turns later. Zero brings none.
+  u32 leaves_ahead = 0;
 };
 
 /// All that the tuning of a sort depends on, besides the device.
