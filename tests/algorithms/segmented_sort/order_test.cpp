@@ -39,6 +39,13 @@ TEST_CASE("few segments are sorted by a block each, and gaps keep their contents
   }
 }
 
+TEST_CASE("the ends of the data are copied around many segments") {
+  const WithTuning tuning{tiny_segmented_tuning};
+  const HostSegments segments = HostSegments::of_lengths("in the middle", std::vector(100, 9), 5000, 9001);
+  check_segmented_sort({.value_bytes = 4}, segments);
+  check_segmented_sort({.value_bytes = 4}, segments.scattered());
+}
+
 TEST_CASE("a segment that needs two moves is split into balanced parts") {
   const WithTuning tuning{tiny_segmented_tuning};
   for (const Spread spread : {Spread::uniform, Spread::zipf, Spread::narrow}) {
@@ -98,13 +105,14 @@ TEST_CASE("segmented sorts move values of any size") {
 }
 
 TEST_CASE("the device's own tuning sorts segments on both sides of its limits") {
-  for (const SegmentedCase& test : {SegmentedCase{}, {Scalar::f64, 16, Spread::zipf}}) {
+  for (const SegmentedCase& test :
+       {SegmentedCase{}, {Scalar::u64, 0, Spread::clusters}, {Scalar::f64, 16, Spread::zipf}}) {
     const SortShape shape{0, size_of(test.key), test.value_bytes, 8 * size_of(test.key), is_float(test.key)};
     SegmentedSortTuning usual = segmented_sort_tuning(test_device().properties(), shape);
-    check_segmented_sort(test, around_limits(usual, 30'000));
+    check_segmented_sort(test, around_limits(usual, 40'000));
     usual.most_few = 0;
     const WithTuning as_if_many{usual};
-    check_segmented_sort(test, around_limits(usual, 30'000));
+    check_segmented_sort(test, around_limits(usual, 40'000));
   }
 }
 

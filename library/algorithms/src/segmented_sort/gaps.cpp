@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "segmented_sort/steps.hpp"
+#include "sort/rows.hpp"
 
 namespace ptxx::algorithms {
 namespace {
@@ -45,6 +46,23 @@ Coverage coverage_of_thread(const DeviceSegments& segments) {
   return {begin, end, total};
 }
 
+// The grid copies `size` records, except the `skipped` ones from `begin` on.
+void copy_all_but(const Records& in, const Records& out, const Value<u64>& size, const Value<u64>& begin,
+                  const Value<u64>& skipped) {
+  constexpr u64 tile = u64{8} * gap_threads;
+  for (const Value first : range(block_index() * tile, size - skipped, grid_size() * tile, {.unroll = false})) {
+    const auto position = [&](const Value<u32>& index) -> Value<u64> {
+      return first + index + select(first + index < begin, u64{0}, skipped);
+    };
+    for (std::size_t column = 0; column < out.size(); ++column) {
+      move_each(
+          convert<u32>(min(size - skipped - first, tile)),
+          [&](const Value<u32>& index) -> AnyValue { return in[column][position(index)]; },
+          [&](const Value<u32>& index, const AnyValue& item) { out[column][position(index)] = item; });
+    }
+  }
+}
+
 // There are no more blocks than a block has threads.
 void copy_around_segments(const DeviceView& data, const DeviceSegments& given, const Records& in, const Records& out,
                           const WorkLists& lists, Global<u64> of_blocks) {
@@ -59,10 +77,7 @@ void copy_around_segments(const DeviceView& data, const DeviceSegments& given, c
 
   // With gaps between them, the segments are copied too, and overwritten later.
   const Value<u64> skipped = select(all.end - all.begin == all.total && all.end != 0, all.total, u64{0});
-  for (const Value index : grid_stride(data.size() - skipped)) {
-    const Value<u64> position = select(index < all.begin, index, index + skipped);
-    for (std::size_t column = 0; column < out.size(); ++column) { out[column][position] = in[column][position]; }
-  }
+  copy_all_but(in, out, data.size(), all.begin, skipped);
 }
 
 }  // namespace
