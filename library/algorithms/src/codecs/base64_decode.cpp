@@ -242,8 +242,10 @@ void base64_decode(OnStream stream, const View& text, const View& bytes, const V
   plan.require_usable({text}, {bytes, count});
   const Base64DecodeTuning tuning = base64::decode_tuning(plan, text.size);
   const Tile tile{text_run, tuning.rows};
-  const ChainShape shape{tiles_covering(text.size, tuning.threads * tile.items()), Scalar::u64,
-                         tuning.wave_tiles_per_multiprocessor};
+  const ChainShape shape{.tiles = tiles_covering(text.size, tuning.threads * tile.items()),
+                         .total = Scalar::u64,
+                         .wave_tiles_per_multiprocessor = tuning.wave_tiles_per_multiprocessor,
+                         .steps_use_workspace = false};
   launch_chain(plan, shape, [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
     return plan.launch("base64_decode", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
                        base64::decode_kernel, text, bytes, count, workspace, tile, options, strategy);

@@ -129,7 +129,10 @@ void segmented_scan(Plan& plan, SegmentedScanKind kind, const View& in, const Se
       WithTuning<SegmentedScanTuning>::or_else(usual_scan_tuning(plan.device(), views, widest, accumulator));
   const Tile tile = markable_tile(widest, max_access_bytes, tuning.rows, accumulator);
   const u32 tile_size = tuning.threads * tile.items();
-  ChainShape chain{tiles_covering(in.size, tile_size), Link::layout(accumulator), tuning.wave_tiles_per_multiprocessor};
+  ChainShape chain{.tiles = tiles_covering(in.size, tile_size),
+                   .total = Link::layout(accumulator),
+                   .wave_tiles_per_multiprocessor = tuning.wave_tiles_per_multiprocessor,
+                   .steps_use_workspace = false};
   u32 marking_rows = 1;
   std::optional<Span<u32>> words;
   if (views.form != Segments::Form::uniform && views.count > tuning.few_segments) {
