@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 #include <map>
 #include <mutex>
 #include <set>
@@ -88,7 +89,14 @@ void Plan::load_kernels() {
   const auto lacks_kernel = [](const Step& step) { return step.blocks_ != 0 && !step.kernel_; };
   std::vector<KernelRequest> requests;
   for (Step& step : steps_) {
-    if (lacks_kernel(step)) { requests.push_back({step.bound_.text.identity(), step.name_, step.ptx_}); }
+    if (!lacks_kernel(step)) { continue; }
+    const KernelIdentity identity = step.bound_.text.identity();
+    // Tracing is most of a first call with a warm driver cache. A user's lambda must stay on the calling thread.
+    const bool is_new = std::ranges::find(requests, identity, &KernelRequest::identity) == requests.end();
+    if (!requests.empty() && is_new && step.bound_.lambdas.empty()) {
+      step.ptx_ = [text = std::async(std::move(step.ptx_), device().target).share()](Target) { return text.get(); };
+    }
+    requests.push_back({identity, step.name_, step.ptx_});
   }
   if (requests.empty()) { return; }
   std::vector<LoadedKernel> kernels(requests.size());

@@ -60,11 +60,11 @@ u32 segments_per_warp(const DeviceProperties& device, const SegmentedSortJob& jo
   const u64 round = longest_short(job.tuning);
   const u64 warps = u64{device.multiprocessors} * job.tuning.warps_per_multiprocessor;
   const u64 mean_length = job.data.size / std::max<u64>(job.segments.count, 1) + 1;
-  const u64 by_work = std::clamp(job.data.size / warps, round / 2, 8 * round) / mean_length;
+  const u64 by_work = std::clamp(job.data.size / warps, round / 2, 2 * round) / mean_length;
   // A warp's lanes share an atomic operation on a list.
   const u64 by_count = std::min<u64>(job.segments.count / (mean_length > round + 1 ? warps / 8 : warps), warp_size);
   const u64 wanted = std::max({by_work, by_count, round / mean_length > 8 ? warp_size : round / mean_length, u64{1}});
-  return static_cast<u32>(wanted < warp_size ? std::bit_floor(wanted) : wanted / warp_size * warp_size);
+  return static_cast<u32>(wanted < 24 ? std::bit_floor(wanted) : (wanted + 8) / warp_size * warp_size);
 }
 
 }  // namespace

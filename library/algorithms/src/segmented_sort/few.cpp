@@ -9,7 +9,7 @@ namespace ptxx::algorithms {
 namespace {
 
 // Up to this length, comparing each key with all others takes less time than the barriers of a tile sort.
-constexpr u32 longest_ranked = 384;
+constexpr u32 longest_ranked = 320;
 
 // Each thread has one record at most.
 void sort_by_counting(const KeyOrder& order, const Records& from, const Records& to, const Value<u32>& count) {

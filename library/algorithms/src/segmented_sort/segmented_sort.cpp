@@ -28,6 +28,22 @@ struct WorkBounds {
 
 bool has_few_segments(const SegmentedSortJob& job) { return job.segments.count <= job.tuning.most_few; }
 
+// Leaves out of the tuning what these segments cannot use.
+void fit_tuning(const DeviceProperties& device, SegmentedSortJob& job) {
+  SegmentedSortTuning& tuning = job.tuning;
+  if (job.segments.form == Segments::Form::uniform && job.segments.length > tuning.longest_tiny) {
+    tuning.longest_tiny = 0;
+  }
+  // If each segment can have the largest block at once, and that holds all the data, one launch is enough.
+  SortBlock& usual = tuning.whole[usual_class];
+  const SortBlock& largest = tuning.whole.back();
+  const bool has_blocks = job.segments.count <= std::min(2 * device.multiprocessors, largest.threads);
+  if (has_few_segments(job) && has_blocks && job.data.size > capacity_of(usual) &&
+      job.data.size <= capacity_of(largest)) {
+    usual = largest;
+  }
+}
+
 // A class that would hardly repay its launch takes no pieces.
 std::array<u32, size_classes> class_limits(const SegmentedSortJob& job) {
   std::array<u32, size_classes> limits{};
@@ -97,9 +113,7 @@ void plan_segmented_sort(Plan& plan, const HostOrder& order, const SegmentViews&
                        out,
                        std::ranges::all_of(columns, may_be_in_place) ? Home::output : Home::input};
   check_tuning(plan, job.tuning);
-  if (segments.form == Segments::Form::uniform && segments.length > job.tuning.longest_tiny) {
-    job.tuning.longest_tiny = 0;
-  }
+  fit_tuning(plan.device(), job);
   job.lists.chunk_size = chunk_size_for(plan.device(), job.tuning, data.size);
   job.lists.limits = class_limits(job);
   const WorkBounds bounds = work_bounds(job);

@@ -44,7 +44,9 @@ void sort_whole_pieces(const KeyOrder& order, const Records& in, const Records& 
 
 void sort_piece(const KeyOrder& order, const Records& from, const Records& to, const Value<u32>& count, u32 items) {
   const SharedScope scope;
-  const block::TileSort sorter{order, tile_sort_shape(to, items, order.has_shared_codes())};
+  block::TileSort::Shape shape = tile_sort_shape(to, items, order.has_shared_codes());
+  shape.expects_skew = true;
+  const block::TileSort sorter{order, shape};
   const Rows rows = Rows::of_block(items, count);
   fill_slots(sorter.slots(), rows, rows.read(from.keys()));
   if (from.has_values()) { prefetch_records({from.values()}, count); }
@@ -58,6 +60,7 @@ void sort_piece(const KeyOrder& order, const Records& from, const Records& to, c
 }
 
 void plan_whole(Plan& plan, const SegmentedSortJob& job, std::size_t size_class) {
+  if (job.lists.pieces.at(size_class).size() == 0) { return; }
   const SortBlock& shape = job.tuning.whole.at(size_class);
   plan.launch("segmented_sort_whole", kernel_options(shape), sort_whole_pieces, job.order, job.in, job.spare, job.out,
               job.lists, size_class, shape.items)

@@ -21,7 +21,9 @@ class SortTuner {
   [[nodiscard]] SortTuning tuning() const {
     SortTuning tuning;
     tuning.scatter = scattering_block();
-    if (!choose_ranks(tuning) && !choose_one_block(tuning) && !choose_one_launch(tuning)) { choose_two_levels(tuning); }
+    const bool is_small = choose_ranks(tuning) || choose_one_block(tuning) || choose_one_launch(tuning, 1) ||
+                          (is_roomy_ && choose_one_launch(tuning, 2));
+    if (!is_small) { choose_two_levels(tuning); }
     return tuning;
   }
 
@@ -67,6 +69,7 @@ class SortTuner {
     const bool is_narrow = shape_.value_bytes == 0 && shape_.key_bytes <= 4;
     const u32 bytes = std::max(shape_.key_bytes, shape_.value_bytes);
     if (keys_per_multiprocessor() < 16'384) { return moving_block(512, 2, bytes, 8); }
+    if (record_bytes_ >= 12 && keys_per_multiprocessor() >= 1 << 17) { return moving_block(512, 1, bytes, 32); }
     return moving_block(is_narrow ? 512 : 384, 2, bytes, shape_.key_bytes == 4 && is_narrow ? 28 : 32);
   }
 
@@ -97,23 +100,23 @@ class SortTuner {
     return true;
   }
 
-  // Each multiprocessor groups one tile and sorts one bucket, which may be twice the mean.
-  bool choose_one_launch(SortTuning& tuning) const {
-    const u32 blocks = std::min(device_.multiprocessors, 240U);
+  // In each turn, a multiprocessor groups one tile and sorts one bucket, which may be twice the mean.
+  bool choose_one_launch(SortTuning& tuning, u32 turns) const {
+    const u32 blocks = std::min(turns * device_.multiprocessors, 240U);
     const u64 share = (shape_.count + blocks - 1) / blocks;
     const u32 bytes = slot_bytes(is_stable_ || shape_.is_float);
     constexpr u32 map_bytes = 4096;
     const u32 threads = is_roomy_ && share > 1024 ? 1024 : 512;
     for (const u32 items : {2U, 8U}) {
-      // A few digits take hardly longer than evenly spread buckets, and much less time than uneven ones.
-      if (shape_.bits <= tuning.digit_bits * (items == 2 ? threads / 1024 : 3)) { return false; }
+      // Two digits take hardly longer than evenly spread buckets, and less time than uneven ones.
+      if (shape_.bits <= tuning.digit_bits * (items == 2 ? threads / 1024 : 2)) { return false; }
       const SortBlock finish = sorting_block(threads, 1, items == 2 ? 7 : 15, bytes, map_bytes);
       const bool fits = items * threads * record_bytes_ <= room(threads, 1) - map_bytes;
       if (share > u64{threads} * items || 7 * share > u64{4} * threads * finish.items || !fits) { continue; }
       tuning.strategy = SortStrategy::one_launch;
       tuning.finish = finish;
       tuning.group = {threads, items};
-      tuning.sample = {threads, 3};
+      tuning.sample = {threads, turns == 1 ? 3U : 7U};
       tuning.fan_out = static_cast<u32>(std::clamp<u64>(shape_.count / 1024, 2, blocks));
       tuning.samples_per_bucket = items == 2 ? 11 : 24;
       tuning.counter_copies = items == 2 ? 1 : 8;

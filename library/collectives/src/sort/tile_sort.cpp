@@ -60,7 +60,7 @@ class Replaceable {
 };
 
 // Groups words that are codes, and tells whether a bin is crowded. Better guesses take a register for each.
-Value<bool> place_codes(const WordSort& steps, const WordSort::Held& held, bool spares_registers) {
+Value<bool> place_codes(const WordSort& steps, const WordSort::Held& held, u32 lumpy_bin, bool spares_registers) {
   const Value fullest = steps.count_bins(held);
   if (spares_registers) {
     const Value is_crowded = sync_block_any(steps.is_crowded(fullest));
@@ -74,7 +74,7 @@ Value<bool> place_codes(const WordSort& steps, const WordSort::Held& held, bool 
   const auto current = [&] {
     return WordSort::Held{held.words, guesses.read(), lowest, highest, held.end, held.count};
   };
-  if_ (sync_block_any(steps.is_lumpy(fullest)) && !steps.is_dense(held)) {
+  if_ (sync_block_any(fullest > lumpy_bin) && !steps.is_dense(held)) {
     const WordSort::Evened evened = steps.even_out(held);
     guesses.assign(evened.guesses);
     lowest = 0U;
@@ -102,6 +102,7 @@ TileSort::TileSort(const KeyOrder& order, Shape shape)
     : order_(order),
       items_(checked_items(shape.items)),
       capacity_(declared_block_size("block::TileSort") * items_),
+      lumpy_bin_(shape.expects_skew ? items_ + 12 : 4 * items_),
       keeps_order_(shape.stable || order.has_shared_codes()),
       spares_registers_(items_ > 17),
       slot_bits_(shape.stable || order.code_type() == Scalar::u64 ? static_cast<u32>(std::bit_width(capacity_)) : 0),
@@ -161,7 +162,7 @@ Value<bool> TileSort::sort_codes(const Occupancy& occupancy) const {
   if_ (is_faithful) {
     const WordSort steps{words_, counters_, items_};
     const WordSort::Held held{words, words, lowest, highest, occupancy.end, occupancy.count};
-    const Value is_crowded = place_codes(steps, held, spares_registers_);
+    const Value is_crowded = place_codes(steps, held, lumpy_bin_, spares_registers_);
     if_ (!steps.is_dense(held)) {
       if_ (!steps.settle(occupancy.count, is_crowded)) {
         const auto digit = [&](AnyValue& word, const Value<u32>& shift) -> Value<u32> {
@@ -237,7 +238,7 @@ Value<bool> TileSort::sort_by_prefixes(const Occupancy& occupancy, const Items& 
   const WordSort steps{words_, counters_, items_};
   Var fullest = steps.count_bins(held_with(words.read()));
   Var is_crowded = false;
-  if_ (sync_block_any(steps.is_lumpy(fullest))) {
+  if_ (sync_block_any(fullest > lumpy_bin_)) {
     if_ (dropped != 0) {
       // The bits that the slots displaced now count.
       const Value present = disguised(occupancy.present);

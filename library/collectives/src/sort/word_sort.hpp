@@ -40,8 +40,7 @@ class WordSort {
   };
   // Counts the words in each bin. Gives the fullest bin that this thread saw, and needs a barrier after it.
   [[nodiscard]] Value<u32> count_bins(const Held& held) const;
-  // Whether so full a bin is worth better guesses, and whether it is too full for `settle` unless its words are equal.
-  [[nodiscard]] Value<bool> is_lumpy(const Value<u32>& fullest) const { return fullest > 4 * items_; }
+  // Whether so full a bin is too full for `settle`, unless its words are equal.
   [[nodiscard]] Value<bool> is_crowded(const Value<u32>& fullest) const { return fullest > 16 * items_; }
   // Whether each guess has bins of its own.
   [[nodiscard]] Value<bool> is_dense(const Held& held) const;

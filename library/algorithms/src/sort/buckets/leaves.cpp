@@ -67,31 +67,27 @@ LeafFinisher::LeafFinisher(const KeyOrder& order, const GroupedTiles& tiles, con
       stable_(stable),
       gather_(tiles, items, Gather::Arrangement::by_block) {}
 
-Value<bool> LeafFinisher::finish(const Leaf& leaf, const std::optional<Leaf>& later) {
+Value<bool> LeafFinisher::finish(const Leaf& leaf) {
   Var is_done = true;
   if_ (leaf.parts == 0) {
-    is_done = sort(leaf, later);
+    is_done = sort(leaf);
   } else {
     place_part(leaf);
   }
   return is_done;
 }
 
-// A warp starts its bulk copies one by one, so the runs are shared among the warps. They stay in order.
-Run LeafFinisher::own_run(const Leaf& leaf) const {
-  const Value<u32> per_warp = tiles_covering(leaf.parent.tiles, declared_block_size("a sort") / warp_size);
-  const Value own = warp_index() * per_warp + lane_index();
-  return tiles_.run(leaf.parent.first_tile + own, leaf.bucket, lane_index() < per_warp && own < leaf.parent.tiles);
-}
-
-Value<bool> LeafFinisher::sort(const Leaf& leaf, const std::optional<Leaf>& later) {
+Value<bool> LeafFinisher::sort(const Leaf& leaf) {
   const u32 threads = declared_block_size("a sort");
   const u32 piece = tiles_.format().piece;
   const SharedScope scope;
   const block::TileSort sorter{order_, tile_sort_shape(out_, items_, stable_)};
 
-  const Run run = own_run(leaf);
-  const Run later_run = later ? own_run(*later) : run;
+  // A warp starts its bulk copies one by one, so the runs are shared among the warps. They stay in order.
+  const Value per_warp = (leaf.parent.tiles + (threads / warp_size - 1)) / (threads / warp_size);
+  const Value own = warp_index() * per_warp + lane_index();
+  const Run run =
+      tiles_.run(leaf.parent.first_tile + own, leaf.bucket, lane_index() < per_warp && own < leaf.parent.tiles);
   gather_.begin();
   const auto slots = block::scan(run.pieces(piece) * piece, ops::plus);
 
@@ -100,9 +96,6 @@ Value<bool> LeafFinisher::sort(const Leaf& leaf, const std::optional<Leaf>& late
     gather_.copy(0, sorter.slots(), run, slots.exclusive);
     if (out_.has_values()) { gather_.prefetch(1, run); }
     gather_.mark(run, slots.exclusive);
-    if (later) {
-      if_ (later->parts == 0) { gather_.prefetch(0, later_run); }
-    }
     const Extent extent{leaf.parent.begin + block::reduce(run.begin, ops::plus),
                         block::reduce(run.length(), ops::plus)};
     gather_.wait(slots.total * out_.keys().element().size());

@@ -59,14 +59,12 @@ class LeafFinisher {
   LeafFinisher(const KeyOrder& order, const GroupedTiles& tiles, const Records& out, u32 items, bool stable);
 
   // Puts the leaf's records in their final places. False if a block cannot sort it, and then nothing was written.
-  // Meanwhile it brings the keys of a `later` leaf into L2.
-  [[nodiscard]] Value<bool> finish(const Leaf& leaf, const std::optional<Leaf>& later = {});
+  [[nodiscard]] Value<bool> finish(const Leaf& leaf);
   // Copies a leaf that `finish` refused to its stretch of the output, in the order of the input.
   [[nodiscard]] Extent copy_unsorted(const Leaf& leaf) const;
 
  private:
-  [[nodiscard]] Value<bool> sort(const Leaf& leaf, const std::optional<Leaf>& later);
-  [[nodiscard]] Run own_run(const Leaf& leaf) const;
+  [[nodiscard]] Value<bool> sort(const Leaf& leaf);
   void place_part(const Leaf& leaf) const;
   [[nodiscard]] Extent extent_of(const Leaf& leaf) const;
   void copy_runs(const Leaf& leaf, const Extent& whole, const Value<u32>& from, const Value<u32>& to) const;

@@ -10,10 +10,29 @@ namespace {
 
 constexpr u32 compared_together = 4;
 
-Value<bool> precedes(const AnyValue& code, const Value<u32>& position, const AnyValue& own_code,
-                     const Value<u32>& own_position) {
-  if (code.layout() == Scalar::u64) { return code < own_code || (code == own_code && position < own_position); }
-  return (convert<u64>(code) << 32 | position) < (convert<u64>(own_code) << 32 | own_position);
+// How many of some codes come before this lane's record, which is one of the block's 32.
+Value<u32> count_preceding(const AnyPointer& codes, const Value<u32>& first, const Value<u32>& count,
+                           const AnyValue& own_code) {
+  Var preceding = 0U;
+  Var offset = 0U;
+  const auto count_until = [&](const Value<u32>& position, const auto& precedes) {
+    const Value end = min(max(position, first) - first, count);
+    for (const Value next : range(offset, end, compared_together)) {
+      const Items others = load(codes + next, compared_together);
+      for (u32 index = 0; index < compared_together; ++index) {
+        if_ (precedes(others[index], first + next + index)) { ++preceding; }
+      }
+    }
+    offset = end;
+  };
+  // Only among the block's own records does a tie depend on the lane.
+  const Value own_first = block_index() * warp_size;
+  count_until(own_first, [&](const AnyValue& code, const Value<u32>& /*position*/) { return code <= own_code; });
+  count_until(own_first + warp_size, [&](const AnyValue& code, const Value<u32>& position) {
+    return code < own_code || (code == own_code && position < own_first + lane_index());
+  });
+  count_until(~0U, [&](const AnyValue& code, const Value<u32>& /*position*/) { return code < own_code; });
+  return preceding;
 }
 
 // Each lane of every warp stands for one of the block's 32 records, and each warp compares them with a share of all.
@@ -38,14 +57,7 @@ void sort_by_ranks(const KeyOrder& order, const Source& source, const Records& o
     codes[rows.position(row)] = select(rows.has(row), code, ~zero_of(order.code_type()));
   }
   sync_warp();
-  const AnyValue own_code = order.encode(record.keys());
-  Var before = 0U;
-  for (const Value offset : range(0U, min(count - first, share), compared_together)) {
-    const Items others = load(codes + offset, compared_together);
-    for (u32 index = 0; index < compared_together; ++index) {
-      before += convert<u32>(precedes(others[index], first + offset + index, own_code, own));
-    }
-  }
+  const Value before = count_preceding(codes, first, min(count - first, share), order.encode(record.keys()));
 
   const Shared<u32> of_warps = shared<u32>(std::size_t{warps} * warp_size);
   of_warps[thread_index()] = before;

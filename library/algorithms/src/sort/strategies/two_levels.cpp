@@ -112,16 +112,14 @@ void group_again(const KeyOrder& order, const GroupedTiles& all_first_tiles, con
 // Usually one leaf a block, with no last resort, which would cost registers. The list is taken from its end, because
 // uneven buckets are listed last and their leaves may be slow.
 void finish_leaves(const KeyOrder& order, const GroupedTiles& tiles, const Records& out, const Ledger& ledger,
-                   u32 items, u32 copies, Value<u32> distance, u32 ahead) {
+                   u32 items, u32 copies) {
   LeafFinisher finisher{order, tiles, out, items, copies == 0};
   allow_next_kernel();
   wait_for_previous_kernel();
   const Value leaves = *ledger.tally(Tally::leaves);
   for (const Value turn : range(block_index(Axis::x), leaves, grid_size(Axis::x), {.unroll = false})) {
     const Value index = leaves - 1 - turn;
-    const Leaf leaf = Leaf::load(ledger.leaves, index, order.code_type());
-    const Leaf later = Leaf::load(ledger.leaves, index - min(index, distance), order.code_type());
-    const Value is_done = ahead ? finisher.finish(leaf, later) : finisher.finish(leaf);
+    const Value is_done = finisher.finish(Leaf::load(ledger.leaves, index, order.code_type()));
     if_ (!is_done && thread_index() == 0) {
       ledger.deferred_leaves[atomic_add(ledger.tally(Tally::deferred_leaves), 1U)] = index;
     }
@@ -273,7 +271,7 @@ bool plan_two_levels(Plan& plan, const SortJob& job) {
               scratch.ledger, tuning.group.items, copies)
       .blocks(second_tiles);
   plan.launch("sort_finish", kernel_options(tuning.finish), finish_leaves, job.order, scratch.second, outputs,
-              scratch.ledger, tuning.finish.items, copies, tuning.leaves_ahead, tuning.leaves_ahead != 0 ? 1U : 0U)
+              scratch.ledger, tuning.finish.items, copies)
       .blocks(likely_leaves);
   plan.launch("sort_finish_large", kernel_options(tuning.large_finish), finish_large_leaves, job.order, scratch.second,
               outputs, scratch.ledger, tuning.large_finish.items)

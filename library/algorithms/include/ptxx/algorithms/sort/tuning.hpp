@@ -49,8 +49,6 @@ struct SortTuning {
   /// The percentage of a `finish` block that a bucket should fill, if keys are evenly spread, and if not. At least 10.
   u32 even_load = 84;
   u32 uneven_load = 69;
-  /// A `finish` block brings into L2 the bucket that will be taken this many turns later. Zero brings none.
-  u32 leaves_ahead = 0;
 };
 
 /// All that the tuning of a sort depends on, besides the device.

@@ -26,6 +26,8 @@ class TileSort {
     bool stable = true;
     /// Makes `slots()` hold elements of this size too, if that is more than a key's.
     u32 slot_bytes = 0;
+    /// Whether uneven keys are likely, so that it pays to correct the guesses sooner.
+    bool expects_skew = false;
   };
 
   /// Takes its memory with `shared`.
@@ -71,6 +73,8 @@ class TileSort {
   KeyOrder order_;
   u32 items_;
   u32 capacity_;
+  // So full a bin is worth better guesses.
+  u32 lumpy_bin_;
   bool keeps_order_;
   bool spares_registers_;
   // What is sorted is 32-bit words: codes, or if this is not zero, part of a code above so many bits of slot.
