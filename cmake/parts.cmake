@@ -48,6 +48,14 @@ function(ptxx_add_part name folder)
   set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
 endfunction()
 
+# For a layer of many folders, which spends up to half of its build on HEADER and the standard library. A compiler cache
+# saves more than that, and would be defeated.
+function(ptxx_precompile name header)
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    target_precompile_headers(ptxx_${name} PRIVATE <${header}> <fmt/core.h> <algorithm> <deque> <functional> <map>)
+  endif()
+endfunction()
+
 # The library file that users link: every part's objects and headers. Further arguments go to add_library.
 function(ptxx_add_whole_library target)
   add_library(${target} ${ARGN} ${ptxx_objects})
