@@ -42,7 +42,7 @@ void PieceBoard::sign_off() const {
 Value<u32> PieceBoard::add_to_reserved(const Value<u32>& count) const {
   const Global<u64> word = reserved();
   const Value seen = atomic_load(word);
-  const Value fresh = seen >> 32 != workspace_.tag;
+  const Value fresh = (seen >> 32) != workspace_.tag;
   if_ (fresh) { atomic_cas(word, seen, convert<u64>(workspace_.tag) << 32); }
   Var<u32> before = slots_;
   if_ (fresh || convert<u32>(seen) < slots_) { before = convert<u32>(atomic_add(word, convert<u64>(count))); }
@@ -70,7 +70,7 @@ Value<bool> PieceBoard::gets_posted(const Value<u32>& slot) const {
     while_ (true) {
       const Value signed_off = atomic_load(workspace_.counters);
       // All helpers read this word, so it is in the cache, and their own slots are not.
-      const Value any_reserved = atomic_load(reserved()) >> 32 == workspace_.tag;
+      const Value any_reserved = (atomic_load(reserved()) >> 32) == workspace_.tag;
       if_ (any_reserved) { posted = pieces().peek(slot).arrived; }
       looks += 1;
       if_ (posted || signed_off == 0 || looks == most_looks) { break_(); }
