@@ -86,7 +86,7 @@ class StableTeamSort {
     Items stretches;
     for (u32 row = 0; row < words_.size(); ++row) {
       const Value<u32> word = words_[row];
-      changes = changes + convert<u32>((word ^ before) >> position_bits != 0 && (row != 0 || lane_index() != 0));
+      changes = changes + convert<u32>(((word ^ before) >> position_bits) != 0 && (row != 0 || lane_index() != 0));
       stretches.push_back(changes);
       before = word;
     }

@@ -317,7 +317,7 @@ void split_long_pieces(const KeyOrder& order, const Records& in, const Records& 
 }  // namespace
 
 void plan_splitting(Plan& plan, const SegmentedSortJob& job) {
-  if (job.lists.long_pieces.size() == 0) { return; }
+  if (job.lists.long_pieces.empty()) { return; }
   const SegmentedSortTuning& tuning = job.tuning;
   const bool is_stable = shows_order(job.order, job.out.has_values());
   const SplitShape shape{tuning.split.items, tuning.digit_bits, is_stable ? 0 : tuning.counter_copies};

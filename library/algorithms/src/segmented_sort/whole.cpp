@@ -60,7 +60,7 @@ void sort_piece(const KeyOrder& order, const Records& from, const Records& to, c
 }
 
 void plan_whole(Plan& plan, const SegmentedSortJob& job, std::size_t size_class) {
-  if (job.lists.pieces.at(size_class).size() == 0) { return; }
+  if (job.lists.pieces.at(size_class).empty()) { return; }
   const SortBlock& shape = job.tuning.whole.at(size_class);
   plan.launch("segmented_sort_whole", kernel_options(shape), sort_whole_pieces, job.order, job.in, job.spare, job.out,
               job.lists, size_class, shape.items)
