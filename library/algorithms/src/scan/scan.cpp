@@ -84,7 +84,7 @@ ScanTuning scan_tuning(const DeviceProperties& device, u64 size, u32 run, u32 el
     const u64 tiles = u64{wave.wave_tiles_per_multiprocessor} * device.multiprocessors;
     if (size <= tiles * wave.threads * wave.rows * run) { return WithTuning<ScanTuning>::or_else(wave); }
   }
-  return WithTuning<ScanTuning>::or_else({512, rows_up_to(8), 1, 0});
+  return WithTuning<ScanTuning>::or_else({256, rows_up_to(8), 2, 0});
 }
 
 void scan(Plan& plan, ScanKind kind, const View& in, const View& out, const Operator& op, const ScanStart& start) {
