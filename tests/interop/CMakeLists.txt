@@ -27,6 +27,8 @@ if(MPI_FOUND AND MPIEXEC_EXECUTABLE)
   ptxx_group_by_folder(sample_mpi)
   target_compile_options(sample_mpi PRIVATE -O0)
   add_test(NAME samples/mpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mpi_test.sh ${MPIEXEC_EXECUTABLE} $<TARGET_FILE:sample_mpi>)
+  # Open MPI leaks from plugins that it has unloaded, which no suppression can name.
+  set_tests_properties(samples/mpi PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 else()
   ptxx_skip_test(samples/mpi "Open MPI")
 endif()

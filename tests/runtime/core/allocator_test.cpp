@@ -86,6 +86,6 @@ TEST_CASE_METHOD(WithArena, "a capture never calls the allocator, and its graph 
 
 TEST_CASE_METHOD(WithArena, "a recording takes nothing from an allocator") {
   device.prepare(
-      [&](const Stream& recording) { CHECK(recording.with_allocator(arena).zeros<u8>(1 << 20).size() > 0); });
+      [&](const Stream& recording) { CHECK(recording.with_allocator(arena).zeros<u8>(1 << 20).size() == 1 << 20); });
   CHECK(arena->allocations == 0);
 }
