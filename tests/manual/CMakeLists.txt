@@ -7,6 +7,10 @@ if(NOT patterns)
 endif()
 list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB pages CONFIGURE_DEPENDS ${patterns})
+if(NOT dlpack_FOUND)
+  list(FILTER pages EXCLUDE REGEX /interop.md$)
+  ptxx_skip_test(manual/interop DLPack)
+endif()
 
 add_custom_command(OUTPUT examples.cpp DEPENDS extract.py ${pages} VERBATIM
                    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/extract.py examples.cpp ${pages})
