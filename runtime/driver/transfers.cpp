@@ -7,7 +7,9 @@ namespace ptxx::runtime::driver {
 namespace {
 
 // Small chunks stay in one core's cache, and up to here that beats waking others.
-constexpr u64 bytes_worth_threads = 1536 << 10;
+constexpr u64 bytes_worth_threads = 1152 << 10;
+// Below this the driver uploads faster.
+constexpr u64 least_staged_upload = 768 << 10;
 constexpr u64 least_chunk_bytes = 256 << 10;
 constexpr u64 most_chunk_bytes = 2 << 20;
 constexpr u64 chunks_in_flight = 3;
@@ -155,7 +157,7 @@ void Transfers::upload(CUstream stream, std::span<const std::byte> from, u64 to)
   const Relaxed driver{context_};
   // The driver would read a pinned source later, when the caller is free to have changed it.
   const bool pinned = !is_pageable(driver, address_of(from.data()));
-  std::unique_ptr<Lane> lane = pinned || from.size() >= least_chunk_bytes ? take_lane(pinned) : nullptr;
+  std::unique_ptr<Lane> lane = pinned || from.size() >= least_staged_upload ? take_lane(pinned) : nullptr;
   if (!lane) { return driver->copy_to_device(to, from.data(), from.size(), stream); }
   lane->upload(stream, from, to, crew_for(from.size()));
   put_back(std::move(lane));
