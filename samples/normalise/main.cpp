@@ -37,8 +37,8 @@ void check_layer_norm(const Stream& stream, u32 rows, u32 length) {
 int main() {
   return run([](const Stream& stream) {
     // Nine rows of an odd length begin at every offset from a 16-byte boundary.
-    for (const u32 length : {1u, 13u, 128u, 129u, 1000u, 2051u, RowShape::longest - 1, RowShape::longest}) {
-      const u32 rows = length < 4096 ? 9 : 2;
+    for (const u32 length : {1u, 13u, 128u, 129u, 1000u, 2051u, 8197u, RowShape::longest - 1, RowShape::longest}) {
+      const u32 rows = length < 10'000 ? 9 : 2;
       check_softmax(stream, rows, length);
       check_layer_norm(stream, rows, length);
     }

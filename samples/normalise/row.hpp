@@ -65,8 +65,6 @@ struct Piece {
 
   [[nodiscard]] Layout in_memory() const { return length == 1 ? layout_of<bf16>() : layout_of<Run>(); }
   [[nodiscard]] AnyPointer in(const AnyPointer& row) const { return (row + base + offset).as(in_memory()); }
-  /// The same columns of another row, which must have the same skew.
-  [[nodiscard]] Piece loaded_from(Global<const bf16> row) const { return {base, offset, length, present, *in(row)}; }
   [[nodiscard]] Layout as_array() const { return Layout::array(layout_of<bf16>(), length); }
   [[nodiscard]] Floats floats() const {
     const AnyValue array = bit_cast(packed, as_array());

@@ -87,8 +87,8 @@ const Rows normalise_rows{[] {
   constexpr u64 large = 1 << 28;
   for (const bool softmax : {true, false}) {
     const std::string name = softmax ? "sample/softmax/" : "sample/layer norm/";
-    for (const u32 length : {128U, 129U, 200U, 333U, 768U, 1024U, 1537U, 4096U, 5001U, 8192U, 12'288U, 16'385U, 20'000U,
-                             32'767U, 32'768U}) {
+    for (const u32 length : {128U, 129U, 200U, 333U, 768U, 1024U, 1537U, 4096U, 5001U, 8192U, 10'007U, 12'288U, 16'385U,
+                             20'000U, 32'767U, 32'768U}) {
       add_row(name + std::to_string(length),
               [=](Trial& trial) { trial.compare(Normalising{trial, softmax, length, large}.comparison(0.9)); });
       add_sweep(name + std::to_string(length),
