@@ -59,8 +59,12 @@ ptxx_add_tests(collectives LINK ptxx_collectives ptxx_runtime ASSEMBLE VARIANTS 
 ptxx_add_tests(algorithms LINK ptxx_algorithms ASSEMBLE VARIANTS sm_75 sm_80)
 # Its references sort millions of keys on the host.
 target_compile_options(test_algorithms_checked PRIVATE -O1)
-add_test(NAME algorithms/checked/alone COMMAND test_algorithms_checked [alone] --allow-running-no-tests)
-set_tests_properties(algorithms/checked/alone PROPERTIES RUN_SERIAL ON)
+# Cases tagged [.alone] take much of a GPU's memory, and the runtime's measure it, so nothing may run beside them.
+foreach(family checked codecs histogram permute segmented sort)
+  add_test(NAME algorithms/${family}/alone COMMAND test_algorithms_${family} [alone] --allow-running-no-tests)
+  set_tests_properties(algorithms/${family}/alone PROPERTIES RUN_SERIAL ON)
+endforeach()
+set_tests_properties(runtime/core runtime/cuda PROPERTIES RUN_SERIAL ON)
 
 # Each file in a folder called must_not_compile is one run of the compiler.
 list(TRANSFORM ptxx_include_folders PREPEND -I OUTPUT_VARIABLE include_flags)

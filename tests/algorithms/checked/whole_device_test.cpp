@@ -39,7 +39,7 @@ constexpr auto pattern = [](auto index) { return index % 251U; };
 
 }  // namespace
 
-TEST_CASE("element-wise calls, sums and searches reach past 2^32 elements") {
+TEST_CASE("element-wise calls, sums and searches reach past 2^32 elements", "[.alone]") {
   const Stream stream = stream_on_large_gpu();
   const Buffer<u8> bytes = stream.allocate<u8>(beyond);
   const Buffer<u8> out = stream.allocate<u8>(beyond);
@@ -57,7 +57,7 @@ TEST_CASE("element-wise calls, sums and searches reach past 2^32 elements") {
   CHECK(find_if(stream, bytes, [](Value<u8> x) { return x == 255; }) == beyond - 5);
 }
 
-TEST_CASE("selections, runs and merges reach past 2^32 elements") {
+TEST_CASE("selections, runs and merges reach past 2^32 elements", "[.alone]") {
   const Stream stream = stream_on_large_gpu();
   const Buffer<u8> bytes = stream.allocate<u8>(beyond);
   const Buffer<u8> out = stream.allocate<u8>(beyond);
@@ -89,7 +89,6 @@ TEST_CASE("selections, runs and merges reach past 2^32 elements") {
   CHECK(reduce(stream, out) == beyond + 15);
 }
 
-// Hidden, since it starves every other user of the GPU. ctest runs it by itself.
 TEST_CASE("on a GPU whose memory is full, any primitive is right or throws, and works once there is room", "[.alone]") {
   const Stream stream = stream_on_large_gpu();
   constexpr std::size_t length = 3'000'017;

@@ -8,7 +8,7 @@
 namespace ptxx {
 namespace {
 
-TEST_CASE("the codecs pass 2^32 bytes") {
+TEST_CASE("the codecs pass 2^32 bytes", "[.alone]") {
   if (test_device().is_simulator() || test_device().free_memory() < u64{16} << 30) SKIP("needs a GPU with 16 GiB free");
   const Stream stream{test_device()};
   // The last stretch starts with a whole group of base64, and its own last group is padded.

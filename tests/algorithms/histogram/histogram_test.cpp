@@ -90,7 +90,7 @@ TEST_CASE("histogram refuses counts that could overflow") {
                        is_error(ErrorKind::type, "u64 counts"));
 }
 
-TEST_CASE("histogram counts beyond 2^32 samples, and into more than 2^31 bins") {
+TEST_CASE("histogram counts beyond 2^32 samples, and into more than 2^31 bins", "[.alone]") {
   if (test_device().is_simulator() || test_device().free_memory() < u64{24} << 30) SKIP("needs a GPU with 24 GiB free");
   const Stream stream{test_device()};
   const Buffer<u64> few = stream.allocate<u64>(2);

@@ -53,7 +53,7 @@ TEST_CASE("the usual tuning suits a GPU with little shared memory") {
   check_round_trip<u32>(Device::simulator({.checks = false, .target = sm_75}), 1 << 22);
 }
 
-TEST_CASE("gather and scatter are right at their usual sizes, and beyond 2^32 elements") {
+TEST_CASE("gather and scatter are right at their usual sizes, and beyond 2^32 elements", "[.alone]") {
   if (test_device().is_simulator() || test_device().free_memory() < u64{24} << 30) SKIP("needs a GPU with 24 GiB free");
   check_round_trip<u64>(test_device(), 1 << 25);
   check_round_trip<u32>(test_device(), 1 << 30);

@@ -19,7 +19,7 @@ u64 count_wrong_bytes(const Stream& stream, Span<u8> bytes, const Expected& expe
                 }));
 }
 
-TEST_CASE("segmented reductions pass 2^32 elements and 2^32 segments") {
+TEST_CASE("segmented reductions pass 2^32 elements and 2^32 segments", "[.alone]") {
   if (test_device().is_simulator() || test_device().free_memory() < u64{12} << 30) SKIP("needs a GPU with 12 GiB free");
   const Stream stream{test_device()};
   const Buffer<u8> ones = stream.allocate<u8>(past_32_bits);
@@ -42,7 +42,7 @@ TEST_CASE("segmented reductions pass 2^32 elements and 2^32 segments") {
   }
 }
 
-TEST_CASE("segmented scans pass 2^32 elements") {
+TEST_CASE("segmented scans pass 2^32 elements", "[.alone]") {
   if (test_device().is_simulator() || test_device().free_memory() < u64{12} << 30) SKIP("needs a GPU with 12 GiB free");
   const Stream stream{test_device()};
   constexpr u64 length = 1009;

@@ -67,7 +67,7 @@ void check_huge_pairs(u64 count, std::optional<u64> segment_length = {}) {
   CHECK(reduce(stream, faults) == 0);
 }
 
-TEST_CASE("sorts of about 2^31 and 2^32 elements lose nothing", "[huge]") {
+TEST_CASE("sorts of about 2^31 and 2^32 elements lose nothing", "[.alone]") {
   require_huge_memory();
   for (const u64 count : huge_lengths) {
     check_huge_keys<u32>(count);
@@ -77,7 +77,7 @@ TEST_CASE("sorts of about 2^31 and 2^32 elements lose nothing", "[huge]") {
   check_huge_pairs<u32, u32>(huge_lengths[1]);
 }
 
-TEST_CASE("sorts are right on both sides of the switch from two levels to digits", "[huge]") {
+TEST_CASE("sorts are right on both sides of the switch from two levels to digits", "[.alone]") {
   require_huge_memory();
   const DeviceProperties& device = test_device().properties();
   for (const u64 fewer : {1U, 0U}) {
@@ -87,7 +87,7 @@ TEST_CASE("sorts are right on both sides of the switch from two levels to digits
   }
 }
 
-TEST_CASE("segmented sorts reach beyond 2^31 and 2^32 elements", "[huge]") {
+TEST_CASE("segmented sorts reach beyond 2^31 and 2^32 elements", "[.alone]") {
   require_huge_memory();
   check_huge_pairs<u32, u32>(huge_lengths[1], huge_lengths[1] - 2);
   for (const u64 length : {13U, 200U, 5000U}) check_huge_pairs<u8, u64>(huge_lengths[3], length);
