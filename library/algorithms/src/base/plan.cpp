@@ -55,8 +55,9 @@ Step& Plan::add_step(std::string_view name, const KernelOptions& options, const 
   Hasher& text = step.bound_.text;
   text.add(reinterpret_cast<std::uintptr_t>(body));
   text.add_text(name);
-  const BlockShape block = options.block.value_or(BlockShape{});
-  text.add(static_cast<u64>(block.x ^ block.y << 16 ^ block.z << 32));
+  for (const BlockShape shape : {options.block.value_or(BlockShape{}), options.cluster.value_or(BlockShape{})}) {
+    text.add(static_cast<u64>(shape.x ^ shape.y << 16 ^ shape.z << 32));
+  }
   text.add(u64{options.max_threads} << 32 | options.max_registers);
   text.add(u64{options.min_blocks} << 1 | (options.contract ? 1 : 0));
   return step;
