@@ -29,11 +29,12 @@ void fill_kernel(const TiledView& out, const AnyValue& value, Tile tile) {
   out.store(first, tile, count_in_tile(first, out.size(), tile), Items(tile.items(), value));
 }
 
+// Each warp has consecutive indices, so that it alone completes the sectors that its unaligned stores begin.
 void for_each_index_kernel(Value<u64> count, const DeviceOperator& function, Tile tile) {
   const Value first = start_of_own_tile(tile);
-  for (const Value offset : range(thread_index(), count_in_tile(first, count, tile), block_size())) {
-    function(first + offset);
-  }
+  const Value<u32> begin = warp_index() * (tile.rows * warp_size);
+  const Value<u32> end = min(count_in_tile(first, count, tile), begin + tile.rows * warp_size);
+  for (const Value offset : range(begin + lane_index(), end, warp_size)) { function(first + offset); }
 }
 
 void adjacent_difference_kernel(const DeviceKeys& in, const TiledView& out, const DeviceOperator& function, Tile tile,
@@ -74,7 +75,7 @@ void for_each_index(OnStream stream, u64 count, const Operator& function) {
   plan.require_usable({}, {}, {function});
   // Starting a block takes longer than a short function does, unless the device has blocks to spare.
   const u64 resident = u64{plan.device().multiprocessors} * plan.device().threads_per_multiprocessor;
-  const ElementwiseShape shape = elementwise_shape(1, count > resident ? 8 : 1);
+  const ElementwiseShape shape = elementwise_shape(1, count > resident ? 4 : 1);
   plan.launch("for_each_index", {.block = shape.threads}, for_each_index_kernel, count, function, shape.tile)
       .blocks(shape.blocks(count));
   plan.run();
@@ -86,7 +87,7 @@ void adjacent_difference(OnStream stream, const View& in, const View& out, const
   plan.require_same_length(in, "inputs", out, "outputs");
   plan.require_usable({in}, {out}, {op}, Plan::InPlace::allowed);
   const ElementwiseShape shape =
-      elementwise_shape(run_length(std::max(in.widest_in_memory(), out.widest_in_memory())), 2);
+      elementwise_shape(run_length(std::max(in.widest_in_memory(), out.widest_in_memory())), in.is_aligned() ? 1 : 2);
   const Neighbour neighbour = options.with_next ? Neighbour::next : Neighbour::previous;
   const auto source = keys_safe_from(plan, shape.tile_size(), in, out, neighbour);
   plan.launch("adjacent_difference", {.block = shape.threads}, adjacent_difference_kernel, source, out, op, shape.tile,

@@ -54,10 +54,12 @@ MergeTuning usual_shape(const DeviceProperties& device, MergeWork work, u64 reco
   const u64 per_multiprocessor = records * words / device.multiprocessors;
   const auto items = [&](u32 registers) { return registers / words | 1U; };
   if (work == MergeWork::merge) {
-    return per_multiprocessor <= 16384 ? MergeTuning{256, items(words == 1 ? 7 : 8), 1, 0}
-                                       : MergeTuning{256, items(33), 4, 2};
+    if (per_multiprocessor <= 16384) { return {256, items(words == 1 ? 7 : 8), 1, 0}; }
+    return {256, items(33), 4, per_multiprocessor <= 110'000 ? 0U : 2U};
   }
   if (records <= 1280) { return {256, std::min(items(16), 5U), 1, 0}; }
+  // One block is still sooner done than several that must meet.
+  if (words == 1 && records > 2304 && records <= 6656) { return {512, records <= 3584 ? 7U : 13U, 1, 0}; }
   if (per_multiprocessor <= 4608) { return {256, items(9), 2, 0}; }
   if (per_multiprocessor <= 17408) { return {512, items(17), 2, 0}; }
   if (per_multiprocessor <= 25344) { return {256, items(33), 3, 0}; }

@@ -165,7 +165,7 @@ void copy_ranges(Plan& plan, const View& sources, const View& destinations, cons
   const Span<u64> ends = group_ends(plan, ranges.size);
   launch_marked(plan, "find_chunk_ends", ends_shape(plan, lengths, 2 * sizeof(u64)), Scalar::u64, find_chunk_ends,
                 ranges, in, out, ends);
-  plan.launch("copy_chunks", {.block = expansion_threads, .min_blocks = 3}, copy_chunks, ranges, in, out, ends)
+  plan.launch("copy_chunks", {.block = expansion_threads}, copy_chunks, ranges, in, out, ends)
       .resident_blocks(plan.device().max_grid.x);
   plan.run();
 }

@@ -29,12 +29,18 @@ void run_wave(const DeviceWorkspace& workspace, const Value<u32>& tiles, const C
   }
 }
 
+// The warps that turn totals into prefixes. Those that wait for a carry of several words slow the one that sends it.
+u32 prefix_warps(Layout total) {
+  const u32 warps = declared_block_size("a scan") / warp_size;
+  return Mailboxes::words_for(total) > 1 ? std::min(warps, 4U) : warps;
+}
+
 // Turns one group of 32 totals into running totals. Each is sent as soon as all up to it have arrived, since a later
 // tile may belong to a block that waits for an earlier one. `carries` links a group to the next, in the next warp.
 void scan_group(const Value<u32>& group, const Value<u32>& tiles, const Mailboxes& totals, const Mailboxes& running,
                 const AnyPointer& carries, const Combine& op) {
   const Layout layout = totals.layout();
-  const u32 warps = declared_block_size("a scan") / warp_size;
+  const u32 warps = prefix_warps(layout);
   const Value tile = group * warp_size + lane_index();
   const Value count = min(tiles - group * warp_size, warp_size);
   AnyVar total = zero_of(layout);
@@ -80,11 +86,12 @@ void scan_group(const Value<u32>& group, const Value<u32>& tiles, const Mailboxe
 
 void turn_totals_into_prefixes(const Value<u32>& tiles, const Mailboxes& totals, const Mailboxes& running,
                                const Combine& op) {
-  const u32 warps = declared_block_size("a scan") / warp_size;
+  const u32 warps = prefix_warps(totals.layout());
   const u32 words = warps * Mailboxes::words_for(totals.layout());
   const Shared<u64> carries = shared<u64>(words);
   for (const Value word : range(thread_index(), words, block_size())) { carries[word] = 0; }
   sync_block();
+  if_ (warp_index() >= warps) { exit_(); }
   for (const Value group : range(warp_index(), tiles_covering(tiles, warp_size), warps, {.unroll = false})) {
     scan_group(group, tiles, totals, running, carries, op);
   }
