@@ -16,6 +16,10 @@ class Simplifier {
       Step& step = code_.steps[position];
       code_.for_each_result(step, [&](u32 reg) { ++counts_[reg].writes; });
       code_.for_each_source(step, [&](u32 reg) { ++counts_[reg].reads; });
+      // It adds to its results.
+      if (step.is(Opcode::wgmma)) {
+        code_.for_each_result(step, [&](u32 reg) { ++counts_[reg].reads; });
+      }
     }
     auto kept = sequence_.end();
     for (auto time = static_cast<u32>(sequence_.size()); time-- > 0;) {

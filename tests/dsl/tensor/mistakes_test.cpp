@@ -74,6 +74,13 @@ TEST_CASE("only a kernel that needs sm_90a is written for it") {
   check_assembles(trade.ptx(sm_90));
 }
 
+// ptxas drops whole products whose accumulator is partly undefined.
+TEST_CASE("an accumulator keeps its zeros where only wgmma reads them") {
+  const std::string text = trace_ptx("test", {.block = warpgroup_size}, sm_90,
+                                     [] { start_product<f32>(8, SharedMatrix<f16>{{16, 8}, Swizzle::none}); });
+  CHECK(occurrences(text, "mov.f32") == 4);
+}
+
 enum class Slip : u8 {
   none,
   no_proxy_fence,
