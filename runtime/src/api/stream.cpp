@@ -1,5 +1,6 @@
 // Streams, events, graphs, and recording.
 #include "api/access.hpp"
+#include "core/backup.hpp"
 
 #include <fmt/core.h>
 
@@ -82,6 +83,8 @@ void Stream::check() const {
 }
 
 bool Stream::is_recording() const { return state_->device().is_recorder(); }
+
+bool Stream::may_repeat() const { return runtime::Backup::watching() != nullptr || is_capturing(); }
 
 bool Stream::is_capturing() const { return state_->timeline().capture_id().has_value(); }
 

@@ -19,6 +19,7 @@ void Backup::run(Callback<void()> work, bool allowed) {
   }
   const Scope scope{std::exchange(watching_, this)};
   allowed_ = allowed;
+  first_work_ = stream_->timeline().advance();
   work();
 }
 
@@ -61,7 +62,7 @@ void Backup::save(const AnySpan& memory, const SharedBlock& owner) {
 
 void Backup::save(const AnySpan& memory) {
   const SharedBlock* const owner = stream_->usable_block(memory.owner(), "autotune");
-  save(memory, owner != nullptr ? *owner : nullptr);
+  save(memory, owner != nullptr ? *owner : stream_->device().memory().find_escaped(memory.address()));
 }
 
 // A bare address has no length, so all of its buffer may change.
@@ -91,11 +92,15 @@ void Backup::save(const LaunchArgument& argument) {
 
 // Where two overlap, the later was saved after work had changed their common part, so the earlier goes last.
 void Backup::restore() {
+  std::exception_ptr failure;
   for (auto copy = copies_.rbegin(); copy != copies_.rend(); ++copy) {
-    stream_->backend().copy(stream_->handle(), copy->saved->address, copy->original.address(),
-                            copy->original.size_bytes());
+    try {
+      stream_->backend().copy(stream_->handle(), copy->saved->address, copy->original.address(),
+                              copy->original.size_bytes());
+    } catch (const Error&) { failure = std::current_exception(); }
     stream_->timeline().advance();
   }
+  if (failure) { std::rethrow_exception(failure); }
 }
 
 }  // namespace ptxx::runtime

@@ -8,10 +8,9 @@ namespace ptxx::runtime {
 /// Saves each stretch of the caller's memory just before work first uses it, in the stream's order.
 class Backup {
  public:
-  /// Memory that the stream allocates from now on is the work's own, and is not saved.
   explicit Backup(StreamState& stream) : stream_(&stream), first_work_(stream.timeline().advance()) {}
 
-  /// Runs `work`, and saves the memory that it uses. It must use only this stream, or one that records.
+  /// Runs `work`, and saves the memory that it uses and did not allocate. It must use only this stream, or one that records.
   void watch(Callback<void()> work);
   /// Runs `work`, which must use only streams that record.
   void forbid(Callback<void()> work);
@@ -22,7 +21,7 @@ class Backup {
   bool admit(const StreamState& stream) const;
   void save(const AnySpan& memory);
   void save(const LaunchArgument& argument);
-  /// Puts everything back as it was when it was saved.
+  /// Puts everything back as it was when it was saved. One failure does not stop the rest.
   void restore();
 
  private:

@@ -25,21 +25,30 @@ Workspace WorkspaceArena::lend(StreamState& stream, const std::shared_ptr<Captur
   if (std::max(counters, words) > stream.device().properties().memory) {
     memory.throw_out_of_memory(fmt::format("a workspace of {} counters and {} words", counters, words));
   }
-  const std::scoped_lock lock{mutex_};
+  SharedBlock block;
+  std::unique_lock lock{mutex_};
   // When the tag wraps, clearing in place would not do: a thread with an old tag may launch after the clearing.
-  if (blocks_.empty() || counters > counters_ || words > words_ || last_tag_ == ~u32{0}) {
+  const auto falls_short = [&] {
+    return blocks_.empty() || counters > counters_ || words > words_ || last_tag_ == ~u32{0};
+  };
+  if (falls_short()) {
     const u64 new_counters = std::max({std::bit_ceil(counters), counters_, fewest_counters});
     const u64 new_words = std::max({std::bit_ceil(words), words_, fewest_words});
     const u64 bytes = workspace_bytes(new_counters, new_words);
-    SharedBlock block = memory.allocate(stream, capture, {.bytes = bytes, .counted = false});
+    // Allocating may return memory to a user's allocator, which may wait for a thread that is waiting here.
+    lock.unlock();
+    block = memory.allocate(stream, capture, {.bytes = bytes, .counted = false});
     zero_block(stream, *block, bytes);
-    blocks_.push_back(std::move(block));
-    counters_ = new_counters;
-    words_ = new_words;
-    last_tag_ = 0;
-  } else if (spoiled_) {
-    zero_block(stream, *blocks_.back(), workspace_bytes(counters_, words_));
+    lock.lock();
+    if (falls_short()) {
+      blocks_.push_back(std::move(block));
+      counters_ = new_counters;
+      words_ = new_words;
+      last_tag_ = 0;
+      spoiled_ = false;
+    }
   }
+  if (spoiled_) { zero_block(stream, *blocks_.back(), workspace_bytes(counters_, words_)); }
   spoiled_.store(false, std::memory_order_relaxed);
   const u64 address = blocks_.back()->address;
   return {Span<u32>{AnySpan{address, counters * sizeof(u32)}},

@@ -82,6 +82,10 @@ TEST_CASE("a scan starts from a value, or from an element on the device") {
   std::exclusive_scan(maps.begin(), maps.end(), expected.begin(), maps[7], compose_affine);
   CHECK(first_difference(stream.download(out), expected) == -1);
 
+  const Buffer<i16> narrow = stream.upload(std::vector<i16>{1, 2, 3});
+  exclusive_scan(stream, narrow, narrow, ops::plus, stream.upload(std::vector{-5.0F}));
+  CHECK(stream.download(narrow) == std::vector<i16>{-5, -4, -2});
+
   CHECK_THROWS_MATCHES(exclusive_scan(stream, in, out, ops::plus, out.subspan(0, 1)), Error,
                        is_error(ErrorKind::configuration, "overlaps"));
   CHECK_THROWS_MATCHES(inclusive_scan(stream, in, out, ops::plus, in), Error,

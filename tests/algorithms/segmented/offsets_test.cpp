@@ -81,6 +81,18 @@ TEST_CASE("random offsets neither hang nor reach outside the arguments") {
   }
 }
 
+TEST_CASE("offsets that go back and forth do not have the data read over and over") {
+  const Stream stream{Device::simulator({.profile = true})};
+  constexpr u32 length = 1 << 20;
+  for (const u32 segments : {64U, 4096U}) {
+    std::vector<u32> offsets(segments + 1);
+    for (std::size_t index = 1; index < offsets.size(); index += 2) { offsets[index] = length; }
+    segmented_reduce(stream, stream.zeros<u32>(length), Segments{stream.upload(offsets)}, stream.allocate<u32>(segments));
+    CHECK_THROWS_MATCHES(stream.synchronize(), Error, is_error(ErrorKind::data, "segmented_reduce").at(1));
+    CHECK(stream.device().last_profile().total.global_sectors < length);
+  }
+}
+
 TEST_CASE("ranges that overlap in a scan leave the elements outside them alone") {
   const Stream stream{test_device()};
   const Margined data{stream, std::vector<u32>(5000, 7)};

@@ -92,6 +92,19 @@ TEST_CASE("preparing a sort leaves a double buffer as it was") {
   CHECK(keys.selector() == 0);
 }
 
+TEST_CASE("tuning a sort leaves a double buffer as it was") {
+  const Stream stream{test_device()};
+  const WithTuning tuning{tiny_tuning(SortStrategy::digits)};
+  const std::vector<u32> host = random_vector<u32>(4000, 3, 0, 63);
+  DoubleBuffer<u32> keys{stream.upload(host), stream.zeros<u32>(host.size())};
+  const auto sort = [&](Stream& trial, int end_bit) {
+    radix_sort(trial, keys, {.end_bit = end_bit});
+    CHECK(keys.selector() == 0);
+  };
+  CHECK(autotune(stream, std::vector{6}, sort, {.milliseconds = 0, .progress = false}).failed.empty());
+  CHECK(stream.download(keys.current()) == host);
+}
+
 TEST_CASE("a double buffer ends where it says, and lends its other half") {
   const Stream stream{test_device()};
   const WithTuning tuning{tiny_tuning(SortStrategy::digits)};

@@ -46,6 +46,26 @@ TEST_CASE_METHOD(OnDevice, "autotune ranks every candidate by its time, and buil
   CHECK(ranking.failed.empty());
 }
 
+TEST_CASE_METHOD(OnDevice, "a trial's own memory is not restored, even through a bare address") {
+  const Buffer<u32> data = stream.upload(Words{1, 2});
+  const auto work = [&](Stream& on, u32) {
+    const Buffer<u32> own = on.zeros<u32>(2);
+    on.fill_bytes(data, 7);
+    on.copy(data, Span<u32>{own.data(), 2});
+  };
+  CHECK(try_twice(stream, work).failed.empty());
+  CHECK(stream.download(data) == Words{1, 2});
+}
+
+TEST_CASE_METHOD(OnDevice, "memory that is made with a candidate is restored before each of its trials") {
+  const auto make = [&](u32) { return std::make_shared<Buffer<u32>>(stream.zeros<u32>(1)); };
+  const auto launch = [&](Stream& on, const auto& counter, u32) {
+    on.launch(expect_zeros, {.block = 1}, *counter);
+    on.fill_bytes(*counter, 1);
+  };
+  CHECK(autotune(stream, Words{1}, make, launch, quietly).failed.empty());
+}
+
 TEST_CASE_METHOD(OnDevice, "autotune reports each kind of failure, and goes on") {
   enum Flaw : u32 { refused, bad_text, bad_block, data_error, wrong_result, none };
   const Buffer<u32> out = stream.upload(Words{1});

@@ -29,10 +29,10 @@ void run_wave(const DeviceWorkspace& workspace, const Value<u32>& tiles, const C
   }
 }
 
-// The warps that turn totals into prefixes. Those that wait for a carry of several words slow the one that sends it.
+// The warps that turn totals into prefixes. Those that wait for a carry of several members slow the one that sends it.
 u32 prefix_warps(Layout total) {
   const u32 warps = declared_block_size("a scan") / warp_size;
-  return Mailboxes::words_for(total) > 1 ? std::min(warps, 4U) : warps;
+  return total.is_scalar() ? warps : std::min(warps, 4U);
 }
 
 // Turns one group of 32 totals into running totals. Each is sent as soon as all up to it have arrived, since a later

@@ -63,7 +63,8 @@ void scan_kernel(const TiledView& in, const TiledView& out, const DeviceOperator
   const TileScan scan{in, out, function.combine(), accumulator, tile, kind};
   Partial start = scan.op.nothing(accumulator);
   if (value || element) {
-    start = {convert(value ? *value : element->read(0), accumulator)};
+    const AnyValue given = convert(value ? *value : element->read(0), accumulator_for(out.element()));
+    start = {convert(given, accumulator)};
   } else if (kind == ScanKind::exclusive) {
     start = {scan.op.identity(accumulator)};
   }

@@ -36,9 +36,9 @@ bool radix_sort(OnStream stream, std::string_view call, std::vector<SortColumn> 
 
   bool flipped = false;
   plan_with_carried_values(plan, columns, [&](const Columns<SortColumn>& carried) {
-    // A replay must find the data where the capture did.
+    // A replay or a later trial must find the data where this call did.
     const bool may_flip = carried.keys().alternate && carried.values().alternate &&
-                          carried.keys().in.kind == View::Kind::memory && !plan.stream().is_capturing();
+                          carried.keys().in.kind == View::Kind::memory && !plan.stream().may_repeat();
     flipped = plan_sort(plan, order, carried, may_flip);
   });
   plan.run();

@@ -151,6 +151,8 @@ class Stream {
   }
   /// Whether ptxx or anybody else is capturing this stream.
   [[nodiscard]] bool is_capturing() const;
+  /// Whether work given now may be repeated or undone on the device alone, as in a graph or a trial of `autotune`.
+  [[nodiscard]] bool may_repeat() const;
   /// Whether this is the stream of `ptx_of` or `Device::prepare`, on which nothing ever runs.
   [[nodiscard]] bool is_recording() const;
 

@@ -39,7 +39,11 @@ struct BatchReduction {
   void reduce_one_segment() const {
     const Value<u64> number = block_index(Axis::x);
     const Bounds bounds = bounds_if(number < segments.count(), number);
-    const Value length = length_of(bounds);
+    Var<u64> length = length_of(bounds);
+    if_ (length > limits.most_for_block) {
+      const Value<u64> nearby = number - min(number, block_size() / 2) + thread_index();
+      if_ (goes_back_and_forth(nearby < segments.count(), nearby)) { length = 0; }
+    }
     const Value pieces = pieces_if(length > limits.most_for_block, length);
     const PieceBoard::Slots slots = reserve(pieces);
     if_ (length != 0) {
@@ -77,8 +81,7 @@ struct BatchReduction {
     Var<u32> count = sync_block_count(length != 0);
     Var<u32> all_pieces = 0;
     if_ (count != 0) {
-      // Offsets that go back and forth could make every other segment nearly as long as the data.
-      if_ (sync_block_any(exists && offsets_decrease_at(first + index))) { count = 0; }
+      if_ (goes_back_and_forth(exists, first + index)) { count = 0; }
       const Value pieces = pieces_if(length * count > limits.most_for_block, length);
       const auto laid = block::scan(convert<u64>(pieces) << 32 | convert<u32>(length != 0), ops::plus);
       if_ (length != 0) { entries[convert<u32>(laid.exclusive)] = {index, pieces, convert<u32>(laid.exclusive >> 32)}; }
@@ -99,10 +102,15 @@ struct BatchReduction {
     return {begin, end};
   }
 
-  [[nodiscard]] Value<bool> offsets_decrease_at(const Value<u64>& number) const {
+  // Whether the offsets decrease at any thread's segment, which could make every other one nearly as long as the data.
+  [[nodiscard]] Value<bool> goes_back_and_forth(const Value<bool>& exists, const Value<u64>& number) const {
     if (segments.form() != Segments::Form::offsets) { return false; }
-    const Value begin = segments.boundary(number);
-    return segments.boundary(number + 1) < begin;
+    Var decreases = false;
+    if_ (exists) {
+      const Value begin = segments.boundary(number);
+      decreases = segments.boundary(number + 1) < begin;
+    }
+    return sync_block_any(decreases);
   }
 
   // Segments that are sorted by length can give one warp nothing but fairly long ones.
