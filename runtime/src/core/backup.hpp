@@ -10,7 +10,8 @@ class Backup {
  public:
   explicit Backup(StreamState& stream) : stream_(&stream), first_work_(stream.timeline().advance()) {}
 
-  /// Runs `work`, and saves the memory that it uses and did not allocate. It must use only this stream, or one that records.
+  /// Runs `work`, and saves the memory that it uses and did not allocate. It must use only this stream, or one that
+  /// records.
   void watch(Callback<void()> work);
   /// Runs `work`, which must use only streams that record.
   void forbid(Callback<void()> work);
