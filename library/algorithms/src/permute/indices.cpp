@@ -65,7 +65,8 @@ Value<bool> is_crowded(const Items& sample) {
     const Value starts_run = sample[stretch] != shuffle_up(sample[stretch], 1);
     echoes = echoes + (early.count(sample[stretch]) & convert<u32>(starts_run));
   }
-  return block::reduce(echoes, ops::plus) >= static_cast<u32>(half) * block_size() / samples_per_echo;
+  const Value all_echoes = block::reduce(echoes, ops::plus);
+  return all_echoes >= static_cast<u32>(half) * block_size() / samples_per_echo;
 }
 
 }  // namespace
@@ -126,7 +127,8 @@ void DeviceIndices::exit_if_local(u32 page_bits, Crowds crowds, const Global<u32
     repeats = repeats + pages.insert((sample[stretch] >> page_bits) * stretches + stretch);
   }
   const Value<bool> crowded = crowds == Crowds::are_slow ? is_crowded(sample) : Value<bool>{false};
-  const Value<bool> near = block::reduce(repeats, ops::plus) >= stretches * block_size() / samples_per_repeat;
+  const Value all_repeats = block::reduce(repeats, ops::plus);
+  const Value<bool> near = all_repeats >= stretches * block_size() / samples_per_repeat;
   const Value<bool> local = near && !crowded;
   if_ (global_index() == 0) { *grouped = convert<u32>(!local); }
   if_ (local) { exit_(); }
