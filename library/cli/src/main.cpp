@@ -80,7 +80,10 @@ void run(int count, char** arguments) {
     refuse_unknown_words(app);
     throw UsageError(fmt::format("{}; see --help", error.what()));
   }
-  if (std::fflush(stdout) != 0) { throw std::system_error(errno, std::generic_category(), "cannot write the output"); }
+  // Output that is buffered by lines has failed already, and leaves nothing to flush.
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write the output");
+  }
 }
 
 }  // namespace

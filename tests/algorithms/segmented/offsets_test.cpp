@@ -89,7 +89,7 @@ TEST_CASE("offsets that go back and forth do not have the data read over and ove
     for (std::size_t index = 1; index < offsets.size(); index += 2) { offsets[index] = length; }
     segmented_reduce(stream, stream.zeros<u32>(length), Segments{stream.upload(offsets)},
                      stream.allocate<u32>(segments));
-    CHECK_THROWS_MATCHES(stream.synchronize(), Error, is_error(ErrorKind::data, "segmented_reduce").at(1));
+    CHECK_THROWS_MATCHES(stream.synchronize(), Error, is_error(ErrorKind::data, "decrease").at(1));
     CHECK(stream.device().last_profile().total.global_sectors < length);
   }
 }

@@ -91,6 +91,8 @@ template <class T>
 void add_wide_forms() {
   const auto add = [](std::string_view family, Comparison (*make)(Trial&, const Draw&, Form), Form form) {
     WideCase description{fmt::format("{}/{}/{}", family, name_of(scalar_of<T>), form_names.at(static_cast<u8>(form)))};
+    // Given a 32-bit count, CUB's transform is wrong past 4 GiB of unaligned input.
+    if (family == "transform") description.largest = std::min(description.largest, (u64{1} << 32) / sizeof(T));
     if (family != "reduce" && form != Form::in_place) description.choices = {"same offset", "aligned output"};
     add_wide(description, [=](Trial& trial, const Draw& draw) { return make(trial, draw, form); });
   };
