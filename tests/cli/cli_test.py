@@ -111,6 +111,7 @@ class Usage(CommandTest):
     def test_output_that_cannot_be_written_gives_status_1(self):
         for line in ("list", "--help", "dump radix_sort"):
             self.assertIn("No space left", self.ptxx(f"{line} >/dev/full", status=1))
+        self.assertIn("No space left", self.ptxx("list >/dev/null; stdbuf -oL ptxx --help >/dev/full", status=1))
         self.assertIn("cannot write '/dev/null/fill.ptx'", self.ptxx("dump fill -o /dev/null", status=1))
 
     def test_devices_has_the_simulator(self):
