@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/prefetch.hpp"
 #include "merge/merger.hpp"
-#include "select/prefetch.hpp"
 
 namespace ptxx::algorithms {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/prefetch.hpp"
 #include "segmented/headed_tile.hpp"
-#include "select/prefetch.hpp"
 
 namespace ptxx::algorithms {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/prefetch.hpp"
 #include "merge/merger.hpp"
-#include "select/prefetch.hpp"
 #include "top_k/grid_contest.hpp"
 #include "top_k/job.hpp"
 
