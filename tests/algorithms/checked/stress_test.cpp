@@ -14,7 +14,7 @@ namespace {
 
 template <class T>
 T by_device(T on_simulator, T on_gpu) {
-  return test_device().ordinal() ? on_gpu : on_simulator;
+  return test_device().is_simulator() ? on_simulator : on_gpu;
 }
 
 /// Lengths that reach the strategies for one block, for one launch, and for large inputs.

@@ -12,7 +12,7 @@ namespace {
 constexpr u64 beyond = (u64{1} << 32) + 1'000'003;
 
 Stream stream_on_large_gpu() {
-  if (!test_device().ordinal() || test_device().free_memory() < 5 * beyond) {
+  if (test_device().is_simulator() || test_device().free_memory() < 5 * beyond) {
     SKIP("this needs a GPU with 20 GiB free");
   }
   return Stream{test_device()};
