@@ -17,10 +17,12 @@ include(cmake/parts.cmake)
 
 ptxx_add_part(emit emit)
 ptxx_add_part(dsl dsl USES emit)
-ptxx_add_part(simulator runtime/simulator USES emit)
+ptxx_add_part(simulator runtime/simulator INTERNAL USES emit)
 ptxx_add_part(runtime runtime USES emit PRIVATELY simulator EXTRA_SOURCES runtime/driver)
 ptxx_add_part(collectives library/collectives USES dsl)
 ptxx_add_part(algorithms library/algorithms USES collectives runtime)
+target_compile_definitions(ptxx_runtime PRIVATE
+                           PTXX_VERSION=${PROJECT_VERSION_MAJOR},${PROJECT_VERSION_MINOR},${PROJECT_VERSION_PATCH})
 ptxx_precompile(dsl ptxx/dsl.hpp)
 ptxx_precompile(simulator ptxx/emit.hpp)
 ptxx_precompile(algorithms ptxx/algorithms/base/views.hpp)

@@ -22,16 +22,19 @@ function(ptxx_group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()
 
-# One layer: FOLDER/include is all that other layers see, and only those that name it in USES or PRIVATELY.
+# One layer: FOLDER/include is all that other layers see, and only those that name it in USES or PRIVATELY. Users
+# see it too, unless it is INTERNAL.
 function(ptxx_add_part name folder)
-  cmake_parse_arguments(PARSE_ARGV 2 part "" "" "USES;PRIVATELY;EXTRA_SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 2 part INTERNAL "" "USES;PRIVATELY;EXTRA_SOURCES")
   set(target ptxx_${name})
   set(patterns ${folder}/src ${part_EXTRA_SOURCES})
   list(TRANSFORM patterns APPEND /*.cpp)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   list(TRANSFORM part_USES PREPEND ptxx_)
   list(TRANSFORM part_PRIVATELY PREPEND ptxx_)
-  set(ptxx_include_folders ${ptxx_include_folders} ${PROJECT_SOURCE_DIR}/${folder}/include PARENT_SCOPE)
+  if(NOT part_INTERNAL)
+    set(ptxx_include_folders ${ptxx_include_folders} ${PROJECT_SOURCE_DIR}/${folder}/include PARENT_SCOPE)
+  endif()
   set(ptxx_objects ${ptxx_objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
 
   add_library(${target} STATIC ${sources})
@@ -39,13 +42,11 @@ function(ptxx_add_part name folder)
   target_include_directories(${target} PUBLIC ${folder}/include PRIVATE ${folder}/src)
   target_link_libraries(${target} PUBLIC ${part_USES}
                         PRIVATE ${part_PRIVATELY} fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
-  target_compile_definitions(${target} PRIVATE PTXX_VERSION="${PROJECT_VERSION}")
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF EXCLUDE_FROM_ALL ON)
   # Position-independent code would otherwise never inline a function that has external linkage.
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   ptxx_set_warnings(${target})
   ptxx_group_by_folder(${target})
-  set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
 endfunction()
 
 # For a layer of many folders, which spends up to half of its build on HEADER and the standard library. A compiler cache

@@ -3,7 +3,7 @@
 set(PTXX_MANUAL_PAGES "" CACHE STRING "The pages whose examples are tested, such as docs/ptx.md; by default all")
 set(patterns ${PTXX_MANUAL_PAGES})
 if(NOT patterns)
-  set(patterns README.md docs/*.md docs/from-cub.md)
+  set(patterns README.md docs/*.md)
 endif()
 list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB pages CONFIGURE_DEPENDS ${patterns})

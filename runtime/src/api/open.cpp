@@ -79,15 +79,7 @@ Device shared_device(int key) {
 
 std::string Version::text() const { return fmt::format("{}.{}.{}", major, minor, patch); }
 
-Version version() {
-  std::string_view rest = PTXX_VERSION;
-  const auto next = [&] {
-    const std::string_view digits = rest.substr(0, rest.find('.'));
-    rest.remove_prefix(std::min(rest.size(), digits.size() + 1));
-    return whole_number<int>(digits).value_or(0);
-  };
-  return {next(), next(), next()};
-}
+Version version() { return {PTXX_VERSION}; }
 
 int Device::count() { return runtime::gpu_count(); }
 

@@ -192,7 +192,7 @@ TEST_CASE_METHOD(OnDevice, "trim returns what the pool keeps") {
 
 TEST_CASE_METHOD(OnDevice, "a reply brings a kernel's result to the host") {
   for (u32 value = 0; value < 3; ++value) {
-    const Reply<u32> reply = stream.reply<u32>();
+    const Buffer<u32> reply = stream.reply<u32>();
     stream.launch(store_constant(value), {}, reply);
     CHECK(stream.download_value(reply) == value);
   }

@@ -31,8 +31,10 @@ concept DriverAttribute = std::is_enum_v<Enum> && requires { Enum::CU_FUNC_ATTRI
 /// A kernel attribute whose value is a `T`.
 template <runtime::AttributeCode Code, class T>
 struct KernelAttribute {
+  /// The type of its value.
   using type = T;
 
+  /// Its `CUfunction_attribute`.
   template <runtime::DriverAttribute Enum>
   constexpr operator Enum() const noexcept {
     return static_cast<Enum>(Code);
@@ -45,7 +47,7 @@ struct KernelAttribute {
   /// The attribute's value for a kernel on a device.
   template <class Sig>
   [[nodiscard]] T operator()(KernelRef<Sig> kernel, const Device& device) const {
-    const int value = runtime::attribute_of(kernel.key(), device, Code);
+    const int value = runtime::attribute_of(kernel.key_, device, Code);
     if constexpr (std::is_same_v<T, Target>) {
       return {value / 10, value % 10};
     } else {

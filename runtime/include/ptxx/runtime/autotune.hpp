@@ -26,11 +26,13 @@ enum class TrialStage : u8 { build, launch, check };
 /// What `autotune` found.
 template <class Configuration>
 struct Ranking {
+  /// A candidate that works.
   struct Timed {
     Configuration configuration;
     /// The median of its trials.
     double microseconds = 0;
   };
+  /// A candidate that does not, and why.
   struct Failed {
     Configuration configuration;
     TrialStage stage = TrialStage::build;
@@ -42,6 +44,7 @@ struct Ranking {
   /// In the order in which they were given.
   std::vector<Failed> failed;
 
+  /// The fastest.
   [[nodiscard]] const Configuration& best() const { return timed.front().configuration; }
 };
 

@@ -38,6 +38,7 @@ struct SimulatorOptions {
   bool profile = false;
   /// The architecture, which also sets the limits on shared memory and threads.
   Target target = sm_90;
+  /// From 1 to 1024. Each holds two blocks.
   u32 multiprocessors = 4;
   /// The most bytes that its buffers may hold.
   u64 memory = u64{4} << 30;
@@ -68,10 +69,12 @@ class Device {
   [[nodiscard]] static Device open();
   /// The number of GPUs.
   [[nodiscard]] static int count();
+  /// One of the GPUs, which stays open until the process exits.
   [[nodiscard]] static Device gpu(int ordinal = 0);
   /// A new simulator, with its own memory.
   [[nodiscard]] static Device simulator(const SimulatorOptions& options = {});
 
+  /// Its sizes and limits. The next four are short for some of them.
   [[nodiscard]] const DeviceProperties& properties() const noexcept { return *properties_; }
   [[nodiscard]] const std::string& name() const noexcept { return properties_->name; }
   [[nodiscard]] Target compute_capability() const noexcept { return properties_->target; }
@@ -81,6 +84,7 @@ class Device {
   [[nodiscard]] std::optional<int> ordinal() const noexcept;
   [[nodiscard]] bool is_simulator() const noexcept { return !ordinal(); }
 
+  /// In bytes.
   [[nodiscard]] u64 total_memory() const noexcept { return properties_->memory; }
   /// Bytes that nobody holds, not even ptxx's pool.
   [[nodiscard]] u64 free_memory() const;
@@ -104,11 +108,12 @@ class Device {
   template <KernelSource Source>
   KernelRef<typename Source::signature> load(const Source& source) const {
     const auto ptx = [&](Target target) { return source.ptx(target); };
-    return {nullptr, load_for_good({source.identity(), source.name(), ptx},
-                                   runtime::signature_of<typename Source::signature>())};
+    using Sig = typename Source::signature;
+    return KernelRef<Sig>{load_for_good({source.identity(), source.name(), ptx}, runtime::signature_of<Sig>())};
   }
   /// Fills `kernels[i]` for each `requests[i]`. Modules that the cache lacks are compiled in parallel.
   void load(std::span<const KernelRequest> requests, std::span<LoadedKernel> kernels) const;
+  /// The same for one request.
   [[nodiscard]] LoadedKernel load(const KernelRequest& request) const;
   /// The kernel if the cache has its module, and otherwise an empty handle.
   [[nodiscard]] LoadedKernel find_loaded(KernelIdentity identity, std::string_view name) const;

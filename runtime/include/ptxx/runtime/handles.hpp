@@ -9,6 +9,7 @@ using CUstream = struct CUstream_st*;
 namespace ptxx {
 
 class Device;
+class Module;
 class Stream;
 
 namespace runtime {

@@ -17,6 +17,8 @@ struct KernelKey {
   u64 serial = 0;
 };
 
+enum class AttributeCode : u8;
+
 [[nodiscard]] std::string_view name_of(KernelKey kernel);
 [[nodiscard]] int resident_blocks_of(KernelKey kernel, const Device& device, u32 block_threads, u32 shared_bytes);
 [[nodiscard]] int resident_clusters_of(KernelKey kernel, const Device& device, const LaunchOptions& options);
@@ -35,7 +37,6 @@ class KernelRef {
 
   /// Refers to anybody's kernel. `Sig` is checked at launch.
   constexpr explicit KernelRef(CUkernel handle) noexcept : key_{handle} {}
-  constexpr KernelRef(runtime::Access* /*from the runtime*/, runtime::KernelKey key) noexcept : key_(key) {}
 
 #ifdef __CUDACC__
   /// Refers to a `__global__` function.
@@ -67,11 +68,18 @@ class KernelRef {
   [[nodiscard]] int resident_clusters(const Device& device, const LaunchOptions& options = {}) const {
     return runtime::resident_clusters_of(key_, device, options);
   }
-  [[nodiscard]] constexpr runtime::KernelKey key() const noexcept { return key_; }
 
   friend constexpr bool operator==(KernelRef a, KernelRef b) noexcept { return a.get() == b.get(); }
 
  private:
+  friend Device;
+  friend Module;
+  friend Stream;
+  template <runtime::AttributeCode Code, class T>
+  friend struct KernelAttribute;
+
+  constexpr explicit KernelRef(runtime::KernelKey key) noexcept : key_(key) {}
+
   runtime::KernelKey key_;
 };
 

@@ -67,10 +67,12 @@ concept PlainValue = (std::is_trivially_copyable_v<T> ||
 /// `inline_capacity` bytes are copied; a larger one is referred to, and must outlive the launch call.
 class LaunchArgument {
  public:
+  /// In bytes.
   static constexpr std::size_t inline_capacity = 16;
 
   /// A null pointer.
   LaunchArgument() = default;
+  /// A pointer to a span's memory.
   template <runtime::DeviceMemory Memory>
   LaunchArgument(const Memory& memory) noexcept {
     const AnySpan bytes = memory;
@@ -78,6 +80,7 @@ class LaunchArgument {
     owner_ = bytes.owner();
     writable_bytes_ = bytes.size_bytes();
   }
+  /// A value, or a tensor map.
   template <runtime::PlainValue T>
   LaunchArgument(const T& value) noexcept : type_(runtime::parameter_type_of<T>()) {
     if constexpr (std::is_base_of_v<AnyTensorMap, T>) {
@@ -109,6 +112,7 @@ class LaunchArgument {
     return AnySpan{words_[0], writable_bytes_, owner_};
   }
 
+  /// The bytes that the kernel is given, their type, and the buffer that they point into.
   [[nodiscard]] const void* data() const noexcept { return outside_ != nullptr ? outside_ : words_.data(); }
   [[nodiscard]] runtime::ParameterType type() const noexcept { return type_; }
   [[nodiscard]] runtime::Owner owner() const noexcept { return owner_; }

@@ -52,7 +52,7 @@ struct Dimensions {
   friend constexpr bool operator==(const Dimensions&, const Dimensions&) = default;
 };
 
-/// A block's size, or nothing.
+/// The size of a block or a cluster, or nothing.
 class OptionalDimensions : public std::optional<Dimensions> {
  public:
   constexpr OptionalDimensions() = default;

@@ -16,7 +16,7 @@ class Module {
   /// The kernel called `name`. Throws a `type` error if its parameters are not those of `Sig`.
   template <class Sig = void>
   [[nodiscard]] KernelRef<Sig> kernel(std::string_view name) const {
-    return {nullptr, find_kernel(name, runtime::signature_of<Sig>())};
+    return KernelRef<Sig>{find_kernel(name, runtime::signature_of<Sig>())};
   }
   /// The names of its kernels.
   [[nodiscard]] std::vector<std::string> kernel_names() const;

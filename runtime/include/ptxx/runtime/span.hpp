@@ -37,6 +37,7 @@ class AnySpan {
   [[nodiscard]] constexpr u64 address() const noexcept { return address_; }
   [[nodiscard]] constexpr u64 size_bytes() const noexcept { return bytes_; }
   [[nodiscard]] constexpr bool empty() const noexcept { return bytes_ == 0; }
+  /// How the runtime finds the buffer.
   [[nodiscard]] constexpr runtime::Owner owner() const noexcept { return owner_; }
 
   /// `bytes` bytes from byte `offset`. Throws a `length` error unless they are all inside.
@@ -73,6 +74,7 @@ class Span {
     requires(std::is_same_v<const Mutable, T> && !std::is_const_v<Mutable>)
   constexpr Span(const Span<Mutable>& other) noexcept : bytes_(other) {}
 
+  /// The same memory, as bytes.
   constexpr operator AnySpan() const noexcept { return bytes_; }
 
   /// The device pointer. Once it has been taken, the buffer's memory is reused only after every stream's work.

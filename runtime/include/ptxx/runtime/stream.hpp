@@ -5,7 +5,7 @@
 #include <ptxx/runtime/device.hpp>
 #include <ptxx/runtime/event.hpp>
 #include <ptxx/runtime/graph.hpp>
-#include <ptxx/runtime/scratch.hpp>
+#include <ptxx/runtime/workspace.hpp>
 
 namespace ptxx {
 namespace runtime {
@@ -31,6 +31,7 @@ class Stream {
   /// with a null allocator, they come from ptxx's pool.
   [[nodiscard]] Stream with_allocator(std::shared_ptr<Allocator> allocator) const;
 
+  /// The device that the work runs on.
   [[nodiscard]] const Device& device() const noexcept { return *device_; }
   /// The driver's handle.
   [[nodiscard]] CUstream get() const noexcept;
@@ -87,18 +88,18 @@ class Stream {
   void download(const Span<T>& from, Range&& to) const {
     download_bytes(from, std::as_writable_bytes(std::span{to}), sizeof(T));
   }
-  /// Waits, and returns the only element. For a `Reply` nothing is copied on the device.
+  /// Waits, and returns the only element. For a `reply` nothing is copied on the device.
   template <class T>
   [[nodiscard]] std::remove_const_t<T> download_value(const Span<T>& from) const {
     std::array<std::byte, sizeof(T)> bytes{};
     download_bytes(from, bytes, sizeof(T));
     return __builtin_bit_cast(std::remove_const_t<T>, bytes);
   }
-  /// The cheapest place for a kernel to put a result that the host will wait for with `download` or
-  /// `download_value`. Throws under capture, as that wait would.
+  /// The cheapest place for a kernel to put a small result that the host will download. It may be host memory, so use
+  /// plain stores. Throws under capture, as that download would.
   template <class T>
-  [[nodiscard]] Reply<T> reply(std::size_t count = 1) const {
-    return Reply<T>{reply_storage(count, sizeof(T))};
+  [[nodiscard]] Buffer<T> reply(std::size_t count = 1) const {
+    return Buffer<T>{reply_storage(count, sizeof(T))};
   }
 
   /// Copies between device or pinned memory of the same length. The two must not overlap in part.
@@ -114,7 +115,7 @@ class Stream {
   template <class Sig, class... Arguments>
     requires runtime::ArgumentsMatchSignature<Sig, Arguments...>
   void launch(KernelRef<Sig> kernel, const LaunchOptions& options, const Arguments&... arguments) const {
-    launch_key(kernel.key(), options, runtime::Passing<Sig>::pass(arguments...));
+    launch_key(kernel.key_, options, runtime::Passing<Sig>::pass(arguments...));
   }
   /// Launches a kernel, which is loaded through the cache on first use.
   template <KernelSource Source, class... Arguments>
@@ -173,6 +174,7 @@ class Stream {
   [[nodiscard]] u64 allocated_bytes() const noexcept;
   /// The most that `allocated_bytes` has been since `reset_peak_bytes`.
   [[nodiscard]] u64 peak_bytes() const noexcept;
+  /// Starts `peak_bytes` again from `allocated_bytes`.
   void reset_peak_bytes() const noexcept;
 
  private:

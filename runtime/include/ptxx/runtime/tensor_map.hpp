@@ -65,6 +65,7 @@ class AnyTensorMap {
   AnyTensorMap(const Device& device, const AnySpan& memory, TensorElement element, u32 rank, const TensorShape& shape,
                bool read_only = false);
 
+  /// The span that it was made from.
   [[nodiscard]] const AnySpan& memory() const noexcept { return memory_; }
   /// What one copy moves, and so what its barrier must expect.
   [[nodiscard]] u32 box_bytes() const noexcept { return box_bytes_; }

@@ -18,7 +18,7 @@ namespace algorithms {
 /// Gives `call` a place for one count, waits, and returns the count.
 template <class Call>
 u64 awaited_count(OnStream stream, const Call& call) {
-  const Reply<u64> count = stream.stream.reply<u64>();
+  const Buffer<u64> count = stream.stream.reply<u64>();
   call(count);
   return stream.stream.download_value(count);
 }

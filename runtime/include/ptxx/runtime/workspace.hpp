@@ -1,7 +1,7 @@
 // Memory that a stream lends to primitives.
 #pragma once
 
-#include <ptxx/runtime/buffer.hpp>
+#include <ptxx/runtime/span.hpp>
 
 namespace ptxx {
 
@@ -14,13 +14,6 @@ struct Workspace {
   Span<u64> words;
   /// Never zero.
   u32 tag = 0;
-};
-
-/// Room for a small result that a kernel stores, with plain stores, straight into host memory. See `Stream::reply`.
-template <class T>
-class Reply : public Buffer<T> {
- public:
-  using Buffer<T>::Buffer;
 };
 
 }  // namespace ptxx
