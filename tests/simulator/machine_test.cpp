@@ -90,17 +90,18 @@ TEST_CASE("without the checks, races and uninitialised values pass but bounds do
   CHECK(rig.finding({"st.global.u32 [%own+4096], 1;"}).starts_with("out-of-bounds"));
 }
 
-TEST_CASE("a shape that cannot run is refused") {
+TEST_CASE("a grid with more threads than the checks can follow is refused") {
   Rig rig;
-  const auto program = load_snippet(rig, {""});
-  const auto refused = [&](const Shape& shape, const char* part) {
-    CHECK_THROWS_MATCHES(rig.launch(*program, "snippet", shape, {0, 0, 0}), Error,
-                         is_error(ErrorKind::configuration, part));
-  };
-  refused({.block = {33, 32, 1}}, "1056");
-  refused({.dynamic_shared_bytes = 227 << 10}, "shared memory");
-  refused({.grid = {9, 1, 1}, .cooperative = true}, "at most 8 blocks");
-  refused({.grid = {1 << 20, 1 << 10, 1}}, "2^32 threads");
+  CHECK_THROWS_MATCHES(rig.launch(*load_snippet(rig, {""}), "snippet", {.grid = {1 << 20, 1 << 10, 1}}, {0, 0, 0}),
+                       Error, is_error(ErrorKind::configuration, "2^32 threads"));
+}
+
+TEST_CASE("printf refuses a conversion that a GPU lacks") {
+  const std::string declarations = R"(.extern .func vprintf(.param .b64 format, .param .b64 values);
+                                      .global .b8 count_then_number[5] = {37, 110, 37, 100, 0};)";
+  const std::string finding =
+      Rig{}.finding({"mov.u64 %d0, count_then_number; call vprintf, (%d0, %data);", 1, 1, declarations});
+  CHECK(finding.find("unknown conversion '%n'") != std::string::npos);
 }
 
 TEST_CASE("the profile counts instructions, divergence, sectors and bank conflicts by line") {

@@ -111,4 +111,24 @@ TEST_CASE("barriers and warp operations that threads miss are found") {
   });
 }
 
+TEST_CASE("warps of a warpgroup that run different instructions are found") {
+  const auto on_warpgroups = [](const std::string& body) {
+    return Snippet{.body = "bfe.u32 %r0, %s, 4, 14; cvt.u64.u32 %d0, %r0; wgmma.fence.sync.aligned;" + body +
+                           "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;",
+                   .threads = 256,
+                   .target = "sm_90a"};
+  };
+  const std::string product =
+      " wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%f0, %f1, %f2, %f3}, %d0, %d0, 0, 1, 1, 0, 0; ";
+  const std::string part = "setp.lt.u32 %p0, %t, <<96|128>>; ";
+  const std::vector<std::string> skipped{"divergent warp operation", "thread (96,0,0) of block (0,0,0) exits without"};
+  check_twins({
+      {"a product that one warp skips", skipped, on_warpgroups(part + product + "@%p0" + product)},
+      {"products on both sides of a branch",
+       {"divergent warp operation", "but thread (96,0,0) of block (0,0,0) runs"},
+       on_warpgroups(part + "@%p0" + product + "@!%p0" + product)},
+      {"registers that one warp keeps", skipped, on_warpgroups(part + "@%p0 setmaxnreg.dec.sync.aligned.u32 40;")},
+  });
+}
+
 }  // namespace ptxx::simulator::test

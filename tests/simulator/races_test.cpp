@@ -38,6 +38,21 @@ Snippet bulk_store(const std::string& fence, const std::string& rest) {
           rest};
 }
 
+/// The second block of a cluster uses the first one's `tile`, at %r2, and arrives at its mbarrier. The first one waits,
+/// and then overwrites that word.
+Snippet handover(const std::string& use, const std::string& arrival, const std::string& wait) {
+  const std::string sync_cluster = " barrier.cluster.arrive; barrier.cluster.wait; ";
+  return {.body = ".shared .align 8 .b64 full; mbarrier.init.shared.b64 [full], 1;" + sync_cluster +
+                  "setp.eq.u32 %p0, %b, 0; @%p0 bra W; mov.u32 %r1, full; mapa.shared::cluster.u32 %r1, %r1, 0; "
+                  "mapa.shared::cluster.u32 %r2, %s, 0; " +
+                  use + " mbarrier.arrive" + arrival + ".shared::cluster.b64 _, [%r1]; bra E; " +
+                  "W: mbarrier.try_wait.parity" + wait +
+                  ".shared.b64 %p1, [full], 0; @!%p1 bra W; st.shared.u32 [%s], 2; E:" + sync_cluster,
+          .threads = 1,
+          .blocks = 2,
+          .cluster = 2};
+}
+
 }  // namespace
 
 TEST_CASE("races within a block are found") {
@@ -127,6 +142,19 @@ TEST_CASE("races between blocks are found, by the memory model") {
            L: ld.<<relaxed|acquire>>.gpu.global.u32 %r0, [%d0]; setp.eq.u32 %p0, %r0, 0; @%p0 bra L; ld.global.u32 %r2, [%data];
            E: st.release.gpu.global.u32 [%d0+4], 1;)",
         1, 60}},
+  });
+}
+
+TEST_CASE("an mbarrier publishes another block's stores only at the cluster's scope") {
+  const std::string store = "st.shared::cluster.u32 [%r2], 1;";
+  const std::vector<std::string> race{"race on shared memory", "does not have the cluster's scope"};
+  check_twins({
+      {"an arrival for the block only", race, handover(store, "<<|.release.cluster>>", ".acquire.cluster")},
+      {"a wait for the block only", race, handover(store, ".release.cluster", "<<|.acquire.cluster>>")},
+      {"a fence for the block only", race,
+       handover(store + "fence.acq_rel.<<cta|cluster>>;", ".relaxed.cluster", ".acquire.cluster")},
+      {"a signal, which is enough after a load", race,
+       handover("<<" + store + "|ld.shared::cluster.u32 %r0, [%r2];>>", "", "")},
   });
 }
 

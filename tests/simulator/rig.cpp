@@ -6,7 +6,7 @@
 namespace ptxx::simulator::test {
 
 std::string module_text(const Snippet& snippet) {
-  return ".version 8.3\n.target sm_90\n.address_size 64\n" + snippet.declarations + R"(
+  return ".version 8.3\n.target " + snippet.target + "\n.address_size 64\n" + snippet.declarations + R"(
 .visible .entry snippet(.param .u64 data, .param .u64 flag, .param .u64 fresh) {
   .reg .b32 %t, %b, %g, %s, %mine, %r<10>;
   .reg .b64 %data, %own, %flag, %fresh, %d<10>;
@@ -46,7 +46,7 @@ std::vector<u32> Rig::run(const Snippet& snippet) {
   const auto program = machine.load(emit::parse(module_text(snippet)));
   const u64 data = upload(std::vector<u32>(data_words));
   const u64 fresh = machine.allocate(data_words * sizeof(u32));
-  launch(*program, "snippet", {.grid = {snippet.blocks, 1, 1}, .block = {snippet.threads, 1, 1}},
+  launch(*program, "snippet", {.grid = {snippet.blocks, 1, 1}, .block = {snippet.threads, 1, 1}, .cluster = {snippet.cluster, 1, 1}},
          {data, upload(std::vector<u32>(64)), fresh});
   download(fresh, data_words);
   return download(data, data_words);

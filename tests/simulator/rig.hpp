@@ -20,6 +20,8 @@ struct Snippet {
   u32 blocks = 1;
   /// Text that comes before the kernel.
   std::string declarations{};
+  u32 cluster = 1;
+  std::string target = "sm_90";
 };
 
 inline constexpr u32 data_words = 1024;

@@ -15,11 +15,8 @@
 namespace ptxx::simulator {
 namespace {
 
-constexpr u64 max_block_threads = 1024;
-constexpr u64 max_cluster_size = 16;
 constexpr std::size_t max_earlier_launches = 4;
 constexpr u64 workspace_bytes = 8;
-constexpr u64 max_shared_bytes = u64{227} << 10;
 
 Region& region_for(GlobalMemory& memory, u64 address, u64 bytes, std::string_view verb) {
   Region* region = memory.find(address, bytes);
@@ -41,48 +38,6 @@ void require_unpoisoned(const Region& region, u64 offset, u64 bytes) {
 
 u32 thread_bits_of(const Shape& shape) {
   return static_cast<u32>(std::bit_width(std::max<u64>(volume_of(shape.block), warp_size) - 1));
-}
-
-bool is_cooperative(const Kernel& kernel, const Shape& shape) {
-  return shape.cooperative || kernel.function->needs.cooperative;
-}
-
-/// Why the kernel cannot run in this shape, or nothing.
-std::string objection_to(const Kernel& kernel, const Shape& shape, const Settings& settings) {
-  const u64 threads =
-      std::ranges::max(shape.block) > max_block_threads ? std::ranges::max(shape.block) : volume_of(shape.block);
-  if (threads == 0 || threads > max_block_threads) {
-    return fmt::format("a block has 1 to 1024 threads, not {}", threads);
-  }
-  for (const emit::Directive& directive : kernel.function->directives) {
-    std::array<u32, 3> extent{1, 1, 1};
-    std::copy_n(directive.values.begin(), std::min(directive.values.size(), extent.size()), extent.begin());
-    if ((directive.name == "reqntid" && extent != shape.block) ||
-        (directive.name == "maxntid" && threads > volume_of(extent))) {
-      return fmt::format("a block of {} threads does not suit its .{} {}, {}, {}", threads, directive.name, extent[0],
-                         extent[1], extent[2]);
-    }
-  }
-  u64 shared = shape.dynamic_shared_bytes;
-  shared += kernel.static_shared_bytes;
-  if (shared > max_shared_bytes) {
-    return fmt::format("{} bytes of shared memory are more than {}", shared, max_shared_bytes);
-  }
-  const auto divides = [](u32 extent, u32 grid) {
-    return extent != 0 && extent <= max_cluster_size && grid % extent == 0;
-  };
-  if (!std::ranges::equal(shape.cluster, shape.grid, divides) || volume_of(shape.cluster) > max_cluster_size) {
-    return "a grid is a whole number of clusters of 1 to 16 blocks";
-  }
-  const u64 blocks = volume_of(shape.grid);
-  const u64 resident = resident_clusters(settings, shape) * volume_of(shape.cluster);
-  if (is_cooperative(kernel, shape) && blocks > resident) {
-    return fmt::format("a cooperative grid has at most {} blocks, not {}", resident, blocks);
-  }
-  if (settings.checks && blocks > u64{1} << (32 - thread_bits_of(shape))) {
-    return "the checks can follow at most 2^32 threads; use a smaller grid, or turn them off";
-  }
-  return {};
 }
 
 Region pack_arguments(const Kernel& kernel, std::span<const void* const> arguments) {
@@ -121,11 +76,7 @@ struct Machine::State {
   u64 stream = 0;
 };
 
-Machine::Machine(const Settings& settings) : state_(std::make_unique<State>(State{settings})) {
-  if (settings.resident_blocks == 0) {
-    throw Error(ErrorKind::configuration, "the simulator needs at least one resident block");
-  }
-}
+Machine::Machine(const Settings& settings) : state_(std::make_unique<State>(State{settings})) {}
 
 Machine::~Machine() = default;
 
@@ -181,14 +132,17 @@ u64 Machine::address_of(const Program& program, std::string_view variable) const
 void Machine::launch(const Program& program, std::string_view kernel, const Shape& shape,
                      std::span<const void* const> arguments) {
   const Kernel& code = program.kernel(kernel);
-  if (const std::string objection = objection_to(code, shape, state_->settings); !objection.empty()) {
-    throw Error(ErrorKind::configuration, fmt::format("launch of '{}': {}", kernel, objection));
+  if (state_->settings.checks && volume_of(shape.grid) > u64{1} << (32 - thread_bits_of(shape))) {
+    throw Error(ErrorKind::configuration,
+                fmt::format("launch of '{}': the checks can follow at most 2^32 threads; use a smaller grid, or turn "
+                            "them off",
+                            kernel));
   }
   if (std::exchange(state_->stream, shape.stream) != shape.stream || !code.function->needs.overlaps_previous) {
     drain();
   }
   OwnedRegion workspace;
-  if (is_cooperative(code, shape)) { workspace = state_->memory.allocate_zeros(workspace_bytes, "grid barrier"); }
+  if (shape.cooperative) { workspace = state_->memory.allocate_zeros(workspace_bytes, "grid barrier"); }
   Launch launch{.kernel = code,
                 .settings = state_->settings,
                 .shape = shape,
@@ -200,7 +154,7 @@ void Machine::launch(const Program& program, std::string_view kernel, const Shap
                 .workspace = workspace ? workspace->address : 0,
                 .earlier = state_->earlier,
                 .order = {.thread_bits = thread_bits_of(shape)}};
-  if (volume_of(shape.grid) != 0) { run(launch); }
+  run(launch);
   remember(launch, state_->earlier);
   if (state_->settings.profile) { state_->profile = make_profile(code, launch.counts); }
 }

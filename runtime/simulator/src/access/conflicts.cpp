@@ -12,6 +12,11 @@ std::string_view missing_order(const Context& context, const Race& race) {
     return "but nothing may write it while the kernel runs";
   }
   if (context.ordering().precedes(race.earlier, race.lane)) { return "with no fence.proxy.async between them"; }
+  Record as_read = race.earlier;
+  as_read.writes = false;
+  if (context.ordering().precedes(as_read, race.lane)) {
+    return "and the arrival or the wait between them does not have the cluster's scope";
+  }
   if (race.earlier.channel == Channel::matrix) { return "and that multiplication was not waited for"; }
   if (race.earlier.channel != Channel::thread) { return "and that copy was not waited for"; }
   if (race.earlier.strong && race.later.strong) { return "and the scope of one does not include the other"; }

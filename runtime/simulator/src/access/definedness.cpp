@@ -7,7 +7,6 @@ namespace ptxx::simulator {
 
 void load_definedness(const Context& context, u32 lane, Slot slot, const ByteState* states) {
   const Access& access = context.step->access;
-
   u64 undefined = 0;
   bool computed = false;
   for (u32 byte = 0; byte < access.element_bytes; ++byte) {

@@ -2,8 +2,10 @@
 #include "access/handlers.hpp"
 #include "access/places.hpp"
 
-#include <fmt/printf.h>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <cstdio>
 #include <cstring>
 
 namespace ptxx::simulator {
@@ -38,23 +40,33 @@ struct ArgumentList {
   }
 };
 
+/// As on a GPU, the host's C library does the formatting.
+std::string printed(const std::string& specification, auto value) {
+  std::string text(static_cast<std::size_t>(std::max(0, std::snprintf(nullptr, 0, specification.c_str(), value))), ' ');
+  std::ignore = std::snprintf(text.data(), text.size() + 1, specification.c_str(), value);
+  return text;
+}
+
 /// Formats one conversion, such as "%-8llu".
 std::string convert(std::string specification, ArgumentList& arguments) {
   for (auto star = specification.find('*'); star != std::string::npos; star = specification.find('*')) {
     specification.replace(star, 1, std::to_string(arguments.take<i32>()));
   }
-  switch (specification.back()) {
-    case '%': return "%";
-    case 's': return fmt::sprintf(specification, read_string(arguments.context, arguments.lane, arguments.take<u64>()));
-    case 'p': return fmt::sprintf("%#llx", arguments.take<u64>());
-    default: break;
+  const auto is_in = [](std::string_view letters, char letter) { return letters.find(letter) != letters.npos; };
+  const bool is_wide = std::erase_if(specification, [&](char letter) { return is_in("ljzt", letter); }) != 0;
+  const char kind = specification.back();
+  if (kind == '%') { return "%"; }
+  if (kind == 'p') { return printed(specification, arguments.take<void*>()); }
+  if (kind == 's') {
+    return printed(specification, read_string(arguments.context, arguments.lane, arguments.take<u64>()).c_str());
   }
-  if (std::string_view{"aAeEfFgG"}.find(specification.back()) != std::string_view::npos) {
-    return fmt::sprintf(specification, arguments.take<f64>());
+  if (is_in("aAeEfFgG", kind)) { return printed(specification, arguments.take<f64>()); }
+  if (!is_in("cdiouxX", kind)) {
+    report(arguments.context, arguments.lane, "invalid call",
+           fmt::format("gives printf the unknown conversion '{}'", specification));
   }
-  const bool is_wide = specification.find_first_of("ljzt") != std::string::npos;
-  return is_wide ? fmt::sprintf(specification, arguments.take<i64>())
-                 : fmt::sprintf(specification, arguments.take<i32>());
+  if (!is_wide || kind == 'c') { return printed(specification, arguments.take<i32>()); }
+  return printed(specification.insert(specification.size() - 1, "ll"), arguments.take<long long>());
 }
 
 std::string format_text(std::string_view format, ArgumentList& arguments) {
@@ -62,7 +74,7 @@ std::string format_text(std::string_view format, ArgumentList& arguments) {
   for (;;) {
     const std::size_t start = format.find('%');
     const std::size_t last =
-        start == std::string_view::npos ? start : format.find_first_of("%cdiouxXpaAeEfFgGs", start + 1);
+        start == std::string_view::npos ? start : format.find_first_not_of("-+ #0123456789.*hljzt", start + 1);
     if (last == std::string_view::npos) { return text += format; }
     text += format.substr(0, start);
     text += convert(std::string{format.substr(start, last - start + 1)}, arguments);
@@ -76,11 +88,7 @@ void print_formatted(Context& context) {
   Values counts{};
   for (const u32 lane : EachLane{context.lanes}) {
     ArgumentList arguments{context, lane, context.source(1, lane)};
-    try {
-      fmt::print("{}", format_text(read_string(context, lane, context.source(0, lane)), arguments));
-    } catch (const fmt::format_error& error) {
-      report(context, lane, "invalid call", fmt::format("gives printf a bad format ({})", error.what()));
-    }
+    fmt::print("{}", format_text(read_string(context, lane, context.source(0, lane)), arguments));
     counts[lane] = arguments.taken;
   }
   std::ignore = std::fflush(stdout);

@@ -72,7 +72,7 @@ BarrierInstruction decode_memory_barrier(Builder& builder) {
             1,
             {builder.source(2, by_parity ? Type::u32 : Type::b64)},
             builder.destination(builder.operand(0), Type::pred),
-            {.acquires = true},
+            {.acquires = true, .scope = Scope::block},
             by_parity ? 1U : 0U};
   }
   const bool expects = builder.take(Modifier::expect_tx);
@@ -90,7 +90,7 @@ BarrierInstruction decode_memory_barrier(Builder& builder) {
           1,
           {expects ? one : number, expects ? number : Slot{}},
           builder.destination(builder.operand(0), Type::b64),
-          {.releases = true},
+          {.releases = true, .scope = Scope::block},
           static_cast<u32>(drops ? Arrival::drops : Arrival::plain)};
 }
 

@@ -139,9 +139,10 @@ Semantics take_semantics(Builder& builder, Semantics usual) {
   if (builder.take_one_of({Modifier::acq_rel, Modifier::sc})) {
     semantics = {.strong = true, .acquires = true, .releases = true};
   }
-  builder.ignore({Modifier::gpu, Modifier::gl, Modifier::sys});
-  semantics.scope = static_cast<Scope>(
-      builder.take_one_of({Modifier::cta, Modifier::cluster}).value_or(static_cast<u32>(Scope::device)));
+  semantics.scope = usual.scope;
+  if (builder.take(Modifier::cta)) { semantics.scope = Scope::block; }
+  if (builder.take(Modifier::cluster)) { semantics.scope = Scope::cluster; }
+  if (builder.take_one_of({Modifier::gpu, Modifier::gl, Modifier::sys})) { semantics.scope = Scope::device; }
   return semantics;
 }
 

@@ -114,7 +114,8 @@ void run(Launch& launch) {
   const u64 size = volume_of(launch.shape.cluster);
   u64 unstarted = volume_of(launch.shape.grid) / size;
   Shuffled order{unstarted, launch.random};
-  std::vector<Cluster> clusters(std::min(unstarted, resident_clusters(launch.settings, launch.shape)));
+  // There is always room for one.
+  std::vector<Cluster> clusters(std::clamp<u64>(launch.settings.resident_blocks / size, 1, unstarted));
   std::vector<Block*> resident;
   for (Cluster& cluster : clusters) {
     for (u32 rank = 0; rank < size; ++rank) { add_block(launch, cluster, static_cast<u32>(resident.size()) + rank); }

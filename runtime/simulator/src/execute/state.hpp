@@ -135,9 +135,9 @@ struct MemoryBarrier {
   i64 expected = 0;
   i64 pending = 0;
   i64 pending_bytes = 0;
-  /// What has been released to it so far, and up to the end of its last phase.
-  Clock arriving;
-  Clock completed;
+  /// What has been released to waits of each scope so far, and up to the end of its last phase.
+  ScopedClocks arriving;
+  ScopedClocks completed;
 };
 
 /// The latest access to a block's shared memory by one instruction of another block's thread, or by one copy.
@@ -274,11 +274,6 @@ inline void for_each_alike(const auto& entries, LaneMask lanes, auto visit) {
     lanes &= ~alike;
     visit(alike);
   }
-}
-
-/// There is always room for one.
-constexpr u64 resident_clusters(const Settings& settings, const Shape& shape) {
-  return std::max<u64>(1, settings.resident_blocks / volume_of(shape.cluster));
 }
 
 /// Runs all blocks to their end, or throws a finding.

@@ -1,6 +1,7 @@
 // What threads do on their own: read special registers, fence, call, return and exit.
 #include "execute/clusters.hpp"
 #include "execute/handlers.hpp"
+#include "matrix/handlers.hpp"
 
 #include <algorithm>
 
@@ -159,6 +160,7 @@ void exit_threads(Context& context) {
   }
   context.block.live_warps -= warp.live == 0 ? 1 : 0;
   context.launch.idle_polls = 0;
+  if (warp.live == 0) { match_warpgroup(context); }
   leave_cluster(context);
   settle_warp_operations(context);
   settle_barriers(context);

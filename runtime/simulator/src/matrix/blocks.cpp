@@ -35,15 +35,6 @@ Place byte_of_word(const Context& context, const Places& rows, u32 block, u32 la
 
 }  // namespace
 
-void require_whole_warp(Context& context) {
-  if (context.lanes != all_lanes) {
-    report(context, first_lane(context.lanes), "divergent warp operation", "is without the rest of a warp of 32");
-  }
-  if (context.step->variant != 0 && (context.warp.index | 3) >= context.block.warps.size()) {
-    report(context, 0, "divergent warp operation", "is without the rest of a warpgroup of 128");
-  }
-}
-
 void load_blocks(Context& context) {
   const Places rows = locate_rows(context, false);
   Registers& registers = context.warp.registers;

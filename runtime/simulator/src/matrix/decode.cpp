@@ -138,6 +138,7 @@ void decode_wgmma(Builder& builder) {
     builder.add(Flow::effect, wait_for_groups, {unfinished}, groups);
   } else {
     builder.require(builder.take(Modifier::mma_async));
+    builder.add(Flow::effect, join_warpgroup);
     decode_warpgroup_product(builder);
   }
 }
@@ -145,6 +146,7 @@ void decode_wgmma(Builder& builder) {
 /// Threads have as many registers as they use here.
 void decode_register_limit(Builder& builder) {
   gather_whole_warp(builder, true);
+  builder.add(Flow::effect, join_warpgroup);
   builder.require_one_of({Modifier::inc, Modifier::dec});
   builder.require(builder.source(0, Type::u32).constant);
 }

@@ -9,6 +9,10 @@ namespace ptxx::simulator {
 
 /// Reports a warp that is not whole and, if the `variant` is 1, one that is not part of a whole warpgroup.
 void require_whole_warp(Context& context);
+/// Notes an instruction that all four warps must run. They need not wait for each other.
+void join_warpgroup(Context& context);
+/// Once each of the four has run its next such instruction, or exited, reports any difference.
+void match_warpgroup(const Context& context);
 
 /// `ldmatrix` has a result for each block, and `stmatrix` a source after the address. `target` counts the blocks, and
 /// the `variant` is 1 if they are transposed.

@@ -30,6 +30,8 @@ struct MatrixUnit {
   /// A step names only a few registers, so those of a product are gathered here: the sums, then `a`, then `b`.
   std::vector<Word> staged;
   std::unordered_map<u32, Use> uses;
+  /// The sites of the instructions that the warp has run, and the rest of its warpgroup has yet to.
+  std::vector<u32> unmatched;
   u32 fences = 0;
   u32 committed_groups = 0;
   u32 finished_groups = 0;

@@ -29,7 +29,7 @@ class GlobalMemory {
 
   /// The live allocation that holds all of the range, or null.
   [[nodiscard]] Region* find(u64 address, u64 bytes);
-  /// Says where an address is that `find` refuses, as in "4 bytes past the end of an allocation of 64 bytes".
+  /// Says where an address is that `find` refuses, as in "at offset 68 of an allocation of 64 bytes".
   [[nodiscard]] std::string describe_stray(u64 address) const;
 
  private:

@@ -74,16 +74,25 @@ NodePointer joined(const NodePointer& one, const NodePointer& other) {
   return branch.children == as_branch(*high).children ? high : std::make_shared<Branch>(std::move(branch));
 }
 
-}  // namespace
+void join_into(NodePointer& root, const NodePointer& other) {
+  if (!other || root == other) { return; }
+  root = root ? joined(lifted(root, other->height), lifted(other, root->height)) : other;
+}
 
-u32 Clock::at(Channel channel, u32 agent) const {
+u32 time_in(const Clock::Node* node, Channel channel, u32 agent) {
   const u64 number = leaf_number(channel, agent);
-  const Node* node = root_.get();
   if (node == nullptr || !reaches(node->height, number)) { return 0; }
   while (node != nullptr && node->height > 0) {
     node = as_branch(*node).children[child_index(number, node->height)].get();
   }
   return node != nullptr ? as_leaf(*node).times[agent % warp_size] : 0;
+}
+
+}  // namespace
+
+u32 Clock::at(Channel channel, u32 agent, bool with_signalled) const {
+  const u32 time = time_in(root_.get(), channel, agent);
+  return with_signalled && signalled_ ? std::max(time, time_in(signalled_.get(), channel, agent)) : time;
 }
 
 void Clock::raise(Channel channel, u32 agent, u32 time) {
@@ -99,8 +108,15 @@ void Clock::raise(Channel channel, u32 first, LaneMask agents, u32 time) {
 }
 
 void Clock::join(const Clock& other) {
-  if (other.empty() || root_ == other.root_) { return; }
-  root_ = empty() ? other.root_ : joined(lifted(root_, other.root_->height), lifted(other.root_, root_->height));
+  join_into(root_, other.root_);
+  join_into(signalled_, other.signalled_);
+}
+
+Clock Clock::as_signal() const {
+  Clock signal;
+  signal.signalled_ = root_;
+  join_into(signal.signalled_, signalled_);
+  return signal;
 }
 
 }  // namespace ptxx::simulator

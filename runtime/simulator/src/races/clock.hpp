@@ -25,18 +25,21 @@ class Clock {
  public:
   struct Node;
 
-  [[nodiscard]] bool empty() const { return root_ == nullptr; }
-  [[nodiscard]] u32 at(Channel channel, u32 agent) const;
+  [[nodiscard]] bool empty() const { return root_ == nullptr && signalled_ == nullptr; }
+  [[nodiscard]] u32 at(Channel channel, u32 agent, bool with_signalled) const;
   void raise(Channel channel, u32 agent, u32 time);
   /// Raises some of the 32 agents from `first`, which is a multiple of 32.
   void raise(Channel channel, u32 first, LaneMask agents, u32 time);
   void join(const Clock& other);
+  /// The same times as only signalled: the accesses have ended, but what they stored may not be visible.
+  [[nodiscard]] Clock as_signal() const;
 
   /// Whether they are copies of each other.
   friend bool operator==(const Clock&, const Clock&) = default;
 
  private:
   std::shared_ptr<const Node> root_;
+  std::shared_ptr<const Node> signalled_;
 };
 
 }  // namespace ptxx::simulator

@@ -5,8 +5,6 @@ namespace {
 
 constexpr u64 release_word_bytes = 4;
 
-Clock& at_scope(ScopedClocks& clocks, Scope scope) { return clocks[static_cast<u8>(scope)]; }
-
 }  // namespace
 
 void WarpOrder::restart(u32 new_first_thread) {
@@ -28,10 +26,12 @@ std::span<const Scope> Ordering::scopes_within(Scope scope) const {
 }
 
 bool Ordering::covers(const Clock& clock, const Record& record) const {
-  if (record.channel == Channel::ticket) { return clock.at(Channel::ticket, record.time) != 0; }
-  return clock.at(record.channel, record.thread) >= record.time ||
+  // A copy that was waited for has reached memory, so only a thread's own stores need more than a signal.
+  const bool signal_will_do = !record.writes || record.channel != Channel::thread;
+  if (record.channel == Channel::ticket) { return clock.at(Channel::ticket, record.time, signal_will_do) != 0; }
+  return clock.at(record.channel, record.thread, signal_will_do) >= record.time ||
          (record.channel == Channel::thread &&
-          clock.at(Channel::block, record.thread >> grid.thread_bits) >= record.time);
+          clock.at(Channel::block, record.thread >> grid.thread_bits, signal_will_do) >= record.time);
 }
 
 bool Ordering::is_known(const Record& record, u32 lane) const {
@@ -60,11 +60,11 @@ Clock Ordering::history_of(LaneMask lanes) const {
   return history;
 }
 
-Clock Ordering::released_by(LaneMask lanes, Semantics semantics) const {
-  if (semantics.releases) { return history_of(lanes); }
+Clock Ordering::released_by(LaneMask lanes, Semantics semantics, Scope reach) const {
+  if (semantics.releases && semantics.scope >= reach) { return history_of(lanes); }
   Clock fenced;
   for (const u32 lane : EachLane{lanes & warp.fenced}) {
-    fenced.join(at_scope(warp.threads[lane].fenced, Scope::block));
+    fenced.join(at_scope(warp.threads[lane].fenced, reach));
   }
   return fenced;
 }

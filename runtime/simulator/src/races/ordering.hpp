@@ -29,6 +29,8 @@ struct Record {
 
 /// A clock for each `Scope`.
 using ScopedClocks = std::array<Clock, 3>;
+inline Clock& at_scope(ScopedClocks& clocks, Scope scope) { return clocks[static_cast<u8>(scope)]; }
+
 /// What was released through each 4-byte word.
 using Releases = std::unordered_map<u64, Clock>;
 
@@ -107,8 +109,8 @@ struct Ordering {
 
   /// All that the lanes have done or know of.
   [[nodiscard]] Clock history_of(LaneMask lanes) const;
-  /// What an arrival passes on: that, or without a release only what the last fences prepared.
-  [[nodiscard]] Clock released_by(LaneMask lanes, Semantics semantics) const;
+  /// What an arrival passes on within `reach`: that, or without a release so wide only what the last fences prepared.
+  [[nodiscard]] Clock released_by(LaneMask lanes, Semantics semantics, Scope reach = Scope::block) const;
   void learn(LaneMask lanes, const Clock& clock) const;
 
   void sync_warp(LaneMask lanes, LaneMask live) const;

@@ -51,6 +51,28 @@ void advance(const Context& context, u32 lane, MemoryBarrier& barrier, u64 arriv
   }
 }
 
+/// Another block's stores show only if both its arrival and the wait have the cluster's scope.
+void release_to(const Context& context, u32 lane, MemoryBarrier& barrier, bool from_other_block) {
+  const Semantics semantics = context.step->access.semantics;
+  const Clock released = context.ordering().released_by(lane_bit(lane), semantics);
+  at_scope(barrier.arriving, Scope::block).join(from_other_block ? released.as_signal() : released);
+  if (from_other_block) {
+    at_scope(barrier.arriving, Scope::cluster)
+        .join(context.ordering().released_by(lane_bit(lane), semantics, Scope::cluster));
+  }
+}
+
+void acquire_from(const Context& context, u32 lane, MemoryBarrier& barrier) {
+  const Semantics semantics = context.step->access.semantics;
+  for (const Scope scope : {Scope::block, Scope::cluster}) {
+    if (semantics.acquires && scope <= semantics.scope) {
+      context.ordering().learn(lane_bit(lane), at_scope(barrier.completed, scope));
+    } else {
+      context.warp.order.note_observed(lane, scope, at_scope(barrier.completed, scope));
+    }
+  }
+}
+
 }  // namespace
 
 void init_memory_barrier(Context& context) {
@@ -77,10 +99,12 @@ void arrive_at_memory_barrier(Context& context) {
   const auto arrival = static_cast<Arrival>(step.variant);
   Values phases{};
   for (const u32 lane : EachLane{context.lanes}) {
-    MemoryBarrier& barrier = barrier_at(context, lane, named_object(context, lane, false));
+    const Place place = named_object(context, lane, false);
+    MemoryBarrier& barrier = barrier_at(context, lane, place);
     phases[lane] = barrier.phase;
     if (context.checked()) {
-      barrier.arriving.join(context.ordering().released_by(lane_bit(lane), step.access.semantics));
+      // Counted bytes are in the barrier's own block, like those of a copy.
+      release_to(context, lane, barrier, place.region->rank != context.block.rank && arrival != Arrival::completes);
     }
     const u64 count = context.source(1, lane);
     const auto bytes = static_cast<i64>(context.source(2, lane));
@@ -94,7 +118,7 @@ void arrive_after_copies(Context& context) {
   for (const u32 lane : EachLane{context.lanes}) {
     MemoryBarrier& barrier = barrier_at(context, lane, own_object(context, lane, false));
     if (context.checked()) {
-      barrier.arriving.raise(Channel::copy, context.warp.order.first_thread + lane, context.block.order.now++);
+      at_scope(barrier.arriving, Scope::block).raise(Channel::copy, context.warp.order.first_thread + lane, context.block.order.now++);
     }
     advance(context, lane, barrier, context.source(1, lane), 0);
   }
@@ -104,7 +128,7 @@ void complete_bytes(const Context& context, u32 lane, u64 address, u64 bytes, co
   Record use = ticket;
   use.async_proxy = false;
   MemoryBarrier& barrier = barrier_at(context, lane, access_object(context, lane, Space::shared, address, use));
-  if (context.checked()) { barrier.arriving.raise(Channel::ticket, ticket.time, 1); }
+  if (context.checked()) { at_scope(barrier.arriving, Scope::block).raise(Channel::ticket, ticket.time, 1); }
   advance(context, lane, barrier, 0, -static_cast<i64>(bytes));
 }
 
@@ -113,15 +137,13 @@ void test_memory_barrier(Context& context) {
   Values passed{};
   LaneMask waiting = 0;
   for (const u32 lane : EachLane{context.lanes}) {
-    const MemoryBarrier& barrier = barrier_at(context, lane, own_object(context, lane, false));
+    MemoryBarrier& barrier = barrier_at(context, lane, own_object(context, lane, false));
     const u64 difference = barrier.phase ^ context.source(1, lane);
     passed[lane] = (step.variant == 1 ? difference & 1 : difference) != 0 ? 1 : 0;
     if (passed[lane] == 0) {
       waiting |= lane_bit(lane);
-    } else if (step.access.semantics.acquires) {
-      context.ordering().learn(lane_bit(lane), barrier.completed);
-    } else {
-      context.warp.order.note_observed(lane, Scope::block, barrier.completed);
+    } else if (context.checked()) {
+      acquire_from(context, lane, barrier);
     }
   }
   if (waiting != 0) { note_poll(context, context.source(0, first_lane(waiting))); }

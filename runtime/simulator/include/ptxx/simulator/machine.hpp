@@ -22,13 +22,12 @@ struct Settings {
   bool profile = false;
 };
 
-/// The shape of one launch.
+/// The shape of one launch, which is not empty, and which the runtime has checked against the kernel and the device.
 struct Shape {
   std::array<u32, 3> grid{1, 1, 1};
   std::array<u32, 3> block{1, 1, 1};
   /// All of the dynamic shared memory, the kernel's own included.
   u32 dynamic_shared_bytes = 0;
-  /// Makes the launch cooperative even if the kernel's text does not ask for that.
   bool cooperative = false;
   std::array<u32, 3> cluster{1, 1, 1};
   /// A kernel that waits for the previous one itself is checked against the earlier launches of this stream.
@@ -47,7 +46,7 @@ class Machine {
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
 
-  /// Uninitialised global memory, aligned to 256 bytes.
+  /// Uninitialised global memory, aligned to 256 bytes. Throws `out_of_memory` if the host has too little.
   [[nodiscard]] u64 allocate(u64 bytes);
   /// Makes host memory reachable from kernels at its own address, until `release`.
   void map_host(std::span<std::byte> memory);
