@@ -1,6 +1,8 @@
 // A condition on a table's rows, as steps in postfix order, and what those steps mean.
 #pragma once
 
+#include "action.hpp"
+
 #include <ptxx/dsl.hpp>
 
 #include <algorithm>
@@ -9,28 +11,6 @@
 namespace samples {
 
 using namespace ptxx;
-
-enum class Action : u8 {
-  // These push a number.
-  column,
-  number,
-  // These change the top of the stack.
-  negate,
-  invert,
-  // These combine the top two.
-  add,
-  subtract,
-  multiply,
-  divide,
-  less,
-  less_equal,
-  greater,
-  greater_equal,
-  equal,
-  not_equal,
-  both,
-  either
-};
 
 struct Step {
   Action action;

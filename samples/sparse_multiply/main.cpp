@@ -34,6 +34,7 @@ int main() {
         stream, std::vector<u32>{1, 2, 4, 8, 16, 32}, [](u32 lanes) { return SparseMultiply{lanes}; },
         [&](Stream& trial, const SparseMultiply& multiply, u32 /*lanes*/) { multiply(trial, matrix, device_x, y); });
 
+    if (!ranking.failed.empty()) { throw std::runtime_error(ranking.failed.front().message); }
     for (const auto& [lanes, microseconds] : ranking.timed) {
       stream.fill_bytes(y, 0);
       SparseMultiply{lanes}(stream, matrix, device_x, y);

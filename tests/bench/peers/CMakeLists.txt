@@ -11,5 +11,6 @@ add_library(ptxx_peers SHARED ${sources})
 target_compile_options(ptxx_peers PRIVATE -std=c++20 -Xfatbin=-compress-all)
 # Profiler ranges would be counted in the peers' times.
 target_compile_definitions(ptxx_peers PRIVATE CCCL_DISABLE_NVTX)
+target_include_directories(ptxx_peers PRIVATE ../../../samples)
 set_target_properties(ptxx_peers PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(ptxx_peers PRIVATE CCCL::CCCL)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "peers.hpp"
+#include "row_filter/action.hpp"
 
 namespace peers::samples {
 
@@ -18,25 +19,7 @@ Peer sparse_multiply(Array offsets, Array columns, Array values, Array x, Array 
 /// u32.
 Peer mandelbrot(Array counts, u32 width, u32 height, float left, float top, float step);
 
-/// The row filter's actions, in its order.
-enum class Action : std::uint8_t {
-  column,
-  number,
-  negate,
-  invert,
-  add,
-  subtract,
-  multiply,
-  divide,
-  less,
-  less_equal,
-  greater,
-  greater_equal,
-  equal,
-  not_equal,
-  both,
-  either
-};
+using ::samples::Action;
 
 struct Step {
   Action action;
