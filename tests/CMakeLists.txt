@@ -65,6 +65,8 @@ foreach(family checked codecs histogram permute segmented sort)
   set_tests_properties(algorithms/${family}/alone PROPERTIES RUN_SERIAL ON)
 endforeach()
 set_tests_properties(runtime/core runtime/cuda PROPERTIES RUN_SERIAL ON)
+# One case asks the host for more memory than it has.
+set_tests_properties(runtime/core PROPERTIES ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
 
 # Each file in a folder called must_not_compile is one run of the compiler.
 list(TRANSFORM ptxx_include_folders PREPEND -I OUTPUT_VARIABLE include_flags)

@@ -66,9 +66,8 @@ class LoadedLibrary : public Program {
   std::optional<AnySpan> global(const std::string& name) override {
     u64 address = 0;
     std::size_t bytes = 0;
-    if (!Relaxed { context_ } -> library_global.unless(code::not_found, &address, &bytes, library_, name.c_str())) {
-      return std::nullopt;
-    }
+    const Relaxed driver{context_};
+    if (!driver->library_global.unless(code::not_found, &address, &bytes, library_, name.c_str())) { return {}; }
     return AnySpan{address, bytes};
   }
 

@@ -21,7 +21,8 @@ PrimaryContext::~PrimaryContext() {
 DevicePool::DevicePool(const PrimaryContext& context, u64 kept_bytes)
     : context_(context.get()), kept_bytes_(kept_bytes) {
   const PoolProperties properties{.device = context.device()};
-  Relaxed { context_ } -> pool_create(&pool_, &properties);
+  const Relaxed driver{context_};
+  driver->pool_create(&pool_, &properties);
 }
 
 DevicePool::~DevicePool() { dispose(context_, &Api::pool_destroy, pool_); }
@@ -32,11 +33,11 @@ void DevicePool::set_use(u64 bytes) noexcept {
   const u64 step = kept_bytes_ / 8;
   if (threshold_ <= used_ + kept_bytes_ && threshold_ + 2 * step >= used_ + kept_bytes_) { return; }
   u64 threshold = used_ + kept_bytes_ - step;
-  if (succeeds([&] {
-        Relaxed { context_ } -> pool_set(pool_, code::release_threshold, &threshold);
-      })) {
+  succeeds([&] {
+    const Relaxed driver{context_};
+    driver->pool_set(pool_, code::release_threshold, &threshold);
     threshold_ = threshold;
-  }
+  });
 }
 
 u64 DevicePool::allocate(CUstream stream, u64 bytes) {
@@ -55,7 +56,8 @@ void DevicePool::release(CUstream stream, u64 address, u64 bytes) noexcept {
 }
 
 void DevicePool::trim() {
-  Relaxed { context_ } -> pool_trim(pool_, 0);
+  const Relaxed driver{context_};
+  driver->pool_trim(pool_, 0);
 }
 
 PinnedPool::~PinnedPool() {
@@ -65,9 +67,8 @@ PinnedPool::~PinnedPool() {
 u64 PinnedPool::pin(u64 bytes) const {
   void* memory = nullptr;
   constexpr unsigned flags = code::host_portable | code::host_mapped;
-  return Relaxed {
-    context_
-  } -> host_allocate.unless(code::out_of_memory, &memory, bytes, flags) ? address_of(memory) : 0;
+  const Relaxed driver{context_};
+  return driver->host_allocate.unless(code::out_of_memory, &memory, bytes, flags) ? address_of(memory) : 0;
 }
 
 u64 PinnedPool::allocate(u64 bytes) {

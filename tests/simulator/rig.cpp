@@ -46,7 +46,8 @@ std::vector<u32> Rig::run(const Snippet& snippet) {
   const auto program = machine.load(emit::parse(module_text(snippet)));
   const u64 data = upload(std::vector<u32>(data_words));
   const u64 fresh = machine.allocate(data_words * sizeof(u32));
-  launch(*program, "snippet", {.grid = {snippet.blocks, 1, 1}, .block = {snippet.threads, 1, 1}, .cluster = {snippet.cluster, 1, 1}},
+  launch(*program, "snippet",
+         {.grid = {snippet.blocks, 1, 1}, .block = {snippet.threads, 1, 1}, .cluster = {snippet.cluster, 1, 1}},
          {data, upload(std::vector<u32>(64)), fresh});
   download(fresh, data_words);
   return download(data, data_words);

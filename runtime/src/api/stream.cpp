@@ -1,4 +1,4 @@
-// Streams, events, graphs, and recording.
+// Streams, events and graphs.
 #include "api/access.hpp"
 #include "core/backup.hpp"
 
@@ -25,35 +25,8 @@ CUevent uncaptured_handle(const EventState& event, std::string_view call) {
   return event.handle;
 }
 
-std::vector<RecordedModule> record_calls(const DeviceProperties& properties, Callback<void(Stream&)> calls) {
-  const auto recorder = std::make_shared<DeviceState>(open_recorder(properties), true);
-  Stream stream{Access::device(recorder)};
-  calls(stream);
-  return recorder->cache().recorded();
-}
-
 }  // namespace
-
-std::vector<std::string> record_modules(Target target, Callback<void(Stream&)> calls) {
-  std::vector<std::string> texts;
-  for (RecordedModule& module : record_calls(typical_gpu(target), calls)) { texts.push_back(std::move(module.ptx)); }
-  return texts;
-}
-
 }  // namespace runtime
-
-void Device::prepare_calls(runtime::Callback<void(Stream&)> calls) const {
-  const std::vector<runtime::RecordedModule> modules = runtime::record_calls(*properties_, calls);
-  std::vector<std::function<std::string(Target)>> texts;
-  texts.reserve(modules.size());
-  std::vector<KernelRequest> requests;
-  for (const runtime::RecordedModule& module : modules) {
-    texts.emplace_back([&module](Target /*the recorder's*/) { return module.ptx; });
-    requests.push_back({module.identity, module.kernel_name, texts.back()});
-  }
-  std::vector<LoadedKernel> kernels(requests.size());
-  load(requests, kernels);
-}
 
 Stream::Stream(std::shared_ptr<runtime::StreamLease> lease) noexcept
     : lease_(std::move(lease)), device_(&lease_->device), state_(lease_->state.get()) {}

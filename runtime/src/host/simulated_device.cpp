@@ -74,7 +74,7 @@ class SimulatedDevice : public HostBackend {
       const u64 address = machine_.with([&](simulator::Machine& it) { return it.allocate(bytes); });
       used_ += bytes;
       return address;
-    } catch (const std::bad_alloc&) { return 0; }
+    } catch (const Error& /*the host has too little*/) { return 0; }
   }
   void release(CUstream /*stream*/, u64 address, u64 bytes) noexcept override {
     machine_.with([&](simulator::Machine& it) { it.release(address); });

@@ -11,9 +11,7 @@ void compare_with_interpreter(Trial& trial, const std::string& text, u64 rows) {
   const auto mask = trial.outputs<u32>(samples::parts_for(rows, 32));
   const u64 bytes = mask.ours.size_bytes() + rows * samples::bytes_read(filter, orders.table);
   std::vector<peers::samples::Step> steps;
-  for (const auto& [action, column, number] : filter) {
-    steps.push_back({action, orders.arrays[column], number});
-  }
+  for (const auto& [action, column, number] : filter) { steps.push_back({action, orders.arrays[column], number}); }
   const samples::RowFilter compiled{filter, orders.table};
   trial.compare({bytes, 2, [&](Stream& stream) { compiled(stream, rows, mask.ours); },
                  peers::samples::interpret_filter(steps, rows, mask.theirs)});

@@ -35,6 +35,13 @@ TEST_CASE("a simulator follows its options") {
   CHECK_ERROR(Device::simulator({.multiprocessors = 0}), configuration, "0 multiprocessors");
 }
 
+TEST_CASE("a simulator that claims more memory than the host has runs out as a GPU does") {
+  const Stream stream{Device::simulator({.memory = u64{1} << 60})};
+  CHECK_FALSE(stream.try_allocate<u8>(u64{1} << 59));
+  CHECK_ERROR(stream.allocate<u8>(u64{1} << 59), out_of_memory, "no room");
+  CHECK(stream.device().allocated_bytes() == 0);
+}
+
 TEST_CASE("a simulator profiles launches on request") {
   const Stream stream{Device::simulator({.profile = true})};
   stream.launch(add, {.block = 64}, stream.zeros<u32>(64), 1);

@@ -63,9 +63,7 @@ Clock Ordering::history_of(LaneMask lanes) const {
 Clock Ordering::released_by(LaneMask lanes, Semantics semantics, Scope reach) const {
   if (semantics.releases && semantics.scope >= reach) { return history_of(lanes); }
   Clock fenced;
-  for (const u32 lane : EachLane{lanes & warp.fenced}) {
-    fenced.join(at_scope(warp.threads[lane].fenced, reach));
-  }
+  for (const u32 lane : EachLane{lanes & warp.fenced}) { fenced.join(at_scope(warp.threads[lane].fenced, reach)); }
   return fenced;
 }
 

@@ -118,7 +118,8 @@ void arrive_after_copies(Context& context) {
   for (const u32 lane : EachLane{context.lanes}) {
     MemoryBarrier& barrier = barrier_at(context, lane, own_object(context, lane, false));
     if (context.checked()) {
-      at_scope(barrier.arriving, Scope::block).raise(Channel::copy, context.warp.order.first_thread + lane, context.block.order.now++);
+      at_scope(barrier.arriving, Scope::block)
+          .raise(Channel::copy, context.warp.order.first_thread + lane, context.block.order.now++);
     }
     advance(context, lane, barrier, context.source(1, lane), 0);
   }
