@@ -159,7 +159,7 @@ TEST_CASE("an error's code is its text's FNV-1a hash, folded to 24 bits") {
 TEST_CASE("a name is valid if ptxas takes it for a kernel and for a variable") {
   for (const char* name : {"k", "_k", "$1", "saxpy_2", "add", "A6"}) CHECK(is_valid_name(name));
   for (const char* name : {"", "_", "2x", "%r", "a b", "a.b", "a-b", "caf\xC3\xA9", "WARP_SZ", "function_name",
-                           "inlined_at", "A7", "__nv_reservedSMEM_offset_0_alias"}) {
+                           "inlined_at", "A7", "vprintf", "__nv_reservedSMEM_offset_0_alias"}) {
     CHECK_FALSE(is_valid_name(name));
   }
 }

@@ -25,7 +25,7 @@
 #include <ptxx/dsl/maths/functions.hpp>
 #include <ptxx/dsl/maths/parts.hpp>
 #include <ptxx/dsl/memory/pointer.hpp>
-#include <ptxx/dsl/memory/pointer_choice.hpp>
+#include <ptxx/dsl/memory/pointer_select.hpp>
 #include <ptxx/dsl/memory/pointer_var.hpp>
 #include <ptxx/dsl/memory/shared.hpp>
 #include <ptxx/dsl/memory/storage.hpp>
@@ -37,6 +37,7 @@
 #include <ptxx/dsl/values/aggregate.hpp>
 #include <ptxx/dsl/values/logic.hpp>
 #include <ptxx/dsl/values/operators.hpp>
+#include <ptxx/dsl/values/select.hpp>
 #include <ptxx/dsl/values/value.hpp>
 #include <ptxx/dsl/values/var.hpp>
 #include <ptxx/emit/error.hpp>

@@ -2,6 +2,7 @@
 #include <ptxx/dsl/memory/vector_access.hpp>
 
 #include "async/transfers.hpp"
+#include "intrinsics/axes.hpp"
 
 namespace ptxx {
 
@@ -14,11 +15,10 @@ using emit::Special;
 
 namespace {
 
-// The vocabulary lists each register's three axes in order.
 Computed<u32> cluster_register(Special x, Axis axis, u64 bound, Location where) {
   const AtLine at{where};
   Builder& builder = Builder::current();
-  const auto special = static_cast<Special>(static_cast<u8>(x) + static_cast<u8>(axis));
+  const Special special = detail::along(x, axis);
   builder.require_target(emit::requirement_of(special).target, "a cluster");
   return Computed<u32>{bound == 0 ? builder.constant(Scalar::u32, 0) : builder.special(special, bound)};
 }
@@ -28,18 +28,15 @@ u64 most_of(const Computed<u32>& value) { return Builder::current().leaf(value).
 }  // namespace
 
 Computed<u32> cluster_size(Axis axis, Location where) {
-  Builder& builder = Builder::current(where);
-  const std::optional<BlockShape>& cluster = builder.options.cluster;
-  if (!cluster) { return cluster_register(Special::cluster_nctaid_x, axis, max_cluster_blocks, where); }
-  const std::array extents{cluster->x, cluster->y, cluster->z};
-  return Computed<u32>{builder.constant(Scalar::u32, static_cast<u64>(extents.at(static_cast<u8>(axis))))};
+  const std::optional<BlockShape>& cluster = Builder::current(where).options.cluster;
+  return cluster ? detail::declared_extent(*cluster, axis)
+                 : cluster_register(Special::cluster_nctaid_x, axis, max_cluster_blocks, where);
 }
 
 Computed<u32> cluster_size(Location where) {
-  Builder& builder = Builder::current(where);
-  const std::optional<BlockShape>& cluster = builder.options.cluster;
-  if (!cluster) { return cluster_register(Special::cluster_nctarank, Axis::x, max_cluster_blocks, where); }
-  return Computed<u32>{builder.constant(Scalar::u32, static_cast<u64>(cluster->x * cluster->y * cluster->z))};
+  return Builder::current(where).options.cluster
+             ? detail::volume<u32>(cluster_size)
+             : cluster_register(Special::cluster_nctarank, Axis::x, max_cluster_blocks, where);
 }
 
 Computed<u32> cluster_rank(Axis axis, Location where) {
@@ -60,19 +57,12 @@ Computed<u32> cluster_index(Axis axis, Location where) {
 
 Computed<u32> cluster_count(Location where) {
   const AtLine at{where};
-  const Value<u32> count = cluster_count(Axis::x);
-  const Value<u32> plane = count * cluster_count(Axis::y);
-  return Computed<u32>{plane * cluster_count(Axis::z)};
+  return detail::volume<u32>(cluster_count);
 }
 
 Computed<u32> cluster_index(Location where) {
   const AtLine at{where};
-  AnyValue index = cluster_index(Axis::z);
-  for (const Axis axis : {Axis::y, Axis::x}) {
-    const Value<u32> count = cluster_count(axis);
-    index = index * count + cluster_index(axis);
-  }
-  return Computed<u32>{index};
+  return detail::linear<u32>(cluster_index, cluster_count);
 }
 
 void arrive_cluster(Order order, Location where) {

@@ -55,8 +55,7 @@ emit::Operand parameter_operand(u32 name, u32 offset) {
 // Two functions may have one name, and each kernel of a module has its own copy of a function.
 std::string unused_name(Builder& kernel, const std::string& wanted) {
   const auto taken = [&](const std::string& name) {
-    return name == kernel.function.name || name == "vprintf" ||
-           std::ranges::count(kernel.called, name, &CalledFunction::name) != 0 ||
+    return name == kernel.function.name || std::ranges::count(kernel.called, name, &CalledFunction::name) != 0 ||
            std::ranges::count(kernel.module.functions, name, &emit::Function::name) != 0 ||
            std::ranges::count(kernel.module.variables, name, &emit::Variable::name) != 0;
   };
@@ -171,9 +170,8 @@ void leave_function(std::optional<Handle> result, bool is_pointer, Location wher
     builder.refuse("return_() is valid only in a device_function; write exit_() to end the thread");
   }
   if (result.has_value() != builder.result.has_value()) {
-    builder.refuse(builder.result
-                       ? fmt::format("this function gives a {}; write return_(value)", builder.result->name())
-                       : "this function gives nothing; write return_()");
+    builder.refuse(builder.result ? fmt::format("this function gives {}; write return_(value)", builder.result->name())
+                                  : "this function gives nothing; write return_()");
   }
   if (is_pointer != builder.pointer_result.has_value()) {
     builder.refuse(is_pointer ? "this function gives a value, not a pointer"

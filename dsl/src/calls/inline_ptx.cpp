@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 
+#include "tensor/warpgroup.hpp"
 #include "values/lowering.hpp"
 
 namespace ptxx::detail::plain {
@@ -93,7 +94,11 @@ class Importer {
     if (instruction.opcode == Opcode::other) {
       builder_.module.version = std::max(builder_.module.version, version_for_unknown_words);
     }
-    builder_.require_support("this inline_ptx");
+    if (emit::requirement_of(instruction).target == sm_90a) {
+      warpgroup_builder("this inline_ptx");
+    } else {
+      builder_.require_support("this inline_ptx");
+    }
   }
 
  private:

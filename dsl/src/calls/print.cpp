@@ -126,7 +126,7 @@ class Printout {
     const Scalar scalar = scalar_in(value);
     const std::string_view types = is_float(scalar) ? "aAeEfFgG" : "cdoxX";
     if (format.type != '\0' && types.find(format.type) == std::string_view::npos) {
-      Builder::current().refuse(fmt::format("print cannot write a {} as '{}'", name_of(scalar), format.type));
+      Builder::current().refuse(fmt::format("print cannot write {} as '{}'", name_of(scalar), format.type));
     }
     if (is_float(scalar)) {
       return add_conversion(format.flags, std::string(1, format.type == '\0' ? 'g' : format.type),

@@ -154,11 +154,8 @@ Layout array_to_move(const AnyPointer& pointer, u64 count, Location where) {
 
 Items load(const AnyPointer& pointer, u32 count, Location where) {
   const Layout array = array_to_move(pointer, count, where);
-  const AnyValue loaded{detail::Adopt{},
-                        detail::load_from(pointer.address(), array, access_alignment(array.size()), where)};
-  Items items;
-  for (u32 index = 0; index < count; ++index) { items.push_back(loaded[index]); }
-  return items;
+  return members_of(
+      {detail::Adopt{}, detail::load_from(pointer.address(), array, access_alignment(array.size()), where)});
 }
 
 void store(const AnyPointer& pointer, const Items& items, Location where) {

@@ -1,5 +1,5 @@
 // The guards behind `&&`, `||` and `select`.
-#include <ptxx/dsl/values/logic.hpp>
+#include <ptxx/dsl/values/select.hpp>
 
 #include <fmt/core.h>
 

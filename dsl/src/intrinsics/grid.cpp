@@ -2,7 +2,7 @@
 #include <ptxx/dsl/control/loops.hpp>
 #include <ptxx/dsl/intrinsics/atomics.hpp>
 #include <ptxx/dsl/intrinsics/indices.hpp>
-#include <ptxx/dsl/values/logic.hpp>
+#include <ptxx/dsl/values/select.hpp>
 
 #include "values/lowering.hpp"
 

@@ -1,35 +1,19 @@
-#include <ptxx/dsl/intrinsics/indices.hpp>
-
-#include "values/lowering.hpp"
+#include "intrinsics/axes.hpp"
 
 namespace ptxx {
 namespace {
 
+using detail::along;
 using detail::Builder;
 using detail::Computed;
 using detail::Derived;
+using detail::linear;
+using detail::volume;
 using emit::Special;
 
 constexpr u64 max_block_threads = 1024;
 
-// The vocabulary lists each register's three axes in order.
-Special along(Special x, Axis axis) { return static_cast<Special>(static_cast<u8>(x) + static_cast<u8>(axis)); }
-
 u64 max_grid_extent(Axis axis) { return axis == Axis::x ? 0x7fffffff : 0xffff; }
-
-using PerAxis = Computed<u32> (*)(Axis, Location);
-
-// A grid has at most 65535 blocks in y and z, so the row's number fits 32 bits.
-template <class T>
-Computed<T> linear(PerAxis index, PerAxis size) {
-  const detail::Handle row = convert<T>(index(Axis::z, {}) * size(Axis::y, {}) + index(Axis::y, {}));
-  return Computed<T>{row * size(Axis::x, {}) + index(Axis::x, {})};
-}
-
-template <class T>
-Computed<T> volume(PerAxis size) {
-  return Computed<T>{convert<T>(size(Axis::x, {})) * (size(Axis::y, {}) * size(Axis::z, {}))};
-}
 
 // Computes an index at the kernel's start, the first time that it is asked for.
 template <class Compute>
@@ -42,9 +26,8 @@ detail::Handle once(Derived which, const Compute& compute) {
 Computed<u32> block_size(Axis axis, Location where) {
   Builder& builder = Builder::current(where);
   const std::optional<BlockShape>& block = builder.options.block;
-  if (!block) { return Computed<u32>{builder.special(along(Special::ntid_x, axis), max_block_threads)}; }
-  const std::array extents{block->x, block->y, block->z};
-  return Computed<u32>{builder.constant(Scalar::u32, static_cast<u64>(extents.at(static_cast<u8>(axis))))};
+  if (block) { return detail::declared_extent(*block, axis); }
+  return Computed<u32>{builder.special(along(Special::ntid_x, axis), max_block_threads)};
 }
 
 Computed<u32> thread_index(Axis axis, Location where) {

@@ -5,12 +5,12 @@
 #include <ptxx/dsl/values/operators.hpp>
 
 #include "tensor/arrangement.hpp"
+#include "tensor/warpgroup.hpp"
 
 #include <bit>
 
 namespace ptxx {
 namespace detail {
-namespace {
 
 Builder& warpgroup_builder(std::string_view call) {
   Builder& builder = Builder::current();
@@ -28,6 +28,8 @@ Builder& warpgroup_builder(std::string_view call) {
   }
   return builder;
 }
+
+namespace {
 
 // Tells tensor cores where an operand is. It has the rows of `a`, or the columns of `b`, as its rows.
 class Descriptor {

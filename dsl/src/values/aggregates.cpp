@@ -163,4 +163,12 @@ AnyValue aggregate_of(Layout layout, std::span<const AnyValue> members, Location
           detail::from_members(layout, std::vector<detail::Handle>{members.begin(), members.end()}, where)};
 }
 
+Items members_of(const AnyValue& aggregate) {
+  Items members;
+  for (std::size_t index = 0; index < aggregate.layout().members().size(); ++index) {
+    members.push_back(aggregate[index]);
+  }
+  return members;
+}
+
 }  // namespace ptxx

@@ -171,7 +171,7 @@ Handle coerced(Handle value, Layout to, Location where) {
     if (refusal != Refusal::none) {
       builder.refuse_soon(fmt::format("{} to {}: {}", value.layout().name(), to.name(), explain(refusal)));
     } else if (leaf.type.host && !host_value_fits(leaf, to.scalar())) {
-      builder.refuse_soon(fmt::format("the host value {} does not fit {}; write it as a {} if that is meant",
+      builder.refuse_soon(fmt::format("the host value {} does not fit {}; write it as {} if that is meant",
                                       is_float(leaf.type.scalar) ? fmt::format("{}", static_cast<f64>(number_in(leaf)))
                                                                  : fmt::format("{:.0f}", number_in(leaf)),
                                       to.name(), to.name()));

@@ -72,8 +72,8 @@ bool is_identifier(std::string_view name) {
 }
 
 bool is_valid_name(std::string_view name) {
-  // The first two are keywords of `.loc`, and ptxas keeps the others for itself.
-  constexpr auto reserved = std::to_array<std::string_view>({"function_name", "inlined_at", "A7"});
+  // The first two are keywords of `.loc`, and ptxas and the driver keep the others for themselves.
+  constexpr auto reserved = std::to_array<std::string_view>({"function_name", "inlined_at", "A7", "vprintf"});
   return is_identifier(name) && !name.starts_with('%') && !name.starts_with("__nv_reservedSMEM") &&
          std::find(reserved.begin(), reserved.end(), name) == reserved.end();
 }

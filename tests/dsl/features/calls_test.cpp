@@ -105,7 +105,7 @@ TEST_CASE("inline PTX may use instructions that ptxx does not know") {
   check_assembles(ptx_of(
       [] {
         const Global<u32> out{pointer_parameter(Scalar::u32)};
-        *out = inline_ptx<u32>("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];", shared<u16>(64));
+        *out = inline_ptx<u32>("vabsdiff.u32.u32.u32 %0, %1.b1, %2;", *out, 7);
       },
       sm_75));
 }

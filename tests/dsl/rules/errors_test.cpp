@@ -156,7 +156,7 @@ TEST_CASE("intrinsics check their arguments") {
   refused("2 fields for 1 arguments", [](P p) { print("{} {}", *p); });
   refused("without its partner", [](P) { print("{"); });
   refused("cannot read the field", [](P p) { print("{:n}", *p); });
-  refused("cannot write a i32 as 'f'", [](P p) { print("{:f}", *p); });
+  refused("cannot write i32 as 'f'", [](P p) { print("{:f}", *p); });
   refused("%2", [](P p) { *p = inline_ptx<i32>("add.s32 %0, %1, %2;", *p); });
   refused("only registers and labels", [](P) { inline_ptx("ret; } .func other() {"); });
   refused("needs sm_80", [](P p) { inline_ptx("cp.async.wait_all;", *p); });
@@ -192,7 +192,7 @@ TEST_CASE("names and options that no device could take are refused at once") {
     CHECK_THROWS_MATCHES(kernel(name, options, [] {}), Error,
                          is_error(ErrorKind::configuration, "errors_test.cpp:", words));
   };
-  for (const char* name : {"", "2x", "a b", "a\"b", "a\nb", "%a", "é", "$param_0", "WARP_SZ"}) {
+  for (const char* name : {"", "2x", "a b", "a\"b", "a\nb", "%a", "é", "$param_0", "WARP_SZ", "vprintf"}) {
     refuses(name, {}, "cannot name a kernel");
   }
   refuses("k", {.block = 1025}, "1 to 1024 threads");

@@ -33,6 +33,7 @@ TEST_CASE("tracing refuses what the target lacks, and shapes that do not fit") {
       {"stmatrix needs sm_90", [] { stmatrix(shared<u16>(64), ldmatrix<1>(shared<u16>(64))); }, sm_89},
       {"wgmma_fence needs sm_90a", [] { wgmma_fence(); }, sm_80},
       {"wgmma_wait needs sm_90a", [] { wgmma_wait(); }, sm_100},
+      {"inline_ptx needs sm_90a", [] { inline_ptx("wgmma.fence.sync.aligned;"); }, sm_100},
       {"ldmatrix needs shared memory", [] { std::ignore = ldmatrix<1>(local<u16>(64)); }},
       {"whole tiles of 16 x 16", [] { const FragmentA<f16> a{{16, 8}}; }},
       {"whole tiles of 32 x 8", [] { const FragmentB<u8> b{{32, 0}}; }},
@@ -71,6 +72,8 @@ TEST_CASE("only a kernel that needs sm_90a is written for it") {
   CHECK(occurrences(trade.ptx(sm_90), ".target sm_90a\n") == 1);
   CHECK(occurrences(trade.ptx(sm_100), ".target sm_100\n") == 1);
   CHECK(occurrences(ptx_of(multiply_zeros<f32, bf16>), ".target sm_90\n") == 1);
+  const auto inlined = kernel("inlined", [] { inline_ptx("wgmma.fence.sync.aligned;"); });
+  CHECK(occurrences(inlined.ptx(sm_90), ".target sm_90a\n") == 1);
   check_assembles(trade.ptx(sm_90));
 }
 

@@ -115,7 +115,9 @@ class AnyKernel {
   AnyKernel(std::string_view name, const KernelOptions& options, Function body, Location where = Location::current())
       : AnyKernel(where, name, options, std::make_unique<detail::BodyOf<Function>>(std::move(body))) {}
 
+  /// The name that it has in PTX.
   [[nodiscard]] std::string_view name() const;
+  /// What the runtime caches it by. Only its copies have the same.
   [[nodiscard]] KernelIdentity identity() const { return identity_; }
   /// The text that a device with this target runs.
   [[nodiscard]] std::string ptx(Target target) const;

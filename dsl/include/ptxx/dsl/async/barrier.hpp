@@ -17,6 +17,7 @@ class RemoteBarrier {
   /// reading.
   void signal(Location where = Location::current()) const;
 
+  /// Where it lives.
   [[nodiscard]] const ClusterShared<u64>& word() const { return word_; }
 
  private:
@@ -60,6 +61,7 @@ class PhaseBarrier {
 
   /// The same barrier in the cluster's block with this rank.
   [[nodiscard]] RemoteBarrier in_block(const Value<u32>& rank, Location where = Location::current()) const;
+  /// Where it lives.
   [[nodiscard]] const Shared<u64>& word() const { return word_; }
 
  private:
@@ -70,8 +72,10 @@ class PhaseBarrier {
 /// An array of barriers, such as one for each stage of a pipeline.
 class PhaseBarriers {
  public:
+  /// Takes its memory with `shared`.
   explicit PhaseBarriers(std::size_t count, Scope scope = Scope::block, Location where = Location::current());
 
+  /// One of them, by a host or device index.
   PhaseBarrier operator[](detail::Index index) const { return PhaseBarrier{words_ + index, scope_}; }
 
  private:

@@ -14,7 +14,9 @@ class AnyTensor {
   /// Adds a parameter to the kernel that is being traced, for which a launch passes a tensor map.
   static AnyTensor parameter(Layout element, u32 rank, bool read_only = false, Location where = Location::current());
 
+  /// The type of its elements.
   [[nodiscard]] Layout element() const { return map_.element; }
+  /// How many dimensions it has.
   [[nodiscard]] u32 rank() const { return rank_; }
   /// The map's address, with the tensor's element and hints.
   [[nodiscard]] const detail::Address& map() const { return map_; }

@@ -10,6 +10,7 @@ namespace ptxx {
 struct ShuffleOptions {
   /// A power of two. The warp acts as separate groups of this many lanes.
   u32 width = 32;
+  /// A bit for each lane that makes the call.
   Value<u32> lanes = all_lanes;
 };
 

@@ -136,7 +136,9 @@ class Pointer : public detail::PointerOperations<Pointer<Where, T>, Where, T> {
   Pointer operator--(int) const { return --*this, *this; }
 
   [[nodiscard]] const detail::Address& address() const { return address_; }
+  /// The type that it points to.
   [[nodiscard]] Layout element() const { return address_.element; }
+  /// The memory that it points into.
   [[nodiscard]] Space space() const { return address_.space; }
 
   /// The address as a number: `u64` in global memory, and otherwise a `u32` offset in its space.
@@ -152,6 +154,7 @@ class Pointer : public detail::PointerOperations<Pointer<Where, T>, Where, T> {
     return hinted;
   }
 
+  /// The same with a hint for L2.
   [[nodiscard]] Pointer with(Eviction eviction) const {
     Pointer hinted = *this;
     hinted.address_.eviction = eviction;

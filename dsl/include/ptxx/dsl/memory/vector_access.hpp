@@ -31,10 +31,7 @@ template <DevicePointer P, Operand X>
   requires detail::is_indexable<ValueType<X>>
 void store(const P& pointer, X&& array, Location where = Location::current()) {
   static_assert(!std::is_const_v<typename P::element_type>, "ptxx: this memory is read-only; drop the const");
-  const AnyValue value{std::forward<X>(array), where};
-  Items items;
-  for (std::size_t index = 0; index < value.layout().members().size(); ++index) { items.push_back(value[index]); }
-  store(AnyPointer{pointer, where}, items, where);
+  store(AnyPointer{pointer, where}, members_of(AnyValue{std::forward<X>(array), where}), where);
 }
 
 }  // namespace ptxx

@@ -16,6 +16,7 @@ struct Float8 {
   u8 bits;
 };
 
+/// What tensor cores multiply in place of an `f32`.
 using tf32 = TensorFloat;
 /// It reaches 448, and has no infinity.
 using e4m3 = Float8<4>;

@@ -91,6 +91,7 @@ class Fragment {
   }
   Fragment(detail::Adopt /*tag*/, const detail::FragmentWords& words) : words_(words) {}
 
+  /// The size of the whole matrix.
   [[nodiscard]] MatrixShape shape() const { return words_.shape(); }
   /// How many elements each thread holds.
   [[nodiscard]] u32 size() const { return words_.size(); }
@@ -105,6 +106,7 @@ class Fragment {
   [[nodiscard]] Value<T> get(u32 index, Location where = Location::current()) const {
     return {detail::Adopt{}, words_.get(index, layout_of<T>(), where)};
   }
+  /// Assigns one of them.
   void set(u32 index, const Value<T>& element, Location where = Location::current()) {
     words_.set(index, element, where);
   }

@@ -64,6 +64,7 @@ class SharedMatrix {
       : panels_(detail::Panels::over(data, shape, swizzle, where)) {}
   SharedMatrix(detail::Adopt /*tag*/, const detail::Panels& panels) : panels_(panels) {}
 
+  /// Its rows and columns.
   [[nodiscard]] MatrixShape shape() const { return panels_.shape(); }
   /// The same memory, with rows and columns exchanged.
   [[nodiscard]] SharedMatrix transposed() const { return {detail::Adopt{}, panels_.transposed()}; }

@@ -21,6 +21,7 @@ class Hasher {
     add(identity.low);
   }
 
+  /// Their number counts too, so that neighbouring pieces cannot run together.
   void add_bytes(const void* bytes, std::size_t count) {
     add(count);
     for (std::size_t done = 0; done < count; done += sizeof(u64)) {
@@ -33,6 +34,7 @@ class Hasher {
 
   void add_text(std::string_view text) { add_bytes(text.data(), text.size()); }
 
+  /// The hash of all that has been added.
   [[nodiscard]] KernelIdentity identity() const { return state_; }
 
  private:

@@ -12,6 +12,7 @@ namespace ptxx {
 /// Two layouts are equal when their members and offsets are.
 class Layout {
  public:
+  /// One of the direct parts of an aggregate.
   struct Member;
   /// One of the scalars that a value consists of, at any depth.
   struct Leaf {
@@ -29,21 +30,25 @@ class Layout {
   static Layout structure_or_opaque(u32 size, u32 alignment, std::span<const Member> members);
   /// A struct with these members, padded as C++ would.
   static Layout tuple(std::span<const Layout> members);
+  /// `count` elements, as `std::array`.
   static Layout array(Layout element, u32 count);
   /// Bytes that are only ever moved, as the widest words that the alignment allows.
   static Layout opaque(u32 size, u32 alignment);
   /// `f16x2` or `bf16x2`, whose one member is the `u32` that holds both halves.
   static Layout pair_of(Scalar half);
 
+  /// False for an aggregate, and for `f16x2` and `bf16x2`.
   [[nodiscard]] bool is_scalar() const;
   /// Throws a `type` error for an aggregate.
   [[nodiscard]] Scalar scalar() const;
   /// For `f16x2` and `bf16x2`, the type of the halves.
   [[nodiscard]] std::optional<Scalar> paired() const;
+  /// In bytes, as `sizeof` and `alignof`.
   [[nodiscard]] u32 size() const;
   [[nodiscard]] u32 alignment() const;
   /// None for a scalar.
   [[nodiscard]] std::span<const Member> members() const;
+  /// Its scalars, in the order of its members. A scalar is its own.
   [[nodiscard]] std::span<const Leaf> leaves() const;
   /// Such as "u32" or "{f32, u8}".
   [[nodiscard]] std::string_view name() const;
@@ -102,6 +107,7 @@ struct Describe;
 template <class T>
 concept Element = requires { Describe<std::remove_cv_t<T>>::layout(); };
 
+/// The layout of a C++ type.
 template <Element T>
 Layout layout_of() {
   if constexpr (ScalarType<std::remove_cv_t<T>>) {

@@ -16,6 +16,7 @@ namespace ptxx {
 enum class Scalar : u8 { boolean, i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64 };
 #pragma GCC diagnostic pop
 
+/// `f16`, `bf16`, `f32` or `f64`.
 constexpr bool is_float(Scalar scalar) { return scalar >= Scalar::f16; }
 /// False for `boolean`.
 constexpr bool is_integer(Scalar scalar) { return scalar != Scalar::boolean && !is_float(scalar); }
@@ -71,6 +72,7 @@ struct alignas(4) HalfPair {
 using f16x2 = HalfPair<f16>;
 using bf16x2 = HalfPair<bf16>;
 
+/// `f16x2` or `bf16x2`.
 template <class T>
 concept PairType = std::same_as<T, f16x2> || std::same_as<T, bf16x2>;
 

@@ -135,6 +135,9 @@ inline AnyValue zero_of(Layout layout) { return {detail::Adopt{}, detail::zeroed
 /// An aggregate from its members, each converted as a store would.
 AnyValue aggregate_of(Layout layout, std::span<const AnyValue> members, Location where = Location::current());
 
+/// The members of an aggregate, in order. A scalar has none.
+Items members_of(const AnyValue& aggregate);
+
 /// The value converted as a store to that type would convert it, under the same rules.
 inline AnyValue coerce(const AnyValue& value, Layout to, Location where = Location::current()) {
   return {detail::Adopt{}, detail::coerced(value, to, where)};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ptxx/dsl/memory/pointer.hpp>
-#include <ptxx/dsl/values/logic.hpp>
+#include <ptxx/dsl/values/select.hpp>
 
 namespace ptxx {
 namespace detail {
