@@ -14,6 +14,10 @@ AnyValue integer_extreme(Layout layout, bool highest) {
 }
 
 AnyValue neutral_value(Builtin which, Layout layout) {
+  if (const std::optional<Scalar> half = layout.paired()) {
+    const AnyValue each = neutral_value(which, *half);
+    return pack_halves(each, each);
+  }
   const bool floating = is_float(layout.scalar());
   constexpr f32 infinity = std::numeric_limits<f32>::infinity();
   switch (which) {

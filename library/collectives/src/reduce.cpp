@@ -27,9 +27,15 @@ AnyValue reduce_in_order(const Value<u32>& lanes, u32 most_lanes, AnyValue value
   return shuffle(value, 0);
 }
 
-AnyValue reduce_lanes(const Value<u32>& lanes, u32 most_lanes, AnyValue value, const Combine& op) {
+AnyValue reduce_warp(const Value<u32>& lanes, const AnyValue& value, const Combine& op) {
+  return collectives::reduce_lanes(lanes, static_cast<u32>(lanes.constant_bits().value_or(warp_size)), value, op);
+}
+
+}  // namespace
+
+AnyValue collectives::reduce_lanes(const Value<u32>& lanes, u32 most_lanes, AnyValue value, const Combine& op) {
   const bool every_lane = lanes.constant_bits() == warp_size;
-  if (collectives::has_redux(op, value.layout())) {
+  if (has_redux(op, value.layout())) {
     return redux(op.builtin(), every_lane ? value : op.only_if(lane_index() < lanes, value).value);
   }
   if (!every_lane || !is_monoid(op.builtin())) { return reduce_in_order(lanes, most_lanes, value, op); }
@@ -37,27 +43,26 @@ AnyValue reduce_lanes(const Value<u32>& lanes, u32 most_lanes, AnyValue value, c
   return value;
 }
 
-}  // namespace
-
 AnyValue warp::reduce_first(const Value<u32>& lanes, const AnyValue& value, const Combine& op, Location where) {
   const AtLine at{where};
-  return reduce_lanes(lanes, static_cast<u32>(lanes.constant_bits().value_or(warp_size)), value, op);
+  return reduce_warp(min(lanes, lane_count()), value, op);
 }
 
 AnyValue block::reduce_first(const Value<u32>& threads, const AnyValue& value, const Combine& op, Location where) {
   const AtLine at{where};
   const u32 warps = collectives::warp_count("block::reduce");
-  if (warps == 1) { return warp::reduce_first(threads, value, op); }
+  const Value<u32> counted = min(threads, block_size());
+  if (warps == 1) { return reduce_warp(counted, value, op); }
 
-  const bool whole_block = threads.constant_bits() == block_size().constant_bits();
+  const bool whole_block = counted.constant_bits() == block_size().constant_bits();
   const Value<u32> lanes =
-      whole_block ? warp::lane_count() : min(threads - min(threads, warp_index() * warp_size), warp_size);
-  const Value<u32> counted_warps = (threads + (warp_size - 1)) / warp_size;
+      whole_block ? warp::lane_count() : min(counted - min(counted, warp_index() * warp_size), warp_size);
+  const Value<u32> counted_warps = (counted + (warp_size - 1)) / warp_size;
   const SharedScope scope;
-  const AnyPointer totals = collectives::share_among_warps(warp::reduce_first(lanes, value, op), warps);
+  const AnyPointer totals = collectives::share_among_warps(reduce_warp(lanes, value, op), warps);
   if (!collectives::last_warp_is_short(warps)) {
     const AnyValue one_warp = totals[min(lane_index(), warps - 1)];
-    return reduce_lanes(counted_warps, warps, one_warp, op);
+    return collectives::reduce_lanes(counted_warps, warps, one_warp, op);
   }
   AnyValue total = totals[0];
   for (u32 other = 1; other < warps; ++other) {
@@ -69,7 +74,7 @@ AnyValue block::reduce_first(const Value<u32>& threads, const AnyValue& value, c
 
 AnyValue collectives::reduce_items(Group group, const Items& items, const Combine& op) {
   const AnyValue own = op.fold(items);
-  return group == Group::warp ? warp::reduce_first(warp::lane_count(), own, op, {})
+  return group == Group::warp ? reduce_warp(warp::lane_count(), own, op)
                               : block::reduce_first(block_size(), own, op, {});
 }
 

@@ -1,4 +1,3 @@
-#include <ptxx/collectives/reduce.hpp>
 #include <ptxx/collectives/scan.hpp>
 
 #include "warps.hpp"
@@ -17,7 +16,8 @@ AnyValue scan_lanes(AnyValue value, u32 lanes, const Combine& op) {
 
 Partial before_lane(const AnyValue& inclusive, const AnyValue& own, const Combine& op) {
   const Layout layout = own.layout();
-  if (op.builtin() == Builtin::plus && is_integer(layout.scalar())) { return {convert(inclusive - own, layout)}; }
+  const bool can_subtract = op.builtin() == Builtin::plus && layout.is_scalar() && is_integer(layout.scalar());
+  if (can_subtract) { return {convert(inclusive - own, layout)}; }
   const AnyValue previous = shuffle_up(inclusive, 1);
   return op.only_if(lane_index() != 0, previous);
 }
@@ -42,7 +42,8 @@ WarpPrefix scan_warps(const AnyPointer& totals, u32 warps, const Combine& op) {
   if (warps <= few_warps || collectives::last_warp_is_short(warps)) { return scan_warps_one_by_one(totals, warps, op); }
   const AnyValue one_warp = totals[min(lane_index(), warps - 1)];
   if (collectives::has_redux(op, one_warp.layout())) {
-    return {{warp::reduce_first(warp_index(), one_warp, op)}, warp::reduce_first(warps, one_warp, op)};
+    return {{collectives::reduce_lanes(warp_index(), warps, one_warp, op)},
+            collectives::reduce_lanes(warps, warps, one_warp, op)};
   }
   const AnyValue inclusive = scan_lanes(one_warp, warps, op);
   const AnyValue before = shuffle(inclusive, max(warp_index(), 1U) - 1);

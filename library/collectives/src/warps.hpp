@@ -11,6 +11,9 @@ u32 warp_count(std::string_view user);
 // Whether one instruction reduces a warp's values of this type.
 bool has_redux(const Combine& op, Layout layout);
 
+// Combines the values of the first `lanes` lanes, which are at most `most_lanes` and all exist, in every lane.
+AnyValue reduce_lanes(const Value<u32>& lanes, u32 most_lanes, AnyValue value, const Combine& op);
+
 // Whether the block's last warp has too few lanes to hold one value for each warp.
 bool last_warp_is_short(u32 warps);
 

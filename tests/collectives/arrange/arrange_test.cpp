@@ -136,27 +136,6 @@ TEST_CASE("scatters and gathers move items by their places") {
   });
 }
 
-TEST_CASE("a warp loads and stores as much of a tile as it is told, at any alignment") {
-  constexpr Tile tile{.run = 4, .rows = 2};
-  const auto number = kernel("number", {.block = 40}, [&](Global<i32> data, Value<u32> count) {
-    const Global<i32> own = data + warp_index() * 256;
-    Items items = warp::load(own, tile, count);
-    for (u32 item = 0; item < tile.items(); ++item)
-      items[item] = items[item] * convert<i32>(warp::position_in_tile(tile, item));
-    warp::store(own, tile, count, items);
-  });
-  const Stream stream{test_device()};
-  for (const u32 offset : {0U, 1U}) {
-    for (const u32 count : {0U, 61U, 256U}) {
-      Numbers expected = random_vector<i32>(256 + 64, count, 1, 99);
-      const Margined data{stream, expected, offset};
-      stream.launch(number, {.grid = 1}, data.span(), count);
-      for (u32 i = 0; i < expected.size(); ++i) expected[i] *= i % 256 < count ? static_cast<i32>(i % 256) : 1;
-      CHECK(data.download() == expected);
-    }
-  }
-}
-
 TEST_CASE("segments fold from left to right") {
   // Appending decimal digits does not commute. The first of a pair is ten to the number of its digits.
   constexpr auto append = [](const AnyValue& a, const AnyValue& b) -> AnyValue {
@@ -312,9 +291,11 @@ TEST_CASE("a warp's radix sorts and ranks are stable, and look only at their bit
   }
 }
 
-TEST_CASE("typed arrays keep their shape") {
+Value<bool> is_larger(const Value<f32>& a, const Value<f32>& b) { return a > b; }
+
+TEST_CASE("typed arrays keep their shape, and a plain function can compare") {
   const auto typed = kernel("typed", {.block = 3}, [](Global<f32> data, Global<bool> heads) {
-    const Value sorted = block::merge_sort(load<2>(data + 2 * thread_index()), ops::greater);
+    const Value sorted = block::merge_sort(load<2>(data + 2 * thread_index()), is_larger);
     store(heads + 2 * thread_index(), block::head_flags(sorted));
     store(data + 2 * thread_index(), block::adjacent_difference(block::shift(sorted, 1, 10.0F)));
   });

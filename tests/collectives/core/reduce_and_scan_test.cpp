@@ -80,37 +80,40 @@ TEST_CASE("a scan of several items a thread can continue from its total") {
   CHECK(first_difference(out.download(), maps) == -1);
 }
 
-template <class T>
-void check_tile_moves(u32 threads, Tile tile) {
-  const auto number = kernel("number", {.block = threads}, [=](Global<const T> in, Global<T> out, Value<u32> count) {
-    Items items = block::load(in, tile, count);
-    for (u32 item = 0; item < items.size(); ++item)
-      items[item] = convert<T>(items[item] + block::position_in_tile(tile, item));
-    block::store(out, tile, count, items);
-  });
+Value<u32> keep_later(const Value<u32>& /*earlier*/, const Value<u32>& later) { return later; }
+
+TEST_CASE("reduce_first takes any count from one up, even beyond its group") {
+  const u32 threads = GENERATE(20U, 33U, 100U, 128U);
   const Stream stream{test_device()};
-  for (const u32 count : {1U, 31U, threads * tile.items() - 1, threads * tile.items()}) {
-    for (std::size_t offset = 0; offset < 16 / sizeof(T); ++offset) {
-      CAPTURE(sizeof(T), threads, tile.run, tile.rows, count, offset);
-      std::vector<T> values = random_vector<T>(count, count);
-      const Margined<T> out{stream, count, offset * 3 % 16};
-      const Margined<T> in{stream, values, offset};
-      stream.launch(number, {.grid = 1}, in.span(), out.span(), count);
-      stream.launch(number, {.grid = 1}, in.span(), in.span(), count);
-      for (u32 index = 0; index < count; ++index) values[index] = static_cast<T>(values[index] + index);
-      CHECK(first_difference(out.download(), values) == -1);
-      CHECK(first_difference(in.download(), values) == -1);
-    }
+  const Buffer<u32> out = stream.allocate<u32>(5);
+  for (const u32 count : {1U, 19U, 40U, 1000U, ~0U}) {
+    const auto first = kernel("first", {.block = threads}, [=](Global<u32> found, Value<u32> unknown) {
+      const Value<u32> own = thread_index() + 1;
+      const Items results{block::reduce_first(unknown, own, ops::plus), block::reduce_first(count, own, ops::plus),
+                          block::reduce_first(unknown, own, keep_later), warp::reduce_first(count, own, keep_later),
+                          warp::reduce_first(unknown, convert<f32>(own), ops::plus)};
+      if_ (own == 1) {
+        for (u32 index = 0; index < results.size(); ++index) found[index] = convert<u32>(results[index]);
+      }
+    });
+    stream.launch(first, {}, out, count);
+    const u32 n = std::min(count, threads);
+    const u32 lanes = std::min(n, warp_size);
+    CAPTURE(threads, count);
+    CHECK(stream.download(out) == std::vector{n * (n + 1) / 2, n * (n + 1) / 2, n, lanes, lanes * (lanes + 1) / 2});
   }
 }
 
-TEST_CASE("a tile moves whole at any alignment and length, also in place") {
-  const u32 threads = GENERATE(33U, 64U);
-  for (const Tile tile : {Tile{16, 1}, Tile{4, 3}, Tile{48, 2}, Tile{12, 1}}) check_tile_moves<u8>(threads, tile);
-  for (const Tile tile : {Tile{8, 3}, Tile{4, 2}, Tile{.run = 3}, Tile{.rows = 2}})
-    check_tile_moves<u16>(threads, tile);
-  for (const Tile tile : {Tile{4, 2}, Tile{6, 1}}) check_tile_moves<u32>(threads, tile);
-  check_tile_moves<u64>(threads, {4, 2});
+TEST_CASE("pairs of halves are scanned half by half") {
+  const auto sums = kernel("sums", {.block = 40}, [](Global<f16x2> data) {
+    data[thread_index()] = block::exclusive_scan(data[thread_index()], ops::plus);
+  });
+  const Stream stream{test_device()};
+  const Buffer<f16x2> data = stream.upload(std::vector(40, f16x2{f16{1}, f16{-2}}));
+  stream.launch(sums, {}, data);
+  std::vector<f16x2> expected(1, {f16{0}, f16{0}});
+  for (int index = 1; index < 40; ++index) expected.push_back({f16{1.0 * index}, f16{-2.0 * index}});
+  CHECK(first_difference(stream.download(data), expected) == -1);
 }
 
 TEST_CASE("collectives assemble for every target") {

@@ -5,7 +5,6 @@
 #include <ptxx/collectives/arrange/exchange.hpp>
 #include <ptxx/collectives/arrange/neighbours.hpp>
 #include <ptxx/collectives/arrange/segments.hpp>
-#include <ptxx/collectives/arrange/warp_tile.hpp>
 #include <ptxx/collectives/merge/merge_sort.hpp>
 #include <ptxx/collectives/merge/merge_tile.hpp>
 #include <ptxx/collectives/operators.hpp>

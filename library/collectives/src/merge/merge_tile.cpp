@@ -1,5 +1,6 @@
 #include <ptxx/collectives/merge/merge_tile.hpp>
 
+#include <bit>
 #include <deque>
 
 #include "groups.hpp"
@@ -58,12 +59,16 @@ class TwoCursors {
 
 }  // namespace
 
-MergeTile::MergeTile(const std::vector<Layout>& columns, u32 items, const Comparator& less, collectives::Group group)
-    : group_(group),
-      items_(items),
-      less_(less),
-      starts_(shared_by(group, Scalar::u32, most_threads_in(group, "a merge tile"))) {
-  const u32 slots = capacity(most_threads_in(group, "a merge tile"), items) + items + 1;
+MergeTile::MergeTile(const std::vector<Layout>& columns, u32 items, const Comparator& less, collectives::Group group,
+                     Location where)
+    : group_(group), items_(items), less_(less) {
+  const AtLine at{where};
+  if (columns.empty() || items == 0) {
+    throw_trace_error("a MergeTile needs a column, and at least one item a thread");
+  }
+  const u32 threads = most_threads_in(group, "a merge tile");
+  starts_ = shared_by(group, Scalar::u32, threads);
+  const u32 slots = capacity(threads, items) + items + 1;
   for (const Layout layout : columns) { columns_.push_back(shared_by(group, layout, slots)); }
 }
 
@@ -209,7 +214,7 @@ MergeTile::Share MergeTile::share_among(const std::vector<Value<u32>>& ends) con
 }
 
 void MergeTile::merge(std::vector<Value<u32>> ends) const {
-  if (ends.empty() || (ends.size() & (ends.size() - 1)) != 0) {
+  if (!std::has_single_bit(ends.size())) {
     throw_trace_error("the number of lists to merge must be a power of two; add empty ones");
   }
   publish(ends.back());

@@ -26,11 +26,7 @@ struct ShapeOfValue<std::array<T, Count>> {
   using Item = T;
   using Result = Value<std::array<T, Count>>;
 
-  static Items split(const Result& array) {
-    Items items;
-    for (std::size_t index = 0; index < Count; ++index) { items.emplace_back(array[index]); }
-    return items;
-  }
+  static Items split(const Result& array) { return members_of(array); }
   static Result join(const Items& items) { return aggregate_of(layout_of<std::array<T, Count>>(), items); }
 };
 

@@ -43,6 +43,7 @@ struct BuiltinOperator {
   }
 };
 
+/// As the function objects of `<functional>`. Knowing one lets the library use its identity and the best instruction.
 namespace ops {
 
 inline constexpr BuiltinOperator<Builtin::plus> plus;
@@ -99,14 +100,16 @@ class Combine {
       return op;
     } else {
       Combine erased{Builtin::none};
-      erased.object_ = &op;
+      // No cast serves both for objects and for plain functions.
+      erased.object_ = __builtin_bit_cast(const void*, &op);
       erased.call_ = [](const void* object, const AnyValue& a, const AnyValue& b) -> AnyValue {
-        return Value<T>{(*static_cast<const Op*>(object))(Value<T>{a}, Value<T>{b})};
+        return Value<T>{(*__builtin_bit_cast(const Op*, object))(Value<T>{a}, Value<T>{b})};
       };
       return erased;
     }
   }
 
+  /// Which of `ops` it is, if any.
   [[nodiscard]] Builtin builtin() const { return builtin_; }
 
   /// The result has the type of `a`.
@@ -124,7 +127,9 @@ class Combine {
   [[nodiscard]] AnyValue identity(Layout layout) const;
   /// `value` where the condition holds, and elsewhere `nothing`.
   [[nodiscard]] Partial only_if(const AnyValue& condition, const AnyValue& value) const;
+  /// `before op item`, or the item alone where nothing is before it.
   [[nodiscard]] AnyValue append(const Partial& before, const AnyValue& item) const;
+  /// `before op after`, of which either may be nothing.
   [[nodiscard]] Partial join(const Partial& before, const Partial& after) const;
 
  private:

@@ -7,7 +7,8 @@
 namespace ptxx {
 namespace warp {
 
-/// Combines the values of the first `lanes` lanes, at least one, and gives the result to every lane.
+/// Combines the values of the first `lanes` lanes, and gives the result to every lane. The count is at least one, and
+/// may exceed the warp's.
 AnyValue reduce_first(const Value<u32>& lanes, const AnyValue& value, const Combine& op,
                       Location where = Location::current());
 
@@ -15,7 +16,7 @@ AnyValue reduce_first(const Value<u32>& lanes, const AnyValue& value, const Comb
 
 namespace block {
 
-/// Combines the values of the first `threads` threads, at least one, and gives the result to every thread.
+/// The same for the first `threads` threads of the block.
 AnyValue reduce_first(const Value<u32>& threads, const AnyValue& value, const Combine& op,
                       Location where = Location::current());
 

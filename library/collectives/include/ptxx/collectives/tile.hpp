@@ -1,4 +1,4 @@
-// Moving a block's tile of consecutive elements between memory and registers.
+// Moving a block's or a warp's tile of consecutive elements between memory and registers.
 #pragma once
 
 #include <ptxx/collectives/items.hpp>
@@ -48,13 +48,30 @@ void store(const AnyPointer& first, Tile tile, const Value<u32>& count, const It
 
 }  // namespace block
 
+// A warp's tile is one stretch. No call involves another thread.
+namespace warp {
+
+/// Where in the warp's tile one of this lane's items is.
+Value<u32> position_in_tile(Tile tile, u32 item, Location where = Location::current());
+
+/// Loads a tile at any alignment. Only `count` elements are read, and items past them are zero.
+Items load(const AnyPointer& first, Tile tile, const Value<u32>& count, Location where = Location::current());
+
+/// Stores the first `count` elements of a tile at any alignment.
+void store(const AnyPointer& first, Tile tile, const Value<u32>& count, const Items& items,
+           Location where = Location::current());
+
+}  // namespace warp
+
 /// Variables for several items, packed so that narrow ones share registers.
 class PackedVar {
  public:
+  /// Starts with these items.
   explicit PackedVar(const Items& initial, Location where = Location::current());
 
   /// The items must have the types of the initial ones.
   void assign(const Items& items, Location where = Location::current());
+  /// The items as they are now.
   [[nodiscard]] Items read(Location where = Location::current()) const;
 
  private:

@@ -51,8 +51,7 @@ template <int Distance>
 struct FlagChanges {
   Group group;
 
-  /// Whether each item begins, or ends, a run of equal ones. The outermost does, unless it equals one given `beyond`
-  /// it.
+  /// Whether each item begins, or ends, a run of equal ones. The outermost does, unless it equals `beyond`.
   template <ThreadItems X, class Equal = BuiltinOperator<Builtin::equal_to>>
   auto operator()(X&& items, const Equal& equal = {}, const Beyond& beyond = {},
                   Location where = Location::current()) const {

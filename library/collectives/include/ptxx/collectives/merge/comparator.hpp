@@ -11,11 +11,13 @@ class Comparator {
   /// Refers to a function of two `Value<T>`s.
   template <class T = Dynamic, class Less>
   static Comparator over(const Less& less) {
-    return {&less, [](const void* object, const AnyValue& a, const AnyValue& b) -> Value<bool> {
-              return (*static_cast<const Less*>(object))(Value<T>{a}, Value<T>{b});
+    return {__builtin_bit_cast(const void*, &less),
+            [](const void* object, const AnyValue& a, const AnyValue& b) -> Value<bool> {
+              return (*__builtin_bit_cast(const Less*, object))(Value<T>{a}, Value<T>{b});
             }};
   }
 
+  /// Whether `a` goes before `b`.
   Value<bool> operator()(const AnyValue& a, const AnyValue& b) const { return call_(object_, a, b); }
 
  private:

@@ -1,5 +1,4 @@
-// Stable comparison sorts of the items that a warp or a block holds. A thread's items are consecutive, before and
-// after.
+// Stable comparison sorts of the items that a warp or a block holds. A thread's items are consecutive.
 #pragma once
 
 #include <ptxx/collectives/merge/comparator.hpp>

@@ -13,13 +13,13 @@ class MergeTile {
   /// Takes its memory with `shared`. Each thread handles `items` records; an odd number avoids bank conflicts.
   /// With `Group::warp`, each warp has a tile of its own.
   MergeTile(const std::vector<Layout>& columns, u32 items, const Comparator& less,
-            collectives::Group group = collectives::Group::block);
+            collectives::Group group = collectives::Group::block, Location where = Location::current());
 
   /// The most records that a block of this shape can merge from `lists` lists. It can sort as many as from two.
   static constexpr u32 capacity(u32 threads, u32 items, u32 lists = 2) { return (threads + 1 - lists / 2) * items; }
 
   /// Where a column's elements go, from slot 0 on, and where they are afterwards.
-  [[nodiscard]] const AnyPointer& column(std::size_t index) const { return columns_[index]; }
+  [[nodiscard]] const AnyPointer& column(std::size_t index) const { return columns_.at(index); }
 
   /// Sorts the first `count` records. It begins and ends with a barrier.
   void sort(const Value<u32>& count) const;
@@ -47,7 +47,7 @@ class MergeTile {
   u32 items_;
   Comparator less_;
   std::vector<AnyPointer> columns_;
-  Shared<u32> starts_;
+  AnyPointer starts_;
 };
 
 }  // namespace ptxx::block

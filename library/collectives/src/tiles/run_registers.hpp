@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "rotated_rows.hpp"
+#include "tiles/rotated_rows.hpp"
 
 namespace ptxx::collectives {
 
@@ -20,12 +20,6 @@ inline Layout packed_run(Layout element, u32 run) {
 }
 
 inline Layout words_of(Layout run) { return Layout::array(Scalar::u32, run.size() / size_of(Scalar::u32)); }
-
-inline Items members_of(const AnyValue& array) {
-  Items members;
-  for (std::size_t index = 0; index < array.layout().members().size(); ++index) { members.push_back(array[index]); }
-  return members;
-}
 
 // A thread's runs while control flow decides where they come from.
 class RunRegisters {
@@ -69,9 +63,6 @@ class PackedRuns {
  public:
   PackedRuns(Layout element, Tile tile, const Items& items)
       : array_(Layout::array(element, tile.run)), packed_(packed_run(element, tile.run)) {
-    if (items.size() != tile.items()) {
-      throw_trace_error("a store needs as many items as the tile gives each thread");
-    }
     for (u32 row = 0; row < tile.rows; ++row) {
       const std::span run = std::span{items}.subspan(std::size_t{row} * tile.run, tile.run);
       runs_.emplace_back(bit_cast(aggregate_of(array_, run), packed_));

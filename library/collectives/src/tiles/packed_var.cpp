@@ -28,9 +28,8 @@ void PackedVar::assign(const Items& items, Location where) {
 
 Items PackedVar::read(Location where) const {
   const AtLine at{where};
-  const AnyValue tuple = bit_cast(words_, layout_);
-  Items items;
-  for (std::size_t index = 0; index + 1 < layout_.members().size(); ++index) { items.push_back(tuple[index]); }
+  Items items = members_of(bit_cast(words_, layout_));
+  items.pop_back();
   return items;
 }
 

@@ -1,12 +1,13 @@
-#include <ptxx/collectives/arrange/warp_tile.hpp>
+#include <ptxx/collectives/tile.hpp>
 
 #include <deque>
+
+#include "tiles/checks.hpp"
 
 namespace ptxx::warp {
 namespace {
 
 Value<bool> is_whole_and_aligned(const AnyPointer& first, Tile tile, const Value<u32>& count) {
-  if (tile.items() == 0) { throw_trace_error("a tile needs at least one item a thread"); }
   const Value aligned = block::runs_are_aligned(first, tile.run);
   const Value<u32> size = lane_count() * tile.items();
   return count >= size && aligned;
@@ -16,12 +17,14 @@ Value<bool> is_whole_and_aligned(const AnyPointer& first, Tile tile, const Value
 
 Value<u32> position_in_tile(Tile tile, u32 item, Location where) {
   const AtLine at{where};
+  collectives::check_tile(tile);
   const Value<u32> own = lane_index() * tile.run;
   return own + (lane_count() * (item / tile.run * tile.run) + item % tile.run);
 }
 
 Items load(const AnyPointer& first, Tile tile, const Value<u32>& count, Location where) {
   const AtLine at{where};
+  collectives::check_tile(tile);
   std::deque<AnyVar> items;
   for (u32 item = 0; item < tile.items(); ++item) { items.emplace_back(zero_of(first.element())); }
   if_ (is_whole_and_aligned(first, tile, count)) {
@@ -40,7 +43,7 @@ Items load(const AnyPointer& first, Tile tile, const Value<u32>& count, Location
 
 void store(const AnyPointer& first, Tile tile, const Value<u32>& count, const Items& items, Location where) {
   const AtLine at{where};
-  if (items.size() != tile.items()) { throw_trace_error("a store needs as many items as the tile gives each thread"); }
+  collectives::check_items_to_store(tile, items);
   if_ (is_whole_and_aligned(first, tile, count)) {
     for (u32 start = 0; start < tile.items(); start += tile.run) {
       ptxx::store(first + position_in_tile(tile, start),

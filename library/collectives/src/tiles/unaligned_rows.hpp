@@ -15,7 +15,7 @@ class UnalignedRows {
       : tile_(tile), lanes_(warp::lane_count()), whole_(count.constant_bits() == block::tile_size(tile)) {
     const Value own = warp_index() * (warp_size * tile.items()) + lane_index();
     memory_ = first + own;
-    left_ = convert<i32>(count - own);
+    left_ = convert<i32>(min(count, block::tile_size(tile)) - own);
     if (!whole_) { padding_ = first; }
     if (tile.run > 1) {
       const AnyPointer of_all_warps = shared(first.element(), block::tile_size({.run = tile.run}));

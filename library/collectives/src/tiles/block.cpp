@@ -1,11 +1,14 @@
 #include <ptxx/collectives/tile.hpp>
 
-#include "run_registers.hpp"
-#include "unaligned_rows.hpp"
+#include "tiles/checks.hpp"
+#include "tiles/run_registers.hpp"
+#include "tiles/unaligned_rows.hpp"
 
 namespace ptxx {
 namespace {
 
+using collectives::check_items_to_store;
+using collectives::check_tile;
 using collectives::PackedRuns;
 using collectives::RotatedRows;
 using collectives::run_in_tile;
@@ -78,12 +81,13 @@ void store_short_tile(const AnyPointer& first, Tile tile, const Value<u32>& coun
 namespace block {
 
 u32 tile_size(Tile tile, Location where) {
-  if (tile.items() == 0) { throw_trace_error("a tile needs at least one item a thread", where); }
+  check_tile(tile, where);
   return declared_block_size("a tile", where) * tile.items();
 }
 
 Value<u32> position_in_tile(Tile tile, u32 item, Location where) {
   const AtLine at{where};
+  check_tile(tile);
   const Value own =
       tile.rows == 1 ? thread_index() * tile.run : warp_index() * (warp_size * tile.items()) + lane_index() * tile.run;
   return own + (warp::lane_count() * (item / tile.run * tile.run) + item % tile.run);
@@ -98,6 +102,7 @@ Value<bool> runs_are_aligned(const AnyPointer& first, u32 run, Location where) {
 
 Items load_aligned(const AnyPointer& first, Tile tile, Location where) {
   const AtLine at{where};
+  check_tile(tile);
   Items items;
   for (u32 row = 0; row < tile.rows; ++row) {
     const Items run = ptxx::load(run_in_tile(first, tile, row), tile.run);
@@ -120,6 +125,7 @@ Items load_aligned(const AnyPointer& first, Tile tile, const Value<u32>& count, 
 
 void store_aligned(const AnyPointer& first, Tile tile, const Value<u32>& count, const Items& items, Location where) {
   const AtLine at{where};
+  check_items_to_store(tile, items);
   const PackedRuns runs{first.element(), tile, items};
   if_ (count >= tile_size(tile)) {
     runs.store_all(first, tile);
@@ -145,6 +151,7 @@ Items load(const AnyPointer& first, Tile tile, const Value<u32>& count, Location
 
 void store(const AnyPointer& first, Tile tile, const Value<u32>& count, const Items& items, Location where) {
   const AtLine at{where};
+  check_items_to_store(tile, items);
   const PackedRuns runs{first.element(), tile, items};
   const auto store_singly = [&] {
     const UnalignedRows rows{first, tile, count};
