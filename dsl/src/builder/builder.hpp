@@ -202,11 +202,15 @@ class Builder {
 
   // Adds the function to the module, and gives its body.
   [[nodiscard]] FinishedCode finish() &&;
-  [[nodiscard]] KernelIdentity hash() &&;
+
+  // A primitive hashes its lambda on every call, so arithmetic and parameters go straight into the hash, as no steps.
   // `trace_identity` gives its kernel no name.
   [[nodiscard]] bool is_only_hashed() const { return function.name.empty(); }
-  // Where a trace is only hashed, one step can stand for all that `what` would compute from two scalars.
+  // Stands for all that `what` would compute from two scalars.
   [[nodiscard]] Handle summary(u8 what, OperandType type, Handle a, Handle b);
+  [[nodiscard]] Handle hashed_parameter(Layout layout);
+  void hash_result(Handle value);
+  [[nodiscard]] KernelIdentity hash() &&;
 
   // While it lives, instructions go to the kernel's start, or before an earlier instruction.
   class Displace {
@@ -274,7 +278,6 @@ class Builder {
   bool harmless_ = false;
   u32 constructs_ = 0;
   Hasher hasher_;
-  u32 hashed_parameters_ = 0;
 
   Location line_;
   u32 attributions_ = 0;

@@ -1,10 +1,9 @@
-// A kernel's entry and end: its parameters, its special registers, and the module or the hash that a trace becomes.
+// A kernel's entry and end: its parameters, its special registers, and the function that a trace becomes.
 #include <ptxx/emit/text.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "builder/builder.hpp"
 
@@ -12,31 +11,6 @@ namespace ptxx::detail {
 namespace {
 
 constexpr std::string_view status_name = "$status";
-
-void hash_code(Hasher& hasher, const Code& code) {
-  for (const Step& step : code.steps.part(0, code.steps.size())) {
-    const auto [low, high] = std::bit_cast<std::array<u64, 2>>(step.mnemonic);
-    const bool plain = step.text == 0 && step.guard == Step::unguarded;
-    hasher.add(low);
-    hasher.add(high);
-    hasher.add(step.placement | u64{step.slot_count} << 32 | static_cast<u64>(step.effect) << 48 |
-               u64{step.guard_negated} << 56 | u64{plain} << 57);
-    if (!plain) { hasher.add(step.text | u64{step.guard} << 32); }
-    for (const Slot& slot : code.slots.part(step.first_slot, step.slot_count)) {
-      hasher.add(std::bit_cast<std::array<u64, 2>>(slot)[0]);
-      if (!slot.is_register() || slot.has_selector) { hasher.add(static_cast<u64>(slot.value)); }
-    }
-  }
-}
-
-void hash_variables(Hasher& hasher, const std::vector<emit::Variable>& variables) {
-  hasher.add(variables.size());
-  for (const emit::Variable& variable : variables) {
-    hasher.add(static_cast<u64>(variable.space) | static_cast<u64>(variable.type) << 8 | u64{variable.alignment} << 32);
-    hasher.add(variable.size_in_bytes());
-    hasher.add_bytes(variable.initial_bytes.data(), variable.initial_bytes.size());
-  }
-}
 
 std::vector<emit::Directive> directives_for(const KernelOptions& options) {
   std::vector<emit::Directive> directives;
@@ -58,11 +32,6 @@ std::vector<emit::Directive> directives_for(const KernelOptions& options) {
 }  // namespace
 
 u32 Builder::add_parameter(Layout layout) {
-  // A primitive hashes its lambda on every call, and names would be a tenth of that time.
-  if (is_only_hashed()) {
-    hasher_.add(layout.size() | u64{layout.alignment()} << 32);
-    return hashed_parameters_++;
-  }
   emit::Variable parameter{.name = "$param_" + std::to_string(function.parameters.size()), .space = emit::Space::param};
   if (layout.is_scalar() && !is_half(layout.scalar())) {
     parameter.type = memory_type(layout.scalar());
@@ -131,21 +100,6 @@ FinishedCode Builder::finish() && {
   module.version = std::max(module.version, body.version);
   module.functions.push_back(std::move(function));
   return body;
-}
-
-KernelIdentity Builder::hash() && {
-  note(line_);
-  arena.declare(*this);
-  Hasher hasher = hasher_;
-  hash_code(hasher, code);
-  for (const std::string& name : function.names) { hasher.add_text(name); }
-  for (const emit::ErrorMessage& error : function.needs.errors) { hasher.add_text(error.text); }
-  if (!module.functions.empty()) { hasher.add_text(emit::print(module)); }
-  hash_variables(hasher, function.variables);
-  hash_variables(hasher, module.variables);
-  hasher.add(function.needs.dynamic_shared_bytes | u64{function.needs.cooperative} << 32 |
-             u64{function.needs.overlaps_previous} << 33);
-  return hasher.identity();
 }
 
 }  // namespace ptxx::detail

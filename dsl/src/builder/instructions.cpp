@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "builder/builder.hpp"
 
@@ -55,14 +54,6 @@ u32 Builder::append(const Mnemonic& mnemonic, std::span<const Slot> slots, u32 r
   Leaf& made = facts(value);
   code.slots[first] = {.kind = Slot::Kind::reg, .family = family_of(scalar), .number = made.reg};
   made.position = add_step(mnemonic, first, 1 + sources.size(), 1, effect) + 1;
-  return value;
-}
-
-Handle Builder::summary(u8 what, OperandType type, Handle a, Handle b) {
-  const Handle value = compute(type.scalar, {Opcode::other}, {a, b});
-  code.steps[position() - 1].text = std::bit_cast<u32>(std::array{
-      what, static_cast<u8>(a.layout().scalar()), static_cast<u8>(b.layout().scalar()), static_cast<u8>(type.scalar)});
-  facts(value).type = type;
   return value;
 }
 

@@ -174,12 +174,7 @@ u32 declared_block_size(std::string_view user, Location where) {
 
 void keep(const AnyValue& value, Location where) {
   const AtLine at{where};
-  detail::Builder& builder = detail::Builder::current();
-  const Layout layout = value.layout();
-  for (u32 index = 0; const Layout::Leaf& leaf : layout.leaves()) {
-    builder.move(builder.fresh(leaf.scalar), detail::Builder::part(value, leaf.scalar, index++), detail::Effect::none);
-    builder.code.steps[builder.position() - 1].text = static_cast<u32>(leaf.scalar);
-  }
+  detail::Builder::current().hash_result(value);
 }
 
 }  // namespace ptxx

@@ -113,6 +113,7 @@ std::optional<Handle> eviction_policy(const Address& address) {
 Handle load_parameter(Layout layout) {
   Builder& builder = Builder::current();
   const Builder::Displace at_start{builder, Step::prologue};
+  if (builder.is_only_hashed()) { return builder.hashed_parameter(layout); }
   const Place place{Slot{.kind = Slot::Kind::address, .number = 1},
                     Slot{.kind = Slot::Kind::name, .number = builder.add_parameter(layout)}};
   return load_words(layout, layout.alignment(), {{Modifier::param}}, place, Effect::none);

@@ -63,12 +63,13 @@ void ModuleCache::compile(std::span<const KernelRequest> requests, std::span<Sha
       misses.push_back(&requests[index]);
     }
   }
-  // Each text is written on this thread while the earlier ones compile, and this thread compiles the last.
+  // Each miss compiles on a thread of its own, and the last on this one. A recorder lists the texts in order.
   const std::size_t workers = std::max(1U, std::thread::hardware_concurrency());
   std::vector<std::shared_future<LoadedModule>> modules;
   for (const KernelRequest* const miss : misses) {
-    auto load = [this, identity = miss->identity, text = text_for(*miss)] {
-      return insert(identity, load_module(*device_, text));
+    const bool written_here = !miss->on_any_thread || device_->is_recorder();
+    auto load = [this, miss, text = written_here ? std::optional{text_for(*miss)} : std::nullopt] {
+      return insert(miss->identity, load_module(*device_, text ? *text : text_for(*miss)));
     };
     if (modules.size() >= workers) { modules[modules.size() - workers].wait(); }
     modules.emplace_back(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <memory_resource>
 
 #include "base/device_view.hpp"
 
@@ -11,8 +12,8 @@ namespace ptxx::algorithms {
 struct Bound {
   Target target;
   Hasher text;
-  std::vector<LaunchArgument> arguments;
-  std::vector<Operator> lambdas;
+  std::pmr::vector<LaunchArgument> arguments;
+  std::pmr::vector<Operator> lambdas;
 
   // Layouts are never freed, so an address identifies one.
   void fix(Layout layout) { text.add(std::bit_cast<u64>(layout)); }

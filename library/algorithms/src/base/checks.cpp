@@ -69,7 +69,7 @@ void Plan::require_usable(std::initializer_list<std::reference_wrapper<const Vie
   };
   const auto check_alone = [&](const Touched& touched) {
     stream_.require_usable(touched.memory, name_);
-    if (touched.memory.address() % touched.alignment != 0) {
+    if ((touched.memory.address() & (touched.alignment - 1)) != 0) {
       fail(ErrorKind::configuration, fmt::format("the address {:#x} is not aligned to its elements' {} bytes",
                                                  touched.memory.address(), touched.alignment));
     }

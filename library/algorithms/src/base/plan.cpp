@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <future>
 #include <map>
 #include <mutex>
 #include <set>
@@ -47,7 +46,7 @@ std::optional<View> Plan::optional_scratch(Layout element, u64 count) {
 }
 
 Step& Plan::add_step(std::string_view name, const KernelOptions& options, const void* body) {
-  Step& step = steps_.emplace_back(name, options, device().target);
+  Step& step = steps_.emplace_back(name, options, device().target, &memory_);
   // The library's text must not depend on where it was built.
   step.options_.line_info = false;
   constexpr std::size_t usual_arguments = 20;
@@ -55,16 +54,17 @@ Step& Plan::add_step(std::string_view name, const KernelOptions& options, const 
   Hasher& text = step.bound_.text;
   text.add(reinterpret_cast<std::uintptr_t>(body));
   text.add_text(name);
-  for (const BlockShape shape : {options.block.value_or(BlockShape{}), options.cluster.value_or(BlockShape{})}) {
-    text.add(static_cast<u64>(shape.x ^ shape.y << 16 ^ shape.z << 32));
-  }
-  text.add(u64{options.max_threads} << 32 | options.max_registers);
-  text.add(u64{options.min_blocks} << 1 | (options.contract ? 1 : 0));
+  const auto packed = [](const OptionalShape& shape) {
+    return shape ? static_cast<u64>(shape->x ^ shape->y << 11 ^ shape->z << 22) : 0;
+  };
+  text.add(packed(options.block) ^ packed(options.cluster) << 32);
+  text.add(u64{options.max_threads} ^ u64{options.max_registers} << 16 ^ u64{options.min_blocks} << 32 ^
+           u64{options.contract} << 63);
   return step;
 }
 
 void Plan::clear(const AnySpan& memory) {
-  steps_.emplace_back("", KernelOptions{}, device().target).to_clear_ = memory;
+  steps_.emplace_back("", KernelOptions{}, device().target, &memory_).to_clear_ = memory;
 }
 
 void Plan::before_compiling(const Step& step) const {
@@ -91,13 +91,8 @@ void Plan::load_kernels() {
   std::vector<KernelRequest> requests;
   for (Step& step : steps_) {
     if (!lacks_kernel(step)) { continue; }
-    const KernelIdentity identity = step.bound_.text.identity();
-    // Tracing is most of a first call with a warm driver cache. A user's lambda must stay on the calling thread.
-    const bool is_new = std::ranges::find(requests, identity, &KernelRequest::identity) == requests.end();
-    if (!requests.empty() && is_new && step.bound_.lambdas.empty()) {
-      step.ptx_ = [text = std::async(std::move(step.ptx_), device().target).share()](Target) { return text.get(); };
-    }
-    requests.push_back({identity, step.name_, step.ptx_});
+    // A user's lambda must stay on the calling thread.
+    requests.push_back({step.bound_.text.identity(), step.name_, step.ptx_, step.bound_.lambdas.empty()});
   }
   if (requests.empty()) { return; }
   std::vector<LoadedKernel> kernels(requests.size());

@@ -13,8 +13,10 @@ namespace ptxx::algorithms {
 // One launch of a plan. An empty grid, which is what it starts with, leaves it out.
 class Step {
  public:
-  Step(std::string_view name, const KernelOptions& options, Target target)
-      : name_(name), options_(options), bound_{target} {}
+  Step(std::string_view name, const KernelOptions& options, Target target, std::pmr::memory_resource* memory)
+      : name_(name),
+        options_(options),
+        bound_{target, {}, std::pmr::vector<LaunchArgument>(memory), std::pmr::vector<Operator>(memory)} {}
 
   Step& blocks(u64 count) {
     blocks_ = count;
@@ -120,8 +122,11 @@ class Plan {
   const Stream& stream_;
   Location where_;
   std::string_view name_;
-  std::vector<Buffer<std::byte>> scratch_;
-  std::list<Step> steps_;
+  // Enough for the two steps of a short call, to which the heap would add a tenth.
+  std::array<std::byte, 4096> room_;
+  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size()};
+  std::pmr::vector<Buffer<std::byte>> scratch_{&memory_};
+  std::pmr::list<Step> steps_{&memory_};
 };
 
 }  // namespace ptxx::algorithms

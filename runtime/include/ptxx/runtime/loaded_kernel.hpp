@@ -14,8 +14,10 @@ namespace ptxx {
 struct KernelRequest {
   KernelIdentity identity;
   std::string_view name;
-  /// Writes the module. It is called only on a miss, and on the requesting thread.
+  /// Writes the module. It is called only on a miss.
   runtime::Callback<std::string(Target)> ptx;
+  /// Whether `ptx` may run on a thread other than the requesting one, so that several texts are written at once.
+  bool on_any_thread = false;
 };
 
 /// A kernel that stays loaded while this handle, or work launched with it, exists.
