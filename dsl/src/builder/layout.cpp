@@ -44,6 +44,18 @@ bool is_sound(u32 size, u32 alignment, std::span<const Layout::Member> members) 
   return std::has_single_bit(alignment) && size % alignment == 0 && end <= size;
 }
 
+Layout padded(std::span<const Layout> members) {
+  std::vector<Layout::Member> placed;
+  u32 size = 0;
+  u32 alignment = 1;
+  for (const Layout member : members) {
+    placed.push_back({detail::aligned_up(size, member.alignment()), member});
+    size = placed.back().offset + member.size();
+    alignment = std::max(alignment, member.alignment());
+  }
+  return Layout::structure(detail::aligned_up(size, alignment), alignment, placed);
+}
+
 }  // namespace
 
 std::string_view name_of(Scalar scalar) { return scalar_names.at(static_cast<std::size_t>(scalar)); }
@@ -112,16 +124,15 @@ Layout Layout::pair_of(Scalar half) {
   return Layout{&pairs.at(half == Scalar::f16 ? 0 : 1)};
 }
 
+// A primitive asks for the same few on every call, and finding one among all allocates and locks.
 Layout Layout::tuple(std::span<const Layout> members) {
-  std::vector<Member> placed;
-  u32 size = 0;
-  u32 alignment = 1;
-  for (const Layout member : members) {
-    placed.push_back({detail::aligned_up(size, member.alignment()), member});
-    size = placed.back().offset + member.size();
-    alignment = std::max(alignment, member.alignment());
-  }
-  return structure(detail::aligned_up(size, alignment), alignment, placed);
+  constexpr u32 index_bits = 6;
+  static constinit thread_local std::array<std::optional<Layout>, 1 << index_bits> recent{};
+  u64 hash = 0;
+  for (const Layout member : members) { hash = (hash + std::bit_cast<u64>(member)) * 0x9e3779b97f4a7c15; }
+  std::optional<Layout>& known = recent.at(hash >> (64 - index_bits));
+  if (!known || !std::ranges::equal(known->members(), members, {}, &Member::layout)) { known = padded(members); }
+  return *known;
 }
 
 Layout Layout::array(Layout element, u32 count) {

@@ -1,6 +1,8 @@
 #include "dsl/results.hpp"
 #include "support/errors.hpp"
 
+#include <fmt/core.h>
+
 #include <complex>
 
 namespace ptxx {
@@ -62,6 +64,17 @@ TEST_CASE("a struct's members are found without help") {
   CHECK(layout_of<Node>().name() == "{u64, u64}");
   CHECK(layout_of<std::tuple<u8, f64>>().name() == "{u8, f64}");
   CHECK(layout_of<Tagged>().name() == "{i32, i32, u16}");
+}
+
+TEST_CASE("a tuple's layout depends only on its members, whatever was asked for before") {
+  std::vector<std::string> found;
+  std::vector<std::string> expected;
+  for (u32 number = 0; number < 2 * 13 * 13; ++number) {
+    const std::array<Layout, 2> members{static_cast<Scalar>(number % 13), static_cast<Scalar>(number / 13 % 13)};
+    found.emplace_back(Layout::tuple(members).name());
+    expected.push_back(fmt::format("{{{}, {}}}", members[0].name(), members[1].name()));
+  }
+  CHECK(found == expected);
 }
 
 TEST_CASE("a struct whose members cannot be used is still moved whole") {
