@@ -44,6 +44,12 @@ FieldFormat parse_field(std::string_view field) {
   return format;
 }
 
+void check_type(const FieldFormat& format, std::string_view allowed, std::string_view what) {
+  if (format.type != '\0' && allowed.find(format.type) == std::string_view::npos) {
+    Builder::current().refuse(fmt::format("print cannot write {} as '{}'", what, format.type));
+  }
+}
+
 // Builds `printf`'s format and its list of arguments.
 class Printout {
  public:
@@ -57,9 +63,12 @@ class Printout {
   void add_field(const FieldFormat& format, const Printed& argument) {
     switch (argument.kind) {
       case Printed::Kind::text:
+        check_type(format, "", "a string");
         if (format.flags.empty()) { return add_text(argument.text); }
         return add_conversion(format.flags, "s", text_address(argument.text));
-      case Printed::Kind::pointer: return add_value({"#" + format.flags, 'x'}, argument.value);
+      case Printed::Kind::pointer:
+        check_type(format, "x", "a pointer");
+        return add_value({"#" + format.flags, 'x'}, argument.value);
       case Printed::Kind::value: return add_value(format, argument.value);
     }
   }
@@ -124,10 +133,7 @@ class Printout {
 
   void add_scalar(const FieldFormat& format, Handle value) {
     const Scalar scalar = scalar_in(value);
-    const std::string_view types = is_float(scalar) ? "aAeEfFgG" : "cdoxX";
-    if (format.type != '\0' && types.find(format.type) == std::string_view::npos) {
-      Builder::current().refuse(fmt::format("print cannot write {} as '{}'", name_of(scalar), format.type));
-    }
+    check_type(format, is_float(scalar) ? "aAeEfFgG" : "cdoxX", name_of(scalar));
     if (is_float(scalar)) {
       return add_conversion(format.flags, std::string(1, format.type == '\0' ? 'g' : format.type),
                             convert_to(value, Scalar::f64));

@@ -1,5 +1,9 @@
 #include "intrinsics/ordering.hpp"
 
+#include <ptxx/dsl/intrinsics/indices.hpp>
+
+#include <fmt/core.h>
+
 namespace ptxx {
 namespace {
 
@@ -19,11 +23,15 @@ Value<T> reducing_barrier(Modifier operation, detail::Tested condition, Location
   return {detail::Adopt{}, result};
 }
 
+// Waiting for more warps than the block has would never end.
 void check_named_barrier(const NamedBarrier& barrier) {
+  Builder& builder = Builder::current();
   const u64 number = barrier.number.constant_bits().value_or(1);
-  const u64 threads = barrier.threads.constant_bits().value_or(32);
-  if (number < 1 || number > 15 || threads == 0 || threads % 32 != 0 || threads > 1024) {
-    Builder::current().refuse("a named barrier has a number from 1 to 15, and a multiple of 32 threads up to 1024");
+  const u64 threads = barrier.threads.constant_bits().value_or(warp_size);
+  const u64 most = detail::aligned_up(builder.leaf(block_size()).bound, warp_size);
+  if (number < 1 || number > 15 || threads == 0 || threads % warp_size != 0 || threads > most) {
+    builder.refuse(
+        fmt::format("a named barrier has a number from 1 to 15, and a multiple of 32 threads up to {}", most));
   }
 }
 

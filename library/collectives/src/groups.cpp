@@ -35,4 +35,12 @@ void require_one_each(const Items& items, const Items& others, std::string_view 
   if (items.size() != others.size()) { throw_trace_error(fmt::format("{} needs one {}", call, each)); }
 }
 
+void require_integers(const Items& items, std::string_view what) {
+  for (const AnyValue& item : items) {
+    if (!item.layout().is_scalar() || is_float(item.layout().scalar())) {
+      throw_trace_error(fmt::format("{} must be integers, not {}; write convert<T>(x)", what, item.layout().name()));
+    }
+  }
+}
+
 }  // namespace ptxx::collectives

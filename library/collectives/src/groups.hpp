@@ -35,4 +35,7 @@ class GroupScope {
 // Throws unless the lists are equally long. The words complete "`call` needs one `each`".
 void require_one_each(const Items& items, const Items& others, std::string_view call, std::string_view each);
 
+// Throws unless they all are integers. `what` is such as "the places of a gather".
+void require_integers(const Items& items, std::string_view what);
+
 }  // namespace ptxx::collectives

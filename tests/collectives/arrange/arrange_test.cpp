@@ -291,6 +291,19 @@ TEST_CASE("a warp's radix sorts and ranks are stable, and look only at their bit
   }
 }
 
+TEST_CASE("places, lengths and samples must be integers, one for each item") {
+  const std::vector<std::pair<void (*)(const Items&), const char*>> mistakes{
+      {[](const Items& floats) { block::scatter(floats, floats); }, "scatter must be integers, not f32"},
+      {[](const Items& floats) { warp::gather(floats, floats); }, "gather must be integers"},
+      {[](const Items& floats) { block::run_length_decode(floats, floats, 0, 1); }, "runs must be integers"},
+      {[](const Items& floats) { warp::histogram(floats, shared<u32>(4), 4); }, "histogram must be integers"},
+      {[](const Items& floats) { block::gather(floats, Items{0, 1}); }, "one place for each item"}};
+  for (const auto& mistake : mistakes) {
+    CHECK_THROWS_MATCHES(trace_ptx("wrong", {.block = 32}, sm_90, [&] { mistake.first({parameter(Scalar::f32)}); }),
+                         Error, is_error(ErrorKind::trace, "arrange_test.cpp:", mistake.second));
+  }
+}
+
 Value<bool> is_larger(const Value<f32>& a, const Value<f32>& b) { return a > b; }
 
 TEST_CASE("typed arrays keep their shape, and a plain function can compare") {

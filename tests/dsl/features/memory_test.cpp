@@ -2,6 +2,8 @@
 #include "support/assembler.hpp"
 #include "support/errors.hpp"
 
+#include <catch2/generators/catch_generators.hpp>
+
 namespace ptxx {
 namespace {
 
@@ -107,6 +109,23 @@ TEST_CASE("shared memory beyond 48 KiB becomes dynamic, beside the launch's own"
   const Buffer<u32> sums = test_stream().zeros<u32>(3);
   test_stream().launch(three_arrays, {.grid = 1, .shared_bytes = 400}, sums);
   CHECK(test_stream().download(sums) == std::vector<u32>{words, 2 * words, 300});
+}
+
+TEST_CASE("the simulator keeps shared arrays apart, whether they are static or dynamic") {
+  const u32 words = GENERATE(100U, 10'000U);
+  const auto neighbours = kernel("neighbours", {.block = 1}, [=](Value<u32> index) {
+    const Shared<u32> first = shared<u32>(words);
+    const Shared<u32> second = shared<u32>(words);
+    second[0] = 1;
+    first[index] = 2;
+  });
+  const Stream stream{Device::simulator()};
+  const auto write_at = [&](u32 index) {
+    stream.launch(neighbours, {.grid = 1}, index);
+    stream.synchronize();
+  };
+  CHECK_NOTHROW(write_at(words - 1));
+  CHECK_THROWS_MATCHES(write_at(words), Error, is_error(ErrorKind::fault, "out-of-bounds", "memory_test.cpp:"));
 }
 
 TEST_CASE("&&, || and select touch memory only where C++ would") {

@@ -153,10 +153,13 @@ TEST_CASE("intrinsics check their arguments") {
   refused("global or shared memory", [](P) { atomic_add(local<i32>(1), 1); });
   refused("an atomic load is relaxed", [](P p) { atomic_load(p, Order::release); });
   refused("from 1 to 15", [](P) { sync_block({16, 32}); });
+  CHECK_THROWS_MATCHES(ptx_of([] { sync_block({1, 96}); }), Error, is_error(ErrorKind::trace, "threads up to 64"));
   refused("2 fields for 1 arguments", [](P p) { print("{} {}", *p); });
   refused("without its partner", [](P) { print("{"); });
   refused("cannot read the field", [](P p) { print("{:n}", *p); });
   refused("cannot write i32 as 'f'", [](P p) { print("{:f}", *p); });
+  refused("cannot write a pointer as 'f'", [](P p) { print("{:f}", p); });
+  refused("cannot write a string as 'd'", [](P) { print("{:d}", "a"); });
   refused("%2", [](P p) { *p = inline_ptx<i32>("add.s32 %0, %1, %2;", *p); });
   refused("only registers and labels", [](P) { inline_ptx("ret; } .func other() {"); });
   refused("needs sm_80", [](P p) { inline_ptx("cp.async.wait_all;", *p); });

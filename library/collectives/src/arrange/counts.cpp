@@ -20,10 +20,7 @@ Value<u32> run_at(const Shared<u32>& starts, u32 most_runs, const Value<u32>& ru
 }  // namespace
 
 void count_samples(Group group, const Items& samples, const Shared<u32>& counts, const Value<u32>& bins) {
-  const Layout layout = item_layout(samples);
-  if (!layout.is_scalar() || is_float(layout.scalar())) {
-    throw_trace_error("the samples of a histogram are the numbers of their bins; convert them to integers");
-  }
+  require_integers(samples, "the samples of a histogram");
   sync_group(group);
   for (const Value bin : range(rank_in(group), bins, threads_in(group))) { counts[bin] = 0U; }
   sync_group(group);
@@ -35,6 +32,7 @@ void count_samples(Group group, const Items& samples, const Shared<u32>& counts,
 
 DecodedRuns decode_runs(Group group, const Items& values, const Items& lengths, const Value<u32>& first, u32 items) {
   require_one_each(values, lengths, "run_length_decode", "length for each value");
+  require_integers(lengths, "the lengths of runs");
   Items words;
   for (const AnyValue& length : lengths) { words.emplace_back(convert<u32>(length)); }
   const auto sums = Scan{group}(words, ops::plus);

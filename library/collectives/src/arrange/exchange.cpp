@@ -58,6 +58,7 @@ Items exchange_items(Group group, const Items& items, Arrangement from, Arrangem
 
 Items scatter_items(Group group, const Items& items, const Items& places, Arrangement to) {
   require_one_each(items, places, "scatter", "place for each item");
+  require_integers(places, "the places of a scatter");
   const Places all{group, items};
   for (std::size_t item = 0; item < items.size(); ++item) {
     if_ (all.has(places[item])) { *all.at(places[item]) = items[item]; }
@@ -68,6 +69,7 @@ Items scatter_items(Group group, const Items& items, const Items& places, Arrang
 
 Items gather_items(Group group, const Items& items, const Items& places) {
   require_one_each(items, places, "gather", "place for each item");
+  require_integers(places, "the places of a gather");
   const Places all{group, items};
   all.put(items, Arrangement::blocked);
   const AnyValue nothing = zero_of(item_layout(items));
