@@ -87,24 +87,29 @@ void number_registers(Code& code, const Sequence& sequence, emit::Function& func
 }
 
 // Ordinary instructions of one mnemonic and length all need the same, so most need not be asked about.
-PtxVersion lowest_version_of(const Code& code, const Sequence& sequence) {
+void note_requirements(FinishedCode& body) {
   using Key = std::array<u64, 3>;
-  constexpr u32 index_bits = 8;
-  std::array<Key, 1 << index_bits> seen{};
-  PtxVersion version;
+  constexpr u32 index_bits = 7;
+  // Two keys an index, so that a frequent pair does not take turns.
+  std::array<std::array<Key, 2>, 1 << index_bits> seen{};
   emit::Instruction instruction;
-  for (const u32 position : sequence) {
-    const Step& step = code.steps[position];
-    const auto [low, high] = std::bit_cast<std::array<u64, 2>>(step.mnemonic);
-    const Key key{low, high, step.slot_count + 1U};
-    Key& entry = seen.at((low + std::rotr(high, 13) + step.slot_count) * 0x9e3779b97f4a7c15 >> (64 - index_bits));
-    const bool ordinary = step.placement == Step::in_place && (step.effect != Effect::writes || step.is(Opcode::st));
-    if (ordinary && entry[0] == key[0] && entry[1] == key[1] && entry[2] == key[2]) { continue; }
-    if (ordinary) { entry = key; }
-    code.unflatten(step, instruction);
-    version = std::max(version, emit::requirement_of(instruction).version);
+  for (const u32 position : body.sequence) {
+    const Step& step = body.code.steps[position];
+    if (step.placement == Step::in_place && (step.effect != Effect::writes || step.is(Opcode::st))) {
+      const auto [low, high] = std::bit_cast<std::array<u64, 2>>(step.mnemonic);
+      const Key key{low, high, step.slot_count + 1U};
+      const auto is_key = [&](const Key& other) {
+        return other[0] == key[0] && other[1] == key[1] && other[2] == key[2];
+      };
+      auto& [newer, older] = seen.at((low + std::rotr(high, 13) + key[2]) * 0x9e3779b97f4a7c15 >> (64 - index_bits));
+      if (is_key(newer) || is_key(older)) { continue; }
+      older = std::exchange(newer, key);
+    }
+    body.code.unflatten(step, instruction);
+    const emit::Requirement needed = emit::requirement_of(instruction);
+    body.version = std::max(body.version, needed.version);
+    body.needs_sm_90a = body.needs_sm_90a || needed.target == sm_90a;
   }
-  return version;
 }
 
 }  // namespace
@@ -117,12 +122,9 @@ FinishedCode finish_code(Code code, emit::Function& function) {
   if (code.has_loops) { unroll_counting_loops(code, counts, sequence, function.names); }
   number_registers(code, sequence, function);
   if (code.has_loops) { rotate_loops(code, sequence, function.names.size()); }
-  const PtxVersion version = lowest_version_of(code, sequence);
-  const bool needs_sm_90a = std::ranges::any_of(sequence, [&](u32 position) {
-    const Opcode opcode = code.steps[position].mnemonic.opcode;
-    return opcode == Opcode::wgmma || opcode == Opcode::setmaxnreg;
-  });
-  return {std::move(code), std::move(sequence), version, needs_sm_90a};
+  FinishedCode body{std::move(code), std::move(sequence)};
+  note_requirements(body);
+  return body;
 }
 
 }  // namespace ptxx::detail
