@@ -1,19 +1,11 @@
 // A block's sort of any number of keys in shared memory, in a time that hardly depends on their width.
 #pragma once
 
+#include <ptxx/collectives/sort/extremes.hpp>
 #include <ptxx/collectives/sort/key_order.hpp>
 #include <ptxx/dsl/memory/pointer.hpp>
 
 namespace ptxx::block {
-
-/// The lowest and the highest of some codes, which are `u32` or `u64`.
-struct Extremes {
-  AnyValue lowest;
-  AnyValue highest;
-};
-
-/// The extremes of a block of whole warps, given each thread's. It has a barrier.
-Extremes reduce_extremes(const Extremes& own);
 
 /// Sorts the keys that have been put into `slots()`. It guesses each key's place from its value, and then puts
 /// neighbours right; keys too clustered for that get a radix sort. The block is a whole number of warps.
@@ -59,24 +51,9 @@ class TileSort {
   [[nodiscard]] Value<u32> slot_at(const Value<u32>& place) const;
 
  private:
-  [[nodiscard]] Value<bool> sort_codes(const Occupancy& occupancy) const;
-  void sort_slots(const Occupancy& occupancy) const;
-  [[nodiscard]] Value<bool> sort_by_bins(const Occupancy& occupancy, const Extremes& extremes) const;
-  [[nodiscard]] Value<bool> sort_by_prefixes(const Occupancy& occupancy, const Items& codes,
-                                             const Extremes& extremes) const;
-  [[nodiscard]] Value<bool> order_equal_prefixes(const Value<u32>& count) const;
-  void sort_slots_by_digits(const Occupancy& occupancy, const Extremes& extremes) const;
-  [[nodiscard]] Value<bool> swap_neighbours(const Value<u32>& count) const;
-  [[nodiscard]] AnyValue code_in(const Value<u32>& slot) const { return order_.encode(slots_[slot]); }
-  [[nodiscard]] u32 slot_mask() const { return (1U << slot_bits_) - 1; }
-
   KeyOrder order_;
-  u32 items_;
+  Shape shape_;
   u32 capacity_;
-  // So full a bin is worth better guesses.
-  u32 lumpy_bin_;
-  bool keeps_order_;
-  bool spares_registers_;
   // What is sorted is 32-bit words: codes, or if this is not zero, part of a code above so many bits of slot.
   u32 slot_bits_;
   Shared<u32> words_;

@@ -1,0 +1,144 @@
+// A tile sort that leaves the keys in their slots, and guesses the places of the slots.
+#include "sort/tile_work.hpp"
+
+namespace ptxx::block::sorting {
+namespace {
+
+// The steps that one thread may spend on keys whose words do not tell them apart.
+constexpr u32 insertion_steps = 96;
+
+// Where each code has bins of its own, grouping is all that an open order needs.
+Value<bool> sort_by_bins(const TileWork& tile, const Extremes& extremes) {
+  const WordSort steps = tile.steps();
+  const Value range = convert<u32>(min(extremes.highest - extremes.lowest, absent));
+  WordSort::Held held{{}, {}, 0U, range, tile.occupancy.end, tile.occupancy.count};
+  const Value is_dense = steps.is_dense(held);
+  if_ (is_dense) {
+    const Value present = disguised(tile.occupancy.present);
+    for (u32 row = 0; row < tile.shape.items; ++row) {
+      held.words.emplace_back(select(has_row(present, row), slot_in_row(row), absent));
+      held.guesses.emplace_back(convert<u32>(tile.code_in(slot_in_row(row)) - extremes.lowest));
+    }
+    static_cast<void>(steps.count_bins(held));
+    sync_block();
+    steps.place(held);
+  }
+  return is_dense;
+}
+
+// Each run of equal prefixes gets an insertion sort from the thread in whose window it begins.
+Value<bool> order_equal_prefixes(const TileWork& tile) {
+  const Value count = tile.occupancy.count;
+  const auto ties = [&](const Value<u32>& a, const Value<u32>& b) { return (a ^ b) <= tile.slot_mask(); };
+  const Value first = thread_index() * tile.shape.items;
+  Var starts = 0U;
+  if_ (first < count) {
+    AnyValue word = tile.words[first];
+    const Value continues = first != 0 && ties(tile.words[first - 1], word);
+    for (u32 index = 0; index < tile.shape.items; ++index) {
+      const Value next = tile.words[first + (index + 1)];
+      starts |= select(ties(word, next), 1U << index, 0U);
+      word = next;
+    }
+    starts &= ~(starts << 1 | convert<u32>(continues)) & ~(~0U << (count - 1 - first));
+  }
+  sync_block();
+
+  // A run's end is found by reading the next run's first word, so these accesses are atomic.
+  Var steps = 0U;
+  while_ (starts != 0) {
+    const Value start = first + convert<u32>(countr_zero(starts));
+    starts &= starts - 1;
+    const Value leader = atomic_load(tile.words + start);
+    for (const Value next : range(start + 1, count, 1, {.unroll = false})) {
+      const Value word = atomic_load(tile.words + next);
+      if_ (!ties(word, leader) || steps > insertion_steps) { break_(); }
+      const AnyValue code = tile.code_in(word & tile.slot_mask());
+      Var place = next;
+      while_ (place > start) {
+        ++steps;
+        const Value previous = atomic_load(tile.words + (place - 1));
+        if_ (tile.code_in(previous & tile.slot_mask()) <= code) { break_(); }
+        atomic_store(tile.words + place, previous);
+        --place;
+      }
+      atomic_store(tile.words + place, word);
+    }
+  }
+  return !sync_block_any(steps > insertion_steps);
+}
+
+Value<bool> sort_by_prefixes(const TileWork& tile, const Items& codes, const Extremes& extremes) {
+  const u32 prefix_bits = 32 - tile.slot_bits;
+  const AnyValue range = extremes.highest - extremes.lowest;
+  const Value dropped = max(significant_bits(range), prefix_bits) - prefix_bits;
+  const auto prefix_of = [&](const AnyValue& offset) { return convert<u32>(offset >> dropped) * (1U << tile.slot_bits); };
+  const auto with_slots = [&](const Value<u32>& present, const auto& prefix_in) {
+    Items words;
+    for (u32 row = 0; row < tile.shape.items; ++row) {
+      const Value word = prefix_in(row) + slot_in_row(row);
+      words.emplace_back(select(has_row(present, row), word, absent));
+    }
+    return words;
+  };
+  Replaceable words{with_slots(disguised(tile.occupancy.present), [&](u32 row) {
+    // Wide codes would take too many registers to keep.
+    return prefix_of((tile.order.code_type() == Scalar::u32 ? codes[row] : tile.code_in(slot_in_row(row))) - extremes.lowest);
+  })};
+  Var highest = convert<u32>(prefix_of(range)) + tile.occupancy.end;
+  const auto held_with = [&](const Items& guesses) {
+    return WordSort::Held{words.read(), guesses, 0U, highest, tile.occupancy.end, tile.occupancy.count};
+  };
+
+  const WordSort steps = tile.steps();
+  Var fullest = steps.count_bins(held_with(words.read()));
+  Var is_crowded = false;
+  if_ (sync_block_any(fullest > tile.lumpy_bin())) {
+    if_ (dropped != 0) {
+      // The bits that the slots displaced now count.
+      const Value present = disguised(tile.occupancy.present);
+      Items leading;
+      for (u32 row = 0; row < tile.shape.items; ++row) {
+        const AnyValue code = tile.code_in(slot_in_row(row));
+        const AnyValue offset = select(has_row(present, row), code, extremes.lowest) - extremes.lowest;
+        leading.emplace_back(convert<u32>(offset << countl_zero(range) >> (8 * range.layout().size() - 32)));
+      }
+      const WordSort::Evened evened = steps.even_out(held_with(leading));
+      words.assign(
+          with_slots(disguised(tile.occupancy.present), [&](u32 row) { return evened.guesses[row] & ~tile.slot_mask(); }));
+      highest = evened.highest;
+      fullest = steps.count_bins(held_with(words.read()));
+    }
+    is_crowded = sync_block_any(steps.is_crowded(fullest));
+  }
+  Var is_sorted = false;
+  if_ (!is_crowded) {
+    steps.place(held_with(words.read()));
+    is_sorted = steps.settle(tile.occupancy.count, false);
+    if_ (is_sorted && dropped != 0) { is_sorted = order_equal_prefixes(tile); }
+  }
+  return is_sorted;
+}
+
+}  // namespace
+
+void sort_slots(const TileWork& tile) {
+  Items codes;
+  Extremes extremes{~zero_of(tile.order.code_type()), zero_of(tile.order.code_type())};
+  for (u32 row = 0; row < tile.shape.items; ++row) {
+    codes.push_back(tile.code_in(slot_in_row(row)));
+    const Value is_present = has_row(tile.occupancy.present, row);
+    const AnyValue lowest = min(extremes.lowest, codes.back());
+    const AnyValue highest = max(extremes.highest, codes.back());
+    extremes = {select(is_present, lowest, extremes.lowest), select(is_present, highest, extremes.highest)};
+  }
+  extremes = reduce_extremes(extremes);
+
+  const bool keeps_order = tile.shape.stable || tile.order.has_shared_codes();
+  const Value<bool> is_sorted = keeps_order ? Value<bool>{false} : sort_by_bins(tile, extremes);
+  if_ (!is_sorted) {
+    if_ (!sort_by_prefixes(tile, codes, extremes)) { sort_slots_by_digits(tile, extremes); }
+  }
+}
+
+}  // namespace ptxx::block::sorting

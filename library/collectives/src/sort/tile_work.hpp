@@ -1,0 +1,53 @@
+// One call of `TileSort::sort`, and the ways in which it can go.
+#pragma once
+
+#include <ptxx/collectives/sort/tile_sort.hpp>
+
+#include <algorithm>
+
+#include "sort/word_sort.hpp"
+
+namespace ptxx::block::sorting {
+
+struct TileWork {
+  KeyOrder order;
+  TileSort::Shape shape;
+  TileSort::Occupancy occupancy;
+  u32 slot_bits;
+  Shared<u32> words;
+  AnyPointer slots;
+  Shared<u32> counters;
+
+  [[nodiscard]] WordSort steps() const { return {words, counters, shape.items}; }
+  [[nodiscard]] AnyValue code_in(const Value<u32>& slot) const { return order.encode(slots[slot]); }
+  [[nodiscard]] u32 slot_mask() const { return (1U << slot_bits) - 1; }
+  // So full a bin is worth better guesses.
+  [[nodiscard]] u32 lumpy_bin() const { return shape.expects_skew ? shape.items + 12 : 4 * shape.items; }
+};
+
+// The words are the codes themselves. False if that would lose some float's bits.
+Value<bool> sort_codes(const TileWork& tile);
+// The words are slots, under as much of the code as there is room for. They all differ, so any sort is stable.
+void sort_slots(const TileWork& tile);
+// For keys that are too clustered for that. It starts again from the order of the slots.
+void sort_slots_by_digits(const TileWork& tile, const Extremes& extremes);
+
+inline Value<bool> has_row(const Value<u32>& rows, u32 row) { return (rows & 1U << row) != 0; }
+
+inline Value<u32> slot_in_row(u32 row) { return thread_index() + row * block_size(); }
+
+inline Value<u32> significant_bits(const AnyValue& code) { return convert<u32>(bit_width(code)); }
+
+// Values that a branch may replace.
+class Replaceable {
+ public:
+  explicit Replaceable(const Items& items) : variables_(items.begin(), items.end()) {}
+
+  void assign(const Items& items) { std::copy(items.begin(), items.end(), variables_.begin()); }
+  [[nodiscard]] Items read() const { return {variables_.begin(), variables_.end()}; }
+
+ private:
+  std::vector<Var<u32>> variables_;
+};
+
+}  // namespace ptxx::block::sorting
