@@ -1,4 +1,6 @@
 // The typed calls, views, capture, and what a segmented sort does with mistakes.
+#include <catch2/generators/catch_generators.hpp>
+
 #include "segmented_case.hpp"
 
 namespace ptxx {
@@ -16,7 +18,7 @@ Numbers sorted_in_rows(Numbers keys, std::ptrdiff_t length) {
 }
 
 TEST_CASE("each typed form of a segmented sort gives the same order") {
-  const WithTuning tuning{tiny_segmented_tuning};
+  const WithTuning tuning{GENERATE(false, true) ? ranking_segmented_tuning() : tiny_segmented_tuning};
   const Stream stream{test_device()};
   const Buffer<i64> offsets = stream.upload(std::vector<i64>{1, 4, 4, 6});
   const Buffer<u32> keys = stream.upload(Numbers{9, 7, 3, 7, 2, 1, 0});
@@ -51,6 +53,22 @@ TEST_CASE("a segmented sort reads lazy views, and stops at a count on the device
   CHECK(stream.download(keys) == sorted_in_rows(expected, 700));
 }
 
+TEST_CASE("ranking reads lazy views, and stops at a count on the device") {
+  const Stream stream{test_device()};
+  const Numbers host = random_vector<u32>(100, 1);
+  for (const std::ptrdiff_t cut : {0, 70}) {
+    const Buffer<u32> keys = stream.upload(host);
+    const Buffer<std::ptrdiff_t> count = stream.upload(std::vector{cut});
+    const auto halved = mapped(first(keys, count), [](const Value<u32>& key) { return key / 2; });
+    segmented_sort(stream, halved, Segments::uniform(50), keys);
+    Numbers expected(host.begin(), host.begin() + cut);
+    for (u32& key : expected) key /= 2;
+    expected = sorted_in_rows(expected, 50);
+    expected.insert(expected.end(), host.begin() + cut, host.end());
+    CHECK(stream.download(keys) == expected);
+  }
+}
+
 TEST_CASE("a captured segmented sort replays on new keys and new offsets") {
   const WithTuning tuning{tiny_segmented_tuning};
   const Stream stream{test_device()};
@@ -70,7 +88,7 @@ TEST_CASE("a captured segmented sort replays on new keys and new offsets") {
 }
 
 TEST_CASE("a bad segment is a data error, and is left as it was") {
-  const WithTuning tuning{tiny_segmented_tuning};
+  const WithTuning tuning{GENERATE(false, true) ? ranking_segmented_tuning() : tiny_segmented_tuning};
   const Stream stream{test_device()};
   const Buffer<u32> keys = stream.upload(Numbers{4, 3, 2, 1});
   const Buffer<u32> out = stream.zeros<u32>(4);
@@ -87,22 +105,23 @@ TEST_CASE("a bad segment is a data error, and is left as it was") {
 
 TEST_CASE("overlapping ranges neither hang a sort nor make it reach outside its arguments") {
   using Wide = std::array<u32, 5>;
-  constexpr i32 size = 3000;
-  const WithTuning tuning{tiny_segmented_tuning};
+  const i32 size = GENERATE(150, 3000);
+  const auto elements = static_cast<std::size_t>(size);
+  const WithTuning tuning{ranking_segmented_tuning()};
   // Blocks race for the elements that ranges share, which the simulator's checks would stop at.
   const Stream stream{test_device().is_simulator() ? Device::simulator({.checks = false}) : test_device()};
-  for (const i32 longest : {60, 300, 1000, size}) {
-    for (const std::size_t count : {4U, 400U}) {
+  for (const i32 longest : {size / 50, size / 10, size / 3, size}) {
+    for (const std::size_t count : {std::size_t{4}, elements / 7}) {
       CAPTURE(longest, count);
       const std::vector<i32> begins = random_vector<i32>(count, count, 0, size - longest);
       std::vector<i32> ends = random_vector<i32>(count, 7, longest / 2, longest);
       for (std::size_t range = 0; range < count; ++range) ends[range] += begins[range];
-      const UploadedSegments ranges{stream, {"overlapping", size, Segments::Form::ranges, begins, ends}};
-      const Margined keys{stream, random_vector<u32>(size, 2)};
-      const Margined values{stream, std::vector<Wide>(size)};
+      const UploadedSegments ranges{stream, {"overlapping", elements, Segments::Form::ranges, begins, ends}};
+      const Margined keys{stream, random_vector<u32>(elements, 2)};
+      const Margined values{stream, std::vector<Wide>(elements)};
       segmented_sort_pairs(stream, keys.span(), values.span(), ranges);
-      CHECK(keys.download().size() == size);
-      CHECK(values.download() == std::vector<Wide>(size));
+      CHECK(keys.download().size() == elements);
+      CHECK(values.download() == std::vector<Wide>(elements));
     }
   }
 }

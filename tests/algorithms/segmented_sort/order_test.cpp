@@ -39,6 +39,20 @@ TEST_CASE("few segments are sorted by a block each, and gaps keep their contents
   }
 }
 
+TEST_CASE("little data is ranked within its segments, and gaps keep their contents") {
+  const WithTuning tuning{ranking_segmented_tuning()};
+  std::vector<i32> lengths = random_vector<i32>(70, 3, 0, 2);
+  lengths.insert(lengths.begin() + 20, 75);
+  const HostSegments mixed = HostSegments::of_lengths("mixed", lengths, 5, 3);
+  for (const HostSegments& segments :
+       {mixed, mixed.scattered(), HostSegments::of_lengths("none", {}, 9), HostSegments::of_lengths("one", {192}),
+        HostSegments::of_lengths("one too long", {193}), HostSegments::uniform(32, 100), HostSegments::uniform(5, 32)}) {
+    check_segmented_sort({.spread = Spread::few, .where = Where::in_place}, segments);
+    check_segmented_sort({Scalar::f16, 40, Spread::extremes, {.descending = true}}, segments);
+    check_segmented_sort({Scalar::i64, 4, Spread::pairs, {1, 60}, Where::double_buffer}, segments);
+  }
+}
+
 TEST_CASE("the ends of the data are copied around many segments") {
   const WithTuning tuning{tiny_segmented_tuning};
   const HostSegments segments = HostSegments::of_lengths("in the middle", std::vector(100, 9), 5000, 9001);
@@ -107,8 +121,9 @@ TEST_CASE("segmented sorts move values of any size") {
 TEST_CASE("the device's own tuning sorts segments on both sides of its limits") {
   for (const SegmentedCase& test :
        {SegmentedCase{}, {Scalar::u64, 0, Spread::clusters}, {Scalar::f64, 16, Spread::zipf}}) {
-    const SortShape shape{0, size_of(test.key), test.value_bytes, 8 * size_of(test.key), is_float(test.key)};
+    const SortShape shape{1 << 26, size_of(test.key), test.value_bytes, 8 * size_of(test.key), is_float(test.key)};
     SegmentedSortTuning usual = segmented_sort_tuning(test_device().properties(), shape);
+    for (const i32 size : {1024, 1025, 4097}) check_segmented_sort(test, HostSegments::uniform(300, size));
     check_segmented_sort(test, around_limits(usual, 40'000));
     usual.most_few = 0;
     const WithTuning as_if_many{usual};

@@ -29,6 +29,13 @@ inline constexpr SegmentedSortTuning tiny_segmented_tuning{.longest_tiny = 32,
                                                            .digit_bits = 4,
                                                            .chunks_per_block = 1};
 
+/// The same, but it ranks up to 192 keys.
+inline SegmentedSortTuning ranking_segmented_tuning() {
+  SegmentedSortTuning tuning = tiny_segmented_tuning;
+  tuning.ranks = {64, 3, 6};
+  return tuning;
+}
+
 /// The positions of the keys, after each segment's have been put in order.
 inline std::vector<u32> segmented_order(Scalar type, const KeyBits& keys, const HostSegments& segments,
                                         const SortOptions& options = {}) {

@@ -70,12 +70,14 @@ void check_sort(const SortCase& test, const Device& device) {
                   test.options.begin_bit.value, test.options.end_bit.value_or(-1), test.options.descending,
                   static_cast<int>(test.placement), test.key_offset, test.value_offset, test.cut_to));
   const Stream stream{device};
-  KeyBits keys = make_keys(test.key, test.spread, test.count, test.count + test.value_bytes);
+  KeyBits keys = test.keys;
+  if (keys.empty()) keys = make_keys(test.key, test.spread, test.count, test.count + test.value_bytes);
+  for (u64& key : keys) key &= ~u64{0} >> (64 - 8 * size_of(test.key));
   std::vector<GuardedColumn> data;
   data.emplace_back(stream, test.key, packed_keys(test.key, keys), test.key_offset, test.placement);
   if (test.value_bytes != 0) {
     data.emplace_back(stream, Layout::opaque(test.value_bytes, 1),
-                      random_bits_vector<u8>(test.count * test.value_bytes, 1), test.value_offset, test.placement);
+                      random_bits_vector<u8>(keys.size() * test.value_bytes, 1), test.value_offset, test.placement);
   }
   std::vector<algorithms::SortColumn> columns;
   columns.reserve(data.size());

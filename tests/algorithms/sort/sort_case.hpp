@@ -25,6 +25,8 @@ struct SortCase {
   u32 value_offset = 0;
   /// If it is not negative, a count on the device cuts the input to this length.
   i64 cut_to = -1;
+  /// If there are any, they replace the spread and the count. Bits that the type lacks are dropped.
+  KeyBits keys{};
 };
 
 void check_sort(const SortCase& test, const Device& device = test_device());

@@ -4,6 +4,7 @@
 #include <ptxx/collectives/sort/digit_counters.hpp>
 
 #include "segmented_sort/steps.hpp"
+#include "sort/ranking.hpp"
 
 namespace ptxx::algorithms {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 constexpr u32 longest_ranked = 320;
 
 // Each thread has one record at most.
-void sort_by_counting(const KeyOrder& order, const Records& from, const Records& to, const Value<u32>& count) {
+void sort_by_comparing(const KeyOrder& order, const Records& from, const Records& to, const Value<u32>& count) {
   const Value own = thread_index();
   const SharedScope scope;
   const AnyPointer codes = shared(order.code_type(), declared_block_size("a sort"));
@@ -26,7 +27,7 @@ void sort_by_counting(const KeyOrder& order, const Records& from, const Records&
     Var rank = 0U;
     for (const Value index : range(count)) {
       const AnyValue other = codes[index];
-      rank += convert<u32>(other < code || (other == code && index < own));
+      rank += convert<u32>(precedes(other, index, code, own));
     }
     for (std::size_t column = 0; column < to.size(); ++column) { to[column][rank] = record[column]; }
   }
@@ -69,7 +70,7 @@ void copy_gaps(const DeviceSegments::Bounds& own, const Records& in, const Recor
 
 // The first `helpers` blocks look at all segments, a thread at each, and the others sort one each.
 void sort_few_segments(const KeyOrder& order, const DeviceView& data, const DeviceSegments& given, const Records& in,
-                       const Records& out, const WorkLists& lists, Value<u32> home, Value<u32> first_shift,
+                       const Records& out, const std::optional<WorkLists>& lists, Value<u32> home, Value<u32> first_shift,
                        Value<u32> helpers, u32 items) {
   const DeviceSegments segments = given.within(data.size());
   const Value is_helper = block_index() < helpers;
@@ -82,11 +83,12 @@ void sort_few_segments(const KeyOrder& order, const DeviceView& data, const Devi
     end = bounds.end;
   }
   const Value<u64> length = end - begin;
+  const Value is_listed = length > declared_block_size("a sort") * items;
   if_ (is_helper) {
-    if_ (block_index() == 0) { lists.clear_counters(); }
-    sync_block();
-    if_ (block_index() == 0 && length > lists.longest_usual()) {
-      lists.add({{begin, length, home}, 0U, first_shift}, 0U);
+    if (lists) {
+      if_ (block_index() == 0) { lists->clear_counters(); }
+      sync_block();
+      if_ (block_index() == 0 && is_listed) { lists->add({{begin, length, home}, 0U, first_shift}, 0U); }
     }
     const Value covered = block::reduce(length, ops::plus);
     if_ (home != Home::output && covered != data.size()) {
@@ -94,11 +96,11 @@ void sort_few_segments(const KeyOrder& order, const DeviceView& data, const Devi
     }
     exit_();
   }
-  if_ (length > lists.longest_usual()) { exit_(); }
+  if_ (is_listed) { exit_(); }
   const Records from = records_from(in, begin);
   const Records to = records_from(out, begin);
   if_ (length <= std::min(longest_ranked, declared_block_size("a sort"))) {
-    sort_by_counting(order, from, to, convert<u32>(length));
+    sort_by_comparing(order, from, to, convert<u32>(length));
   } else {
     sort_piece(order, from, to, convert<u32>(length), items);
   }
@@ -110,8 +112,9 @@ void plan_few(Plan& plan, const SegmentedSortJob& job) {
   const SortBlock& shape = job.tuning.whole[usual_class];
   const u64 helpers = std::clamp<u64>(job.data.size / (u64{shape.threads} * warp_size), 1,
                                       u64{plan.device().multiprocessors} * shape.per_multiprocessor);
+  const auto lists = job.lists.counters.empty() ? std::nullopt : std::optional{job.lists};
   plan.launch("segmented_sort_few", kernel_options(shape), sort_few_segments, job.order, job.data, job.segments, job.in,
-              job.out, job.lists, job.first_home, job.first_shift(), static_cast<u32>(helpers), shape.items)
+              job.out, lists, job.first_home, job.first_shift(), static_cast<u32>(helpers), shape.items)
       .blocks(helpers + job.segments.count);
 }
 

@@ -10,8 +10,6 @@
 
 namespace ptxx::algorithms {
 
-inline u32 capacity_of(const SortBlock& block) { return block.threads * block.items; }
-
 // The three arrays that records can be in.
 struct Home {
   static constexpr u32 input = 0;
@@ -119,10 +117,6 @@ struct Binding<WorkLists> {
   static void bind(Bound& bound, const ListMemory& memory);
   static WorkLists declare(const ListMemory& memory) { return WorkLists{memory}; }
 };
-
-inline Records records_from(const Records& records, const AnyValue& first) {
-  return records.map([&](const AnyPointer& column) -> AnyPointer { return column + first; });
-}
 
 inline u32 widest_element(const Records& records) {
   return std::max(records.keys().element().size(), records.values().element().size());

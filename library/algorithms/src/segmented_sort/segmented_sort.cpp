@@ -9,14 +9,14 @@
 namespace ptxx::algorithms {
 namespace {
 
-// The same column with an input that is plain memory. A lazy one is written to the output first.
-SortColumn in_memory(Plan& plan, const View& data, SortColumn column) {
+// Makes the column's input plain memory. A lazy one is written to the output first.
+void bring_into_memory(Plan& plan, const View& data, SortColumn& column) {
   const View* uncut = &column.in;
   while (uncut->kind == View::Kind::first) { uncut = &uncut->parts.front(); }
   const bool is_lazy = uncut->kind != View::Kind::memory;
   if (is_lazy) { plan_moving(plan, data, {column.in, std::nullopt, column.out}); }
   column.in = View{is_lazy ? column.out : *uncut};
-  return as_plain_bits(column);
+  make_plain_bits(column);
 }
 
 // The most of each kind of work that segments which do not overlap can make.
@@ -24,6 +24,8 @@ struct WorkBounds {
   std::array<u64, size_classes> pieces{};
   u64 long_pieces = 0;
   u64 chunks = 0;
+
+  [[nodiscard]] bool is_empty() const { return long_pieces == 0 && pieces == decltype(pieces){}; }
 };
 
 bool has_few_segments(const SegmentedSortJob& job) { return job.segments.count <= job.tuning.most_few; }
@@ -97,27 +99,19 @@ Span<u64> take_lists(Carver& carver, SegmentedSortJob& job, const WorkBounds& bo
   return carver.take<u64>(WorkLists::counter_words);
 }
 
-void plan_segmented_sort(Plan& plan, const HostOrder& order, const SegmentViews& segments,
-                         const Columns<SortColumn>& given) {
-  const View& data = given.keys().in;
-  const Columns<SortColumn> columns =
-      given.map([&](const SortColumn& column) { return in_memory(plan, data, column); });
-  const SortShape shape = sort_shape(order, columns);
-  const Columns<View> out = columns.map([](const SortColumn& column) { return column.out; });
-  SegmentedSortJob job{order,
-                       WithTuning<SegmentedSortTuning>::or_else(segmented_sort_tuning(plan.device(), shape)),
-                       segments,
-                       data,
-                       columns.map([](const SortColumn& column) { return column.in; }),
-                       out,
-                       out,
-                       std::ranges::all_of(columns, may_be_in_place) ? Home::output : Home::input};
-  check_tuning(plan, job.tuning);
+void plan_by_lengths(Plan& plan, const HostOrder& order, const SegmentedSortTuning& tuning, const SegmentViews& segments,
+                     Columns<SortColumn>& columns) {
+  const View data = columns.keys().in;
+  for (SortColumn& column : columns) { bring_into_memory(plan, data, column); }
+  const u32 home = std::ranges::all_of(columns, may_be_in_place) ? Home::output : Home::input;
+  SegmentedSortJob job{order, tuning, segments, data, inputs_of(columns), outputs_of(columns), outputs_of(columns), home};
   fit_tuning(plan.device(), job);
   job.lists.chunk_size = chunk_size_for(plan.device(), job.tuning, data.size);
   job.lists.limits = class_limits(job);
   const WorkBounds bounds = work_bounds(job);
-  job.lists.counters = carve(plan, [&](Carver& carver) { return take_lists(carver, job, bounds); });
+  if (!has_few_segments(job) || !bounds.is_empty()) {
+    job.lists.counters = carve(plan, [&](Carver& carver) { return take_lists(carver, job, bounds); });
+  }
   if (bounds.long_pieces != 0) {
     job.spare = columns.map([&](const SortColumn& column) {
       return column.alternate ? *column.alternate : plan.scratch(column.out.element, data.size);
@@ -135,21 +129,30 @@ void plan_segmented_sort(Plan& plan, const HostOrder& order, const SegmentViews&
   for (std::size_t size_class = size_classes; size_class-- > 0;) { plan_whole(plan, job, size_class); }
 }
 
+void plan_segmented_sort(Plan& plan, const HostOrder& order, const SegmentViews& segments,
+                         Columns<SortColumn>& columns) {
+  const SegmentedSortTuning tuning =
+      WithTuning<SegmentedSortTuning>::or_else(segmented_sort_tuning(plan.device(), sort_shape(order, columns)));
+  check_tuning(plan, tuning);
+  if (!plan_ranking(plan, order, tuning.ranks, segments, columns)) {
+    plan_by_lengths(plan, order, tuning, segments, columns);
+  }
+}
+
 }  // namespace
 
-void segmented_sort(OnStream stream, std::string_view call, const std::vector<SortColumn>& given,
+void segmented_sort(OnStream stream, std::string_view call, std::vector<SortColumn> given,
                     const Segments& segments, const SortOptions& options) {
   Plan plan{stream, call};
-  Columns<SortColumn> columns(given.begin(), given.end());
+  Columns<SortColumn> columns(std::move(given));
   const HostOrder order = checked_order(call, columns.keys().in, options);
   check_columns(plan, columns);
   const SegmentViews views = checked_segments(plan, segments, columns.keys().in.size, {});
   for (const SortColumn& column : columns) {
-    plan.require_usable({views.begins, views.ends}, {column.out});
-    if (column.alternate) { plan.require_usable({views.begins, views.ends}, {*column.alternate}); }
+    for_each_written(column, [&](const View& written) { plan.require_usable({views.begins, views.ends}, {written}); });
   }
   plan_with_carried_values(
-      plan, columns, [&](const Columns<SortColumn>& carried) { plan_segmented_sort(plan, order, views, carried); });
+      plan, std::move(columns), [&](Columns<SortColumn> carried) { plan_segmented_sort(plan, order, views, carried); });
   plan.run();
 }
 

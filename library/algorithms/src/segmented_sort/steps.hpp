@@ -12,7 +12,7 @@ namespace ptxx::algorithms {
 struct SegmentedSortJob {
   HostOrder order;
   SegmentedSortTuning tuning;
-  SegmentViews segments;
+  const SegmentViews& segments;
   // Only its length counts, which `first` may have cut.
   View data;
   Columns<View> in;
@@ -40,11 +40,14 @@ inline u32 longest_short(const SegmentedSortTuning& tuning) { return warp_size *
 inline constexpr u32 gap_threads = 512;
 inline constexpr u32 coverage_words = 4;
 
+// The only step if there is little data; otherwise false. The inputs may be lazy.
+bool plan_ranking(Plan& plan, const HostOrder& order, const SortBlock& shape, const SegmentViews& segments,
+                  Columns<SortColumn>& columns);
 // Clears the lists' counters, and copies at least what is in no segment.
 void plan_gaps(Plan& plan, const SegmentedSortJob& job);
 // Checks each segment, and sorts or lists it.
 void plan_classifying(Plan& plan, const SegmentedSortJob& job);
-// Instead of those two, gives each segment a block. It lists only the long ones.
+// Instead of those two, gives each segment a block. It lists only the long ones, if there are lists.
 void plan_few(Plan& plan, const SegmentedSortJob& job);
 // Splits the long segments until a block can hold each piece.
 void plan_splitting(Plan& plan, const SegmentedSortJob& job);

@@ -13,7 +13,7 @@ SegmentedSortTuning segmented_sort_tuning(const DeviceProperties& device, const 
   const u32 room =
       std::min(device.shared_bytes_per_multiprocessor / blocks, device.shared_bytes_per_block) - counter_bytes;
   const bool is_stable = shape.value_bytes != 0 || shape.is_float || shape.bits != 8 * shape.key_bytes;
-  const u32 slot_bytes = is_stable || shape.key_bytes == 8 ? 4 + std::max(shape.key_bytes, shape.value_bytes) : 4;
+  const u32 slot_bytes = algorithms::slot_bytes(shape, is_stable);
   const u32 items = (std::min(room / (threads * slot_bytes), 17U) - 1) | 1U;
   const u32 record_words = (shape.key_bytes + 3) / 4 + (shape.value_bytes + 3) / 4;
   const u32 split_items = std::min({room / (threads * 4 * record_words) - 1, 24 / record_words, 16U});
@@ -25,8 +25,13 @@ SegmentedSortTuning segmented_sort_tuning(const DeviceProperties& device, const 
   tuning.longest_tiny = std::max(shape.key_bytes, shape.value_bytes) <= 4 ? 32 : 16;
   tuning.classify = {128, 16, record_words > 2 ? 4U : 6U};
   tuning.whole = {SortBlock{64, items, 8 * blocks}, {256, items, 2 * blocks}, {threads, items, blocks}, largest};
+  // If every piece can have the usual block at once, smaller blocks would only add launches.
+  if (shape.count <= u64{2} * device.multiprocessors * blocks * algorithms::longest_short(tuning)) {
+    std::fill_n(tuning.whole.begin(), algorithms::usual_class, tuning.whole[algorithms::usual_class]);
+  }
   tuning.split = {threads, split_items, blocks};
   tuning.most_few = threads;
+  tuning.ranks = {threads, shape.count <= 1024 ? 2U : 8U, blocks};
   return tuning;
 }
 
@@ -43,7 +48,8 @@ void algorithms::check_tuning(const Plan& plan, const SegmentedSortTuning& tunin
   const bool splits = is_sound(tuning.split) && tuning.digit_bits >= 2 && tuning.digit_bits <= 8 &&
                       tuning.split.threads >= 1U << tuning.digit_bits && tuning.chunks_per_block != 0 &&
                       tuning.counter_copies <= warp_size && std::has_single_bit(tuning.counter_copies);
-  if (tuning.longest_tiny % 16 != 0 || tuning.longest_tiny > 32 || !classifies || !ascends || !splits) {
+  const bool ranks = capacity_of(tuning.ranks) == 0 || is_sound(tuning.ranks);
+  if (tuning.longest_tiny % 16 != 0 || tuning.longest_tiny > 32 || !classifies || !ascends || !splits || !ranks) {
     plan.fail(ErrorKind::configuration,
               "a member of the SegmentedSortTuning is outside the range that its comment gives");
   }

@@ -1,14 +1,9 @@
 // A block sorts one listed piece at a time in shared memory, and writes it to the output.
 #include "segmented_sort/steps.hpp"
-#include "sort/buckets/leaves.hpp"
-#include "sort/rows.hpp"
+#include "sort/block_sort.hpp"
 
 namespace ptxx::algorithms {
 namespace {
-
-void fill_slots(const AnyPointer& slots, const Rows& rows, const Items& items) {
-  for (u32 row = 0; row < rows.count; ++row) { slots[rows.position(row)] = items[row]; }
-}
 
 void copy_piece(const Records& from, const Records& to, const Value<u32>& count) {
   for (std::size_t column = 0; column < to.size(); ++column) {
@@ -48,15 +43,9 @@ void sort_piece(const KeyOrder& order, const Records& from, const Records& to, c
   shape.expects_skew = true;
   const block::TileSort sorter{order, shape};
   const Rows rows = Rows::of_block(items, count);
-  fill_slots(sorter.slots(), rows, rows.read(from.keys()));
+  const Items keys = rows.read(from.keys());
   if (from.has_values()) { prefetch_records({from.values()}, count); }
-  sorter.sort(block::TileSort::leading(count));
-  write_sorted(sorter, to, {0U, count}, [&](const AnyPointer& slots) {
-    const Items values = rows.read(from.values());
-    sync_block();
-    fill_slots(slots, rows, values);
-    sync_block();
-  });
+  sort_rows(sorter, rows, keys, [&] { return rows.read(from.values()); }, to, count);
 }
 
 void plan_whole(Plan& plan, const SegmentedSortJob& job, std::size_t size_class) {

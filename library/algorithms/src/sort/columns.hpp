@@ -39,6 +39,7 @@ struct Binding<KeyOrder> {
 template <class T>
 struct Columns : std::vector<T> {
   using std::vector<T>::vector;
+  explicit Columns(std::vector<T>&& columns) : std::vector<T>(std::move(columns)) {}
 
   [[nodiscard]] const T& keys() const { return this->front(); }
   [[nodiscard]] bool has_values() const { return this->size() > 1; }
@@ -47,6 +48,7 @@ struct Columns : std::vector<T> {
   template <class Function>
   [[nodiscard]] auto map(const Function& function) const {
     Columns<decltype(function(keys()))> results;
+    results.reserve(this->size());
     for (const T& column : *this) { results.push_back(function(column)); }
     return results;
   }
@@ -69,6 +71,10 @@ using Records = Columns<AnyPointer>;
 
 inline Columns<Layout> layouts_of(const Records& records) {
   return records.map([](const AnyPointer& column) { return column.element(); });
+}
+
+inline Records records_from(const Records& records, const AnyValue& first) {
+  return records.map([&](const AnyPointer& column) -> AnyPointer { return column + first; });
 }
 
 // The number of records, which `first` may have cut on the device.

@@ -25,13 +25,11 @@ void check_columns(const Plan& plan, const Columns<SortColumn>& columns) {
     if (column.alternate) { plan.require_usable({column.in}, {*column.alternate}); }
   }
   if (!columns.has_values()) { return; }
-  for (const View& of_keys : {keys.out, keys.alternate.value_or(keys.out)}) {
-    for (const View& of_values : {values.out, values.alternate.value_or(values.out)}) {
-      plan.require_usable({}, {of_keys, of_values});
-      plan.require_usable({values.in}, {of_keys});
-      plan.require_usable({keys.in}, {of_values});
-    }
-  }
+  for_each_written(keys, [&](const View& of_keys) {
+    plan.require_usable({values.in}, {of_keys});
+    for_each_written(values, [&](const View& of_values) { plan.require_usable({}, {of_keys, of_values}); });
+  });
+  for_each_written(values, [&](const View& of_values) { plan.require_usable({keys.in}, {of_values}); });
 }
 
 bool may_be_in_place(const SortColumn& column) { return reads(column.in, column.out.memory); }
@@ -55,14 +53,6 @@ void check_tuning(const Plan& plan, const SortTuning& tuning) {
   if (!is_usable) {
     plan.fail(ErrorKind::configuration, "a member of the SortTuning is outside the range that its comment gives");
   }
-}
-
-View Carver::take(Layout element, u64 count) {
-  constexpr u64 alignment = 256;
-  const u64 offset = used_;
-  const u64 size = count * element.size();
-  used_ += tiles_covering(size, alignment) * alignment;
-  return View::of_memory(element, memory_ ? memory_->subspan(offset, size) : AnySpan{});
 }
 
 }  // namespace ptxx::algorithms

@@ -3,9 +3,20 @@
 
 #include <ptxx/algorithms/sort/radix_sort.hpp>
 
+#include <algorithm>
+
+#include "sort/carver.hpp"
 #include "sort/columns.hpp"
 
 namespace ptxx::algorithms {
+
+inline Columns<View> inputs_of(const Columns<SortColumn>& columns) {
+  return columns.map([](const SortColumn& column) { return column.in; });
+}
+
+inline Columns<View> outputs_of(const Columns<SortColumn>& columns) {
+  return columns.map([](const SortColumn& column) { return column.out; });
+}
 
 // Outputs and alternates are plain memory, of the layouts in which the sort moves the records.
 struct SortJob {
@@ -15,17 +26,19 @@ struct SortJob {
 
   // The most records that there can be.
   [[nodiscard]] u64 size() const { return columns.keys().in.size; }
-  [[nodiscard]] Columns<View> inputs() const {
-    return columns.map([](const SortColumn& column) { return column.in; });
-  }
-  [[nodiscard]] Columns<View> outputs() const {
-    return columns.map([](const SortColumn& column) { return column.out; });
-  }
+  [[nodiscard]] Columns<View> inputs() const { return inputs_of(columns); }
+  [[nodiscard]] Columns<View> outputs() const { return outputs_of(columns); }
 };
 
 // Whether anyone could tell if equal keys changed their order.
 inline bool shows_order(const HostOrder& order, bool has_values) {
   return has_values || is_float(order.key) || !order.is_by_whole_keys();
+}
+
+template <class Visit>
+void for_each_written(const SortColumn& column, const Visit& visit) {
+  visit(column.out);
+  if (column.alternate) { visit(*column.alternate); }
 }
 
 // Whether writing a column's output could change its input.
@@ -46,39 +59,18 @@ bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates);
 // The narrowest type that can number so many records.
 inline Scalar index_type(u64 count) { return count <= ~u32{0} ? Scalar::u32 : Scalar::u64; }
 
+inline u32 capacity_of(const SortBlock& block) { return block.threads * block.items; }
+
+// The shared memory that a `block::TileSort` takes for each slot.
+inline u32 slot_bytes(const SortShape& shape, bool stable) {
+  return stable || shape.key_bytes == 8 ? 4 + std::max(shape.key_bytes, shape.value_bytes) : 4;
+}
+
 inline KernelOptions kernel_options(const SortBlock& shape) {
   return {.block = shape.threads, .min_blocks = shape.per_multiprocessor};
 }
 
 // Throws unless the columns have one length, and each output is its own input or apart from all else.
 void check_columns(const Plan& plan, const Columns<SortColumn>& columns);
-
-// Cuts one allocation into arrays, since each allocation costs about as much host time as a launch. The same requests
-// are made twice: of an empty carver, to learn the size, and then of one with that much memory.
-class Carver {
- public:
-  Carver() = default;
-  explicit Carver(const View& memory) : memory_(memory.memory) {}
-
-  [[nodiscard]] View take(Layout element, u64 count);
-  template <class T>
-  [[nodiscard]] Span<T> take(u64 count) {
-    return Span<T>{take(layout_of<T>(), count).memory};
-  }
-  [[nodiscard]] u64 bytes() const { return used_; }
-
- private:
-  std::optional<AnySpan> memory_;
-  u64 used_ = 0;
-};
-
-// The result of `request(carver)`, with scratch memory behind it.
-template <class Request>
-auto carve(Plan& plan, const Request& request) {
-  Carver measure;
-  request(measure);
-  Carver carver{plan.scratch(Scalar::u8, measure.bytes())};
-  return request(carver);
-}
 
 }  // namespace ptxx::algorithms

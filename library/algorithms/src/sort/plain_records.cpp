@@ -15,15 +15,16 @@ u32 common_alignment(const SortColumn& column) {
   return access_alignment(bits);
 }
 
-// The same memory as elements of another layout. A lazy view stays as it is.
-SortColumn retyped(SortColumn column, Layout layout) {
-  const auto retype = [&](View& view) {
-    if (view.kind == View::Kind::memory) { view = View::of_memory(layout, view.memory); }
+// Makes the memory elements of another layout. A lazy view stays as it is.
+void retype(SortColumn& column, Layout layout) {
+  const auto retype_view = [&](View& view) {
+    if (view.kind != View::Kind::memory) { return; }
+    if (view.element.size() != layout.size()) { view.size = view.memory.size_bytes() / layout.size(); }
+    view.element = layout;
   };
-  retype(column.in);
-  retype(column.out);
-  if (column.alternate) { retype(*column.alternate); }
-  return column;
+  retype_view(column.in);
+  retype_view(column.out);
+  if (column.alternate) { retype_view(*column.alternate); }
 }
 
 // Copies values, each of which is `words` elements of the views. With `indices`, value `i` comes from `indices[i]`.
@@ -45,7 +46,7 @@ void plan_sort_by_indices(Plan& plan, const SortColumn& keys, SortColumn values,
   if (values.in.kind == View::Kind::memory && values.out.kind == View::Kind::memory) {
     const u32 alignment = common_alignment(values);
     words = values.out.element.size() / alignment;
-    values = retyped(values, Layout::opaque(alignment, alignment));
+    retype(values, Layout::opaque(alignment, alignment));
   }
   if (is_in_place) {
     const View copy = values.alternate ? *values.alternate : plan.scratch(values.out.element, values.out.size);
@@ -68,10 +69,10 @@ HostOrder checked_order(std::string_view call, const View& keys, const SortOptio
   return {keys.element.scalar(), options.descending, selected_bits(call, keys.element.scalar(), options)};
 }
 
-SortColumn as_plain_bits(const SortColumn& column) {
+void make_plain_bits(SortColumn& column) {
   const u32 size = column.out.element.size();
   const u32 alignment = common_alignment(column);
-  return retyped(column,
+  retype(column,
                  size == alignment && size <= sizeof(u64) ? integer_of_size(size) : Layout::opaque(size, alignment));
 }
 
@@ -92,7 +93,7 @@ void plan_with_carried_values(Plan& plan, Columns<SortColumn> columns, const Pla
   if (out_values.element.size() > widest_carried_value || out_values.kind != View::Kind::memory) {
     plan_sort_by_indices(plan, columns.keys(), columns.values(), plan_sort);
   } else {
-    plan_sort(columns);
+    plan_sort(std::move(columns));
   }
 }
 

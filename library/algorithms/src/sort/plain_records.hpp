@@ -8,8 +8,8 @@ namespace ptxx::algorithms {
 // Throws unless the keys have the bits that the options select.
 HostOrder checked_order(std::string_view call, const View& keys, const SortOptions& options);
 
-// The column's memory as integers or opaque elements, so that types of one size share their kernels.
-SortColumn as_plain_bits(const SortColumn& column);
+// Makes the column's memory integers or opaque elements, so that types of one size share their kernels.
+void make_plain_bits(SortColumn& column);
 
 SortShape sort_shape(const HostOrder& order, const Columns<SortColumn>& columns);
 
@@ -24,7 +24,7 @@ struct ValueMove {
 // Adds a step that moves as many values as there are keys.
 void plan_moving(Plan& plan, const View& keys, const ValueMove& move);
 
-using PlanSort = std::function<void(const Columns<SortColumn>&)>;
+using PlanSort = std::function<void(Columns<SortColumn>)>;
 
 // Calls `plan_sort` once, with keys that are cut wherever the values are, and with values that are narrow and written
 // to plain memory. Others are replaced by their indices, and moved by further steps.

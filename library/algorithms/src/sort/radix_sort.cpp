@@ -6,10 +6,10 @@
 namespace ptxx::algorithms {
 namespace {
 
-bool plan_sort(Plan& plan, const HostOrder& order, const Columns<SortColumn>& given, bool may_flip) {
-  const Columns<SortColumn> columns = given.map(as_plain_bits);
+bool plan_sort(Plan& plan, const HostOrder& order, Columns<SortColumn> columns, bool may_flip) {
+  for (SortColumn& column : columns) { make_plain_bits(column); }
   const SortShape shape = sort_shape(order, columns);
-  const SortJob job{order, columns, WithTuning<SortTuning>::or_else(sort_tuning(plan.device(), shape))};
+  const SortJob job{order, std::move(columns), WithTuning<SortTuning>::or_else(sort_tuning(plan.device(), shape))};
   check_tuning(plan, job.tuning);
   const SortStrategy strategy = shape.bits == 0 ? SortStrategy::digits : job.tuning.strategy;
   if ((strategy == SortStrategy::ranks && plan_ranks(plan, job)) ||
@@ -29,17 +29,17 @@ SortColumn SortColumn::in_place(const View& data) {
 
 bool radix_sort(OnStream stream, std::string_view call, std::vector<SortColumn> given, const SortOptions& options) {
   Plan plan{stream, call};
-  Columns<SortColumn> columns(std::make_move_iterator(given.begin()), std::make_move_iterator(given.end()));
+  Columns<SortColumn> columns(std::move(given));
   const HostOrder order = checked_order(call, columns.keys().in, options);
   check_columns(plan, columns);
   if (columns.keys().in.size == 0) { return false; }
 
   bool flipped = false;
-  plan_with_carried_values(plan, columns, [&](const Columns<SortColumn>& carried) {
+  plan_with_carried_values(plan, std::move(columns), [&](Columns<SortColumn> carried) {
     // A replay or a later trial must find the data where this call did.
     const bool may_flip = carried.keys().alternate && carried.values().alternate &&
                           carried.keys().in.kind == View::Kind::memory && !plan.stream().may_repeat();
-    flipped = plan_sort(plan, order, carried, may_flip);
+    flipped = plan_sort(plan, order, std::move(carried), may_flip);
   });
   plan.run();
   return flipped && !plan.stream().is_recording();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/prefetch.hpp"
+
 namespace ptxx::algorithms {
 namespace {
 
@@ -48,6 +50,10 @@ Items Rows::read(const DeviceView& view, const Value<u64>& tile_start, Layout as
     items.emplace_back(select(is_present, item, zero_of(as)));
   }
   return items;
+}
+
+void Rows::put(const Items& items, const AnyPointer& tile) const {
+  for (u32 row = 0; row < count; ++row) { tile[position(row)] = items[row]; }
 }
 
 Value<u32> PackedBytes::pack(const Items& bytes, const Rows& rows, u32 first, u32 highest) {
@@ -99,50 +105,8 @@ Places place_keys(const block::DigitCounters& counters, const std::function<Valu
   return all;
 }
 
-void move_each(const Value<u32>& count, const std::function<AnyValue(const Value<u32>&)>& read,
-               const std::function<void(const Value<u32>&, const AnyValue&)>& write) {
-  constexpr u32 in_flight = 4;
-  const u32 threads = declared_block_size("a sort");
-  Var next = thread_index();
-  while_ (next + (in_flight - 1) * threads < count) {
-    const Value first = next;
-    Items items;
-    for (u32 row = 0; row < in_flight; ++row) { items.push_back(read(first + row * threads)); }
-    for (u32 row = 0; row < in_flight; ++row) { write(first + row * threads, items[row]); }
-    next += in_flight * threads;
-  }
-  for (const Value index : range(next, count, threads, {.unroll = false})) { write(index, read(index)); }
-}
-
-Items partition_points(const Items& queries, const Value<u32>& count,
-                       const std::function<Value<bool>(const AnyValue&, const Value<u32>&)>& holds) {
-  std::vector<Var<u32>> points(queries.size(), Var<u32>{0});
-  Var step = 0x80000000U >> countl_zero(count);
-  while_ (step != 0) {
-    // Every probe is made before any is used, so that their reads overlap.
-    Items probes;
-    Items passed;
-    for (std::size_t query = 0; query < queries.size(); ++query) {
-      probes.emplace_back(min(points[query] + step, count));
-      passed.emplace_back(holds(queries[query], probes.back() - 1U));
-    }
-    for (std::size_t query = 0; query < queries.size(); ++query) {
-      points[query] = select(passed[query], probes[query], points[query]);
-    }
-    step >>= 1;
-  }
-  return {points.begin(), points.end()};
-}
-
 void prefetch_tile(const DeviceView& view, const Value<u64>& start, const Value<u32>& count) {
-  const std::optional<AnyPointer> memory = view.pointer();
-  if (!memory || current_target() < sm_90) { return; }
-  const AnyPointer first = (*memory + start).as<u8>();
-  const Value unaligned = -convert<u32>(first.bits()) % bulk_alignment;
-  const Value bytes = count * view.element().size();
-  if_ (thread_index() == 0 && bytes >= 2 * bulk_alignment) {
-    bulk_prefetch(first + unaligned, (bytes - unaligned) / bulk_alignment * bulk_alignment);
-  }
+  if_ (thread_index() == 0) { prefetch_elements(view, start, count); }
 }
 
 }  // namespace ptxx::algorithms

@@ -4,6 +4,7 @@
 #include <ptxx/collectives/sort/digit_counters.hpp>
 
 #include "sort/columns.hpp"
+#include "sort/loops.hpp"
 
 namespace ptxx::algorithms {
 
@@ -30,6 +31,8 @@ struct Rows {
   // These give zero for absent items, and read nothing for them.
   [[nodiscard]] Items read(const AnyPointer& tile) const;
   [[nodiscard]] Items read(const DeviceView& view, const Value<u64>& tile_start, Layout as) const;
+  // Writes absent items too.
+  void put(const Items& items, const AnyPointer& tile) const;
 };
 
 // Small numbers, one for each row, four to a register.
@@ -66,14 +69,6 @@ struct Places {
 // Stores the keys in the tile, grouped by their digits, which have been counted and scanned.
 Places place_keys(const block::DigitCounters& counters, const std::function<Value<u32>(u32 row)>& digit_in,
                   const Items& keys, const AnyPointer& tile);
-
-// `write(i, read(i))` for each `i` up to `count`, shared among the block's threads with several reads in flight.
-void move_each(const Value<u32>& count, const std::function<AnyValue(const Value<u32>&)>& read,
-               const std::function<void(const Value<u32>&, const AnyValue&)>& write);
-
-// For each query, how many of the indices up to `count` satisfy `holds(query, index)`, given that those come first.
-Items partition_points(const Items& queries, const Value<u32>& count,
-                       const std::function<Value<bool>(const AnyValue& query, const Value<u32>& index)>& holds);
 
 // Asks for the part of a view that a tile will read, where the view is memory and the target can.
 void prefetch_tile(const DeviceView& view, const Value<u64>& start, const Value<u32>& count);

@@ -1,13 +1,15 @@
 // The sorts' numbers, from the device's shared memory and multiprocessors.
-#include <ptxx/algorithms/sort/tuning.hpp>
-#include <ptxx/dsl/intrinsics/indices.hpp>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
+#include "sort/ranking.hpp"
+
 namespace ptxx {
 namespace {
+
+using algorithms::capacity_of;
+using algorithms::slot_bytes;
 
 class SortTuner {
  public:
@@ -33,11 +35,6 @@ class SortTuner {
     const u32 each = std::min(device_.shared_bytes_per_multiprocessor / blocks - 1024, device_.shared_bytes_per_block);
     const u32 counters = (threads / warp_size + 1) * 1032;
     return each - counters - 4 * threads - 1024;
-  }
-
-  // The shared memory that a block sort takes for each slot.
-  [[nodiscard]] u32 slot_bytes(bool stable) const {
-    return stable || shape_.key_bytes == 8 ? 4 + std::max(shape_.key_bytes, shape_.value_bytes) : 4;
   }
 
   [[nodiscard]] SortBlock sorting_block(u32 threads, u32 blocks, u32 most_items, u32 bytes, u32 other_bytes = 0) const {
@@ -84,27 +81,27 @@ class SortTuner {
 
   [[nodiscard]] u32 code_slot_bytes() const { return shape_.key_bytes == 8 ? 12 : 4; }
 
-  // A block ranks 32 keys, and all blocks run at once.
   bool choose_ranks(SortTuning& tuning) const {
     tuning.finish = {512, shape_.count <= 1024 ? 2U : 10U, is_roomy_ ? 2U : 1U};
-    const u32 resident = device_.multiprocessors * tuning.finish.per_multiprocessor;
-    if (shape_.count > std::min(tuning.finish.threads * tuning.finish.items, resident * warp_size)) { return false; }
+    if (!algorithms::can_rank(device_, tuning.finish, shape_.count)) { return false; }
     tuning.strategy = SortStrategy::ranks;
     return true;
   }
 
   bool choose_one_block(SortTuning& tuning) const {
-    tuning.finish = sorting_block(is_roomy_ ? 1024 : 512, 1, 9, slot_bytes(is_stable_ || shape_.is_float));
-    if (shape_.count > u64{tuning.finish.threads} * tuning.finish.items) { return false; }
+    tuning.finish = sorting_block(is_roomy_ ? 1024 : 512, 1, 9, slot_bytes(shape_, is_stable_ || shape_.is_float));
+    if (shape_.count > capacity_of(tuning.finish)) { return false; }
     tuning.strategy = SortStrategy::one_block;
     return true;
   }
 
   // In each turn, a multiprocessor groups one tile and sorts one bucket, which may be twice the mean.
   bool choose_one_launch(SortTuning& tuning, u32 turns) const {
+    // Keys of one digit are only counted.
+    if (!is_stable_ && shape_.bits <= tuning.digit_bits) { return false; }
     const u32 blocks = std::min(turns * device_.multiprocessors, 240U);
     const u64 share = (shape_.count + blocks - 1) / blocks;
-    const u32 bytes = slot_bytes(is_stable_ || shape_.is_float);
+    const u32 bytes = slot_bytes(shape_, is_stable_ || shape_.is_float);
     constexpr u32 map_bytes = 4096;
     const u32 threads = is_roomy_ && share > 1024 ? 1024 : 512;
     for (const u32 items : {2U, 8U}) {
@@ -134,18 +131,18 @@ class SortTuner {
     tuning.samples_per_bucket = 40;
     // Beside a tile, 64 KiB leaves no room for more counters.
     if (device_.shared_bytes_per_block <= 64 * 1024) { tuning.counter_copies = 8; }
-    tuning.large_finish = sorting_block(is_roomy_ ? 1024 : 512, 1, 31, slot_bytes(is_stable_ || shape_.is_float), 8192);
+    tuning.large_finish = sorting_block(is_roomy_ ? 1024 : 512, 1, 31, slot_bytes(shape_, is_stable_ || shape_.is_float), 8192);
 
-    const u32 bytes = slot_bytes(is_stable_);
+    const u32 bytes = slot_bytes(shape_, is_stable_);
     const u32 piece = 16 >> std::countr_zero(16 | shape_.key_bytes | shape_.value_bytes);
     for (const SortBlock& finish : finishing_blocks(bytes, is_large)) {
       // Runs get shorter with more buckets, and bring more strangers with them.
-      const double padding = 1 + 224.0 * (piece - 1) / (tuning.group.threads * tuning.group.items);
+      const double padding = 1 + 224.0 * (piece - 1) / capacity_of(tuning.group);
       const double leaves =
-          static_cast<double>(shape_.count) * padding / (finish.threads * finish.items * tuning.even_load / 100.0);
+          static_cast<double>(shape_.count) * padding / (capacity_of(finish) * tuning.even_load / 100.0);
       // A finishing block has one thread for each tile of a first-level bucket, which may be larger than the mean.
       const double tiles =
-          1.4 * static_cast<double>(shape_.count) / (240.0 * tuning.group.threads * tuning.group.items);
+          1.4 * static_cast<double>(shape_.count) / (240.0 * capacity_of(tuning.group));
       if (leaves > 235.0 * 225.0 || tiles > finish.threads) { continue; }
       const double side = std::sqrt(leaves);
       tuning.strategy = SortStrategy::two_levels;

@@ -68,14 +68,9 @@ void BucketMap::choose_one() const {
 }
 
 Value<u32> BucketMap::choose(const Sample& sample, const Wanted& wanted) const {
-  AnyVar lowest = ~zero_of(code_);
-  AnyVar highest = zero_of(code_);
-  for (const Value index : range(thread_index(), sample.size(), block_size())) {
-    const AnyValue code = sample.codes()[index];
-    lowest = min(lowest, code);
-    highest = max(highest, code);
-  }
-  const block::Extremes extremes = block::reduce_extremes({lowest, highest});
+  RunningExtremes seen{code_};
+  for (const Value index : range(thread_index(), sample.size(), block_size())) { seen.include(sample.codes()[index]); }
+  const block::Extremes extremes = seen.of_block();
   const AnyValue span = (extremes.highest - extremes.lowest) | 1U;
   const Value spare_bits = convert<u32>(countl_zero(span));
   const Value top = convert<f32>(leading_word(span, spare_bits)) * 0x1p-32F;
@@ -136,8 +131,8 @@ BucketMap::Verdict BucketMap::judge(const Sample& sample, const Line& line, cons
   // By chance alone the squares add up to about half the buckets, with a variance a little above their number.
   const Value surplus = 0.5F * convert<f32>(sums % (1U << score_bits)) - 0.55F * buckets;
   constexpr u32 fewest_codes = 6;
-  return {surplus < 0.0F || surplus * surplus<20.0F * buckets, (sums >> score_bits)> convert<u32>(buckets) +
-                                sample.size() / fewest_codes};
+  const Value is_even = surplus < 0.0F || surplus * surplus < 20.0F * buckets;
+  return {is_even, (sums >> score_bits) > convert<u32>(buckets) + sample.size() / fewest_codes};
 }
 
 // Thread `t` looks after quantile `t`. It cuts on the nearer side of its code's stretch of the sample, or on both if
@@ -186,6 +181,23 @@ BucketMap::OnlyCode BucketMap::only_code(const Value<u32>& bucket) const {
   const AnyValue highest = *splitter(bucket);
   const AnyValue previous = *splitter(max(bucket, 1U) - 1);
   return {select(bucket == 0, highest == 0U, highest - previous == 1U), highest};
+}
+
+block::Extremes BucketMap::bounds_of(const Value<u32>& bucket, u32 most_codes) const {
+  const Line straight = line();
+  const AnyValue span = straight.highest - straight.lowest;
+  const Value is_searched = straight.slope != 0 && span < most_codes * numbers();
+  const Value<u32> codes = select(is_searched, convert<u32>(span) + 1, 0U);
+  const Items starts =
+      partition_points({bucket, bucket + 1}, codes, [&](const AnyValue& wanted, const Value<u32>& offset) {
+        return straight(straight.lowest + offset) < wanted;
+      });
+  // A map with a line has only the highest code for splitters.
+  const AnyValue after_previous = *splitter(max(bucket, 1U) - 1) + 1U;
+  const AnyValue own_splitter = *splitter(bucket);
+  const AnyValue lowest = select(straight.slope != 0, straight.lowest + starts[0], after_previous);
+  return {select(bucket == 0, zero_of(code_), lowest),
+          select(starts[1] < codes, straight.lowest + starts[1] - 1U, own_splitter)};
 }
 
 // A search keeps the byte offset of its bucket, so that a step is a load, a comparison and an addition.

@@ -39,6 +39,8 @@ class BucketMap {
   };
   // The one code that a bucket can hold, if it is that narrow. The sample of such a map has been sorted.
   [[nodiscard]] OnlyCode only_code(const Value<u32>& bucket) const;
+  // No code of the bucket is outside these. They may be loose where buckets have more than `most_codes` on average.
+  [[nodiscard]] block::Extremes bounds_of(const Value<u32>& bucket, u32 most_codes) const;
 
  private:
   // A slope of zero means that the splitters count instead.

@@ -5,15 +5,29 @@
 
 namespace ptxx::algorithms {
 
+Extent Leaf::part_of(const Value<u32>& count) const {
+  const Value share = (count + parts - 1) / parts;
+  const Value begin = min(part * share, count);
+  return {begin, min(count - begin, share)};
+}
+
 Leaf Leaf::load(const Global<u32>& list, const Value<u32>& index, Scalar code_type) {
   const Items word = ptxx::load(list + index * words, words);
   const AnyValue code = convert(convert<u64>(word[7]) << 32 | word[6], code_type);
-  return {{word[0], word[1], word[2]}, word[3], word[4] >> 16, word[4] & most_parts, code, word[5]};
+  return {{word[0], word[1], word[2]}, word[3] & 0xffffU, word[4] >> 16, word[4] & most_parts, code, word[5], word[3] >> 16};
 }
 
 void Leaf::store(const Global<u32>& list, const Value<u32>& index) const {
-  ptxx::store(list + index * words, {parent.begin, parent.first_tile, parent.tiles, bucket, part << 16 | parts,
+  ptxx::store(list + index * words, {parent.begin, parent.first_tile, parent.tiles, counted_codes << 16 | bucket, part << 16 | parts,
                                      loose_keys, convert<u32>(code), convert<u32>(convert<u64>(code) >> 32)});
+}
+
+Value<u32> LeafList::take(const Value<u32>& count) const {
+  const SharedScope scope;
+  const Shared<u32> first = shared<u32>(1);
+  if_ (thread_index() == 0) { *first = reserve(count); }
+  sync_block();
+  return *first;
 }
 
 void list_leaves(const BucketMap& map, const Value<u32>& buckets, const Sample& sample, const Value<u32>& count,
@@ -27,36 +41,14 @@ void list_leaves(const BucketMap& map, const Value<u32>& buckets, const Sample& 
   }
   const Value<u32> leaves = select(thread_index() < buckets, max(parts, 1U), 0U);
   const auto all = block::scan(leaves, ops::plus);
-
-  const SharedScope scope;
-  const Shared<u32> first = shared<u32>(1);
-  if_ (thread_index() == 0) { *first = list.reserve(all.total); }
-  sync_block();
+  const Value first = list.take(all.total);
   for (const Value part : range(0U, leaves, 1, {.unroll = false})) {
-    Leaf{parent, bucket, part, parts, only.code}.store(list.leaves, *first + all.exclusive + part);
+    Leaf{parent, bucket, part, parts, only.code}.store(list.leaves, first + all.exclusive + part);
   }
 }
 
 Value<bool> can_be_filled_in(const KeyOrder& order, bool has_values, const AnyValue& code) {
   return has_values ? Value<bool>{false} : Value<bool>{!order.any_shared(code, code)};
-}
-
-block::TileSort::Shape tile_sort_shape(const Records& records, u32 items, bool stable) {
-  return {items, stable || records.has_values(), records.values().element().size()};
-}
-
-void write_sorted(const block::TileSort& sorter, const Records& out, const Extent& extent,
-                  const std::function<void(const AnyPointer&)>& fetch_values) {
-  const auto into = [&](const AnyPointer& column) {
-    return [to = column + extent.begin](const Value<u32>& place, const AnyValue& item) { to[place] = item; };
-  };
-  move_each(extent.count, [&](const Value<u32>& place) { return sorter.key_at(place); }, into(out.keys()));
-  if (!out.has_values()) { return; }
-  const AnyPointer slots = sorter.slots().as(out.values().element());
-  fetch_values(slots);
-  move_each(
-      extent.count, [&](const Value<u32>& place) -> AnyValue { return slots[sorter.slot_at(place)]; },
-      into(out.values()));
 }
 
 LeafFinisher::LeafFinisher(const KeyOrder& order, const GroupedTiles& tiles, const Records& out, u32 items, bool stable)
@@ -125,9 +117,9 @@ Extent LeafFinisher::extent_of(const Leaf& leaf) const {
 
 void LeafFinisher::place_part(const Leaf& leaf) const {
   const Extent whole = extent_of(leaf);
-  const Value share = (whole.count + leaf.parts - 1) / leaf.parts;
-  const Value from = min(leaf.part * share, whole.count);
-  const Value to = min(from + share, whole.count);
+  const Extent part = leaf.part_of(whole.count);
+  const Value from = part.begin;
+  const Value to = part.begin + part.count;
   const Value fills = can_be_filled_in(order_, out_.has_values(), leaf.code);
   if (fills.constant_bits() != 0) {
     if_ (fills) {

@@ -1,6 +1,7 @@
 // The buckets of the last level, which blocks take from a list and put in their final places.
 #pragma once
 
+#include "sort/block_sort.hpp"
 #include "sort/buckets/bucket_map.hpp"
 #include "sort/buckets/gather.hpp"
 
@@ -21,11 +22,16 @@ struct Leaf {
   Parent parent;
   Value<u32> bucket;
   Value<u32> part = 0U;
-  // Zero unless the bucket has one code.
+  // Zero unless the bucket has one code, or has been counted.
   Value<u32> parts = 0U;
   AnyValue code = 0U;
   // Keys that are in no tile, because the code tells all about them.
   Value<u32> loose_keys = 0U;
+  // If it is not zero, all keys are loose, and there are counts of so many codes from `code` on.
+  Value<u32> counted_codes = 0U;
+
+  // This part's share of the bucket's `count` records.
+  [[nodiscard]] Extent part_of(const Value<u32>& count) const;
 
   static Leaf load(const Global<u32>& list, const Value<u32>& index, Scalar code_type);
   void store(const Global<u32>& list, const Value<u32>& index) const;
@@ -37,6 +43,9 @@ struct LeafList {
   std::function<Value<u32>(const Value<u32>&)> reserve;
   // The keys in one part.
   u32 part_size;
+
+  // The whole block calls it, and is told the index of the first.
+  [[nodiscard]] Value<u32> take(const Value<u32>& count) const;
 };
 
 // Lists the `buckets` that the map has made from a sample of `count` keys.
@@ -45,12 +54,6 @@ void list_leaves(const BucketMap& map, const Value<u32>& buckets, const Sample& 
 
 // Whether writing the code's key as often as it occurs is as good as moving the records.
 Value<bool> can_be_filled_in(const KeyOrder& order, bool has_values, const AnyValue& code);
-
-// A stretch of the output.
-struct Extent {
-  Value<u32> begin;
-  Value<u32> count;
-};
 
 // The whole block makes each call.
 class LeafFinisher {
@@ -76,13 +79,5 @@ class LeafFinisher {
   bool stable_;
   Gather gather_;
 };
-
-// The shape of the block sort that can hold these records.
-block::TileSort::Shape tile_sort_shape(const Records& records, u32 items, bool stable);
-
-// Writes the sorted keys, and then the values, which `fetch_values` puts in the slots that their keys had. It must
-// begin and end with a barrier.
-void write_sorted(const block::TileSort& sorter, const Records& out, const Extent& extent,
-                  const std::function<void(const AnyPointer& slots)>& fetch_values);
 
 }  // namespace ptxx::algorithms

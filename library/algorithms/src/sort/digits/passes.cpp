@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "sort/counted_keys.hpp"
 #include "sort/digits/scatter.hpp"
 #include "sort/job.hpp"
 
@@ -133,6 +134,21 @@ void move_by_digit(const KeyOrder& order, const Source& source, const Records& o
        }});
 }
 
+// Keys of one digit are all that their counts say. Each block writes `share` of them.
+void write_by_counts(const KeyOrder& order, const AnyPointer& out, Global<u64> state, Value<u32> share,
+                     u32 digit_bits) {
+  wait_for_previous_kernel();
+  const u32 digits = 1U << digit_bits;
+  const Value<u64> own_total = select(thread_index() < digits, state[first_pass_word + 1 + thread_index()], 0U);
+  const auto all = block::scan(own_total, ops::plus);
+  const Value first = block_index() * convert<u64>(share);
+  const auto in_share = [&](const Value<u64>& place) { return convert<u32>(min(max(place, first) - first, share)); };
+  const Shared<u32> ends = shared<u32>(declared_block_size("a sort"));
+  ends[thread_index()] = in_share(all.inclusive);
+  sync_block();
+  write_runs(order, zero_of(order.code_type()), ends, digits, out + first, 0U, in_share(all.total));
+}
+
 void copy_records(const Source& source, const Records& out, u32 rows) {
   const u32 tile_size = block::tile_size({.rows = rows});
   const Value first = block_index() * u64{tile_size};
@@ -150,7 +166,7 @@ void copy_records(const Source& source, const Records& out, u32 rows) {
 void plan_copy(Plan& plan, const Columns<View>& from, const Columns<View>& to) {
   constexpr SortBlock shape{256, 16};
   plan.launch("sort_copy", {.block = shape.threads}, copy_records, from, to, shape.items)
-      .blocks(tiles_covering(from.keys().size, shape.threads * shape.items));
+      .blocks(tiles_covering(from.keys().size, capacity_of(shape)));
 }
 
 // Copies of the counters keep lanes out of each other's banks, but only a long input repays summing them.
@@ -167,6 +183,18 @@ void plan_counting(Plan& plan, const SortJob& job, const Span<u64>& state, u32 p
       .blocks(std::max(blocks, job.size() / most_per_block + 1));
 }
 
+void plan_by_counts(Plan& plan, const SortJob& job) {
+  constexpr u32 threads = 256;
+  const u64 blocks_wanted = u64{8} * plan.device().multiprocessors;
+  const auto share = static_cast<u32>(threads * std::clamp<u64>(job.size() / (blocks_wanted * threads), 4, 128));
+  const Span<u64> state = plan.scratch<u64>(first_pass_word + words_per_pass(job.tuning.digit_bits));
+  plan.clear(state);
+  plan_counting(plan, job, state, 1);
+  plan.launch("sort_by_counts", {.block = threads}, write_by_counts, job.order, job.columns.keys().out, state, share,
+              job.tuning.digit_bits)
+      .blocks(tiles_covering(job.size(), share));
+}
+
 }  // namespace
 
 bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates) {
@@ -176,10 +204,15 @@ bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates) {
     plan_copy(plan, job.inputs(), job.outputs());
     return false;
   }
+  const bool is_stable = shows_order(job.order, job.columns.has_values());
+  if (passes == 1 && !is_stable) {
+    plan_by_counts(plan, job);
+    return false;
+  }
   const bool starts_in_place = passes % 2 == 1 && std::ranges::any_of(job.columns, may_be_in_place);
   const bool ends_in_alternates = starts_in_place && may_end_in_alternates;
   const SortBlock& shape = job.tuning.scatter;
-  const u64 tiles = tiles_covering(job.size(), shape.threads * shape.items);
+  const u64 tiles = tiles_covering(job.size(), capacity_of(shape));
   const u64 state_words = first_pass_word + passes * words_per_pass(digit_bits);
   const Span<u64> words = plan.scratch<u64>(state_words + (tiles << digit_bits));
   const Columns<View> spare = job.columns.map([&](const SortColumn& column) {
@@ -201,7 +234,7 @@ bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates) {
     by_digit.bits.end = std::min(by_digit.bits.begin + digit_bits, by_digit.bits.end);
     // An open order has no more counters than a stable one.
     const u32 copies =
-        pass != 0 || shows_order(job.order, job.columns.has_values()) ? 0 : std::bit_floor(shape.threads / warp_size);
+        pass != 0 || is_stable ? 0 : std::bit_floor(shape.threads / warp_size);
     plan.launch("sort_by_digit", kernel_options(shape), move_by_digit, by_digit, from, to, words,
                 words.subspan(state_words), pass, shape.items, digit_bits, index_type(job.size()), copies)
         .blocks(tiles);

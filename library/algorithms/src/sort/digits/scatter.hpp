@@ -49,9 +49,4 @@ class DigitScatter {
   AnyPointer offsets_;
 };
 
-// One block sorts `count` records where they are, digit by digit, through as many spare ones. It is for the rare
-// bucket that no block can hold. The records must have been written before a barrier.
-void sort_in_global_memory(const KeyOrder& order, const Records& records, const Records& spare,
-                           const Value<u32>& count);
-
 }  // namespace ptxx::algorithms

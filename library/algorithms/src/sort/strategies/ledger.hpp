@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sort/buckets/leaves.hpp"
+#include "sort/counted_keys.hpp"
 #include "sort/job.hpp"
 
 namespace ptxx::algorithms {
@@ -20,6 +21,10 @@ struct SecondTile {
   // The first-level tiles that those pieces are in.
   Value<u32> first_run;
   Value<u32> last_run;
+  // If the bucket is counted instead of grouped: its codes, the low half of the first, and the tile that holds counts.
+  Value<u32> counted_codes;
+  Value<u32> lowest_code;
+  Value<u32> counting_tile;
 };
 
 template <template <class> class Array, class Codes, class Number>
@@ -57,11 +62,11 @@ struct Ledger : LedgerOf<Global, AnyPointer, Value<u32>> {
 
   [[nodiscard]] SecondTile second_tile(const Value<u32>& turn) const {
     const Items word = load(second_tiles + turn * SecondTile::words, SecondTile::words);
-    return {word[0], word[1], word[2], word[3], word[4], word[5]};
+    return {word[0], word[1] & 0xffffU, word[2], word[3], word[4], word[5], word[1] >> 16, word[6], word[7]};
   }
   void set_second_tile(const Value<u32>& turn, const SecondTile& tile) const {
     store(second_tiles + turn * SecondTile::words,
-          {tile.number, tile.bucket, tile.first_piece, tile.pieces, tile.first_run, tile.last_run, 0U, 0U});
+          {tile.number, tile.counted_codes << 16 | tile.bucket, tile.first_piece, tile.pieces, tile.first_run, tile.last_run, tile.lowest_code, tile.counting_tile});
   }
 };
 
@@ -90,11 +95,18 @@ struct PlanningShape {
   u32 even_load;
   u32 uneven_load;
   u32 part_size;
+  // A bucket with up to so many possible codes may be counted. Zero unless the codes tell all about the records.
+  u32 most_counted_codes;
 };
+
+// A counted bucket needs no tiles of the second level, so the counts lie in its first.
+inline Global<u32> counts_in(const GroupedTiles& second_tiles, const Value<u32>& tile) {
+  return second_tiles.records(0, tile).as<u32>();
+}
 
 // A kernel with one block for each first-level bucket. It cuts the bucket's runs into tiles, and samples them to make
 // the map and the leaves of the second level.
-void plan_second_level(const KeyOrder& order, const GroupedTiles& all_tiles, const Ledger& ledger, Value<u32> seed,
+void plan_second_level(const KeyOrder& order, const GroupedTiles& all_tiles, const GroupedTiles& second_tiles, const Ledger& ledger, Value<u32> seed,
                        PlanningShape shape);
 
 }  // namespace ptxx::algorithms

@@ -75,14 +75,14 @@ class BucketPlanner {
     line_up(pieces_before_, [&](const Run& run) { return run.pieces(tiles_.format().piece); });
   }
 
-  void cut_into_tiles(const Totals& totals) const {
+  void cut_into_tiles(const Totals& totals, const CodeCounts& counted) const {
     const u32 per_tile = tiles_.format().pieces_per_tile();
     for (const Value tile : range(thread_index(), totals.parent.tiles, block_size(), {.unroll = false})) {
       const Value first = tile * per_tile;
       const Value pieces = min(totals.pieces - first, per_tile);
       const Items runs = runs_holding({first, first + pieces - 1});
       const Value turn = turn_of(tile);
-      ledger_.set_second_tile(turn, {totals.parent.first_tile + tile, bucket_, first, pieces, runs[0], runs[1]});
+      ledger_.set_second_tile(turn, {totals.parent.first_tile + tile, bucket_, first, pieces, runs[0], runs[1], counted.codes, convert<u32>(counted.lowest), totals.parent.first_tile});
     }
   }
 
@@ -163,27 +163,39 @@ class BucketPlanner {
   Shared<u32> tile_counts_;
 };
 
-// Gives every thread the index of the first.
-Value<u32> reserve_leaves(const Ledger& ledger, const Value<u32>& count) {
-  const Shared<u32> first = shared<u32>(1);
-  if_ (thread_index() == 0) { *first = atomic_add(ledger.tally(Tally::leaves), count); }
-  sync_block();
-  return *first;
+void list_fills(const LeafList& list, const BucketPlanner::Totals& totals) {
+  const Value<u32> parts = tiles_covering(totals.records, list.part_size);
+  const Value first = list.take(parts);
+  for (const Value part : range(thread_index(), parts, block_size(), {.unroll = false})) {
+    const Value offset = part * list.part_size;
+    const Value keys = min(totals.records - offset, list.part_size);
+    Leaf{{totals.parent.begin + offset, 0U, 0U}, 0U, 0U, 1U, totals.only.code, keys}.store(list.leaves, first + part);
+  }
 }
 
-void list_fills(const Ledger& ledger, const BucketPlanner::Totals& totals, u32 part_size) {
-  const Value<u32> parts = tiles_covering(totals.records, part_size);
-  const Value first = reserve_leaves(ledger, parts);
+// The codes of this block's bucket, or none unless each has enough keys on average to repay counting them.
+CodeCounts codes_to_count(const BucketMap& map, const BucketPlanner::Totals& totals, const GroupedTiles& second_tiles,
+                          u32 most_codes) {
+  constexpr u32 fewest_keys_per_code = 16;
+  const Global<u32> counts = counts_in(second_tiles, totals.parent.first_tile);
+  if (most_codes == 0) { return {0U, 0U, counts}; }
+  const block::Extremes bounds = map.bounds_of(block_index(), most_codes);
+  const AnyValue span = bounds.highest - bounds.lowest;
+  const Value are_few = span < min(totals.records / fewest_keys_per_code, most_codes);
+  return {bounds.lowest, select(are_few, convert<u32>(span) + 1, 0U), counts};
+}
+
+void list_counted(const LeafList& list, const BucketPlanner::Totals& totals, const CodeCounts& counted) {
+  const Value<u32> parts = min(tiles_covering(totals.records, list.part_size), Leaf::most_parts);
+  const Value first = list.take(parts);
   for (const Value part : range(thread_index(), parts, block_size(), {.unroll = false})) {
-    const Value offset = part * part_size;
-    Leaf{{totals.parent.begin + offset, 0U, 0U}, 0U, 0U, 1U, totals.only.code, min(totals.records - offset, part_size)}
-        .store(ledger.leaves, first + part);
+    Leaf{totals.parent, 0U, part, parts, counted.lowest, totals.records, counted.codes}.store(list.leaves, first + part);
   }
 }
 
 }  // namespace
 
-void plan_second_level(const KeyOrder& order, const GroupedTiles& all_tiles, const Ledger& ledger, Value<u32> seed,
+void plan_second_level(const KeyOrder& order, const GroupedTiles& all_tiles, const GroupedTiles& second_tiles, const Ledger& ledger, Value<u32> seed,
                        PlanningShape shape) {
   allow_next_kernel();
   wait_for_previous_kernel();
@@ -194,18 +206,28 @@ void plan_second_level(const KeyOrder& order, const GroupedTiles& all_tiles, con
   const BucketMap map{order.code_type(), format.bucket_bits};
   const BucketPlanner::Totals totals = planner.take_stock(map);
   if_ (totals.records == 0) { exit_(); }
+  const auto reserve = [&](const Value<u32>& count) { return atomic_add(ledger.tally(Tally::leaves), count); };
+  const LeafList list{ledger.leaves, reserve, shape.part_size};
   if_ (totals.parent.tiles == 0) {
-    list_fills(ledger, totals, shape.part_size);
+    list_fills(list, totals);
     exit_();
   }
 
+  const CodeCounts counted = codes_to_count(map, totals, second_tiles, shape.most_counted_codes);
   planner.line_up_pieces();
-  planner.cut_into_tiles(totals);
+  planner.cut_into_tiles(totals, counted);
+  if (shape.most_counted_codes != 0) {
+    if_ (counted.codes != 0) {
+      counted.clear();
+      list_counted(list, totals, counted);
+      exit_();
+    }
+  }
   const AnyPointer stored_map = ledger.map_of(block_index(), format.bucket_bits);
   if (order.has_shared_codes() || all_tiles.layouts().has_values()) {
     if_ (totals.only.exists) {
       map.choose_one();
-      planner.list_tiles_as_leaves(totals, reserve_leaves(ledger, totals.parent.tiles));
+      planner.list_tiles_as_leaves(totals, list.take(totals.parent.tiles));
       map.store(stored_map);
       exit_();
     }
@@ -217,8 +239,7 @@ void plan_second_level(const KeyOrder& order, const GroupedTiles& all_tiles, con
   planner.draw(sample, totals, seed);
   const Value buckets = map.choose(sample, wanted);
   map.store(stored_map);
-  const auto reserve = [&](const Value<u32>& count) { return atomic_add(ledger.tally(Tally::leaves), count); };
-  list_leaves(map, buckets, sample, totals.records, totals.parent, {ledger.leaves, reserve, shape.part_size});
+  list_leaves(map, buckets, sample, totals.records, totals.parent, list);
 }
 
 }  // namespace ptxx::algorithms

@@ -3,7 +3,7 @@
 
 #include "sort/buckets/grouping.hpp"
 #include "sort/buckets/leaves.hpp"
-#include "sort/digits/scatter.hpp"
+#include "sort/digits/last_resort.hpp"
 #include "sort/job.hpp"
 
 namespace ptxx::algorithms {
@@ -16,16 +16,7 @@ void sort_in_one_block(const KeyOrder& order, const Source& source, const Record
   const Rows rows = Rows::of_block(items, count);
   const Items keys = rows.read(source.keys(), 0U, out.keys().element());
   const Items values = out.has_values() ? rows.read(source.values(), 0U, out.values().element()) : Items{};
-  const auto put = [&](const AnyPointer& slots, const Items& column) {
-    for (u32 row = 0; row < items; ++row) { slots[rows.position(row)] = column[row]; }
-  };
-  put(sorter.slots(), keys);
-  sorter.sort({rows.present, count, count});
-  write_sorted(sorter, out, {0U, count}, [&](const AnyPointer& slots) {
-    sync_block();
-    put(slots, values);
-    sync_block();
-  });
+  sort_rows(sorter, rows, keys, [&] { return values; }, out, count);
 }
 
 // What is fixed in the text of `sort_in_one_launch`.
@@ -92,8 +83,7 @@ void sort_in_one_launch(const KeyOrder& order, const Source& source, const Recor
     const Leaf leaf = Leaf::load(leaves, index, order.code_type());
     if_ (!finisher.finish(leaf)) {
       const Extent extent = finisher.copy_unsorted(leaf);
-      const auto at_extent = [&](const AnyPointer& column) { return column + extent.begin; };
-      sort_in_global_memory(order, out.map(at_extent), spare.map(at_extent), extent.count);
+      sort_in_global_memory(order, records_from(out, extent.begin), records_from(spare, extent.begin), extent.count);
     }
     sync_block();
   }
@@ -103,7 +93,7 @@ void sort_in_one_launch(const KeyOrder& order, const Source& source, const Recor
 
 bool plan_one_block(Plan& plan, const SortJob& job) {
   const SortBlock& shape = job.tuning.finish;
-  if (job.size() > u64{shape.threads} * shape.items) { return false; }
+  if (job.size() > capacity_of(shape)) { return false; }
   plan.launch("sort_in_one_block", kernel_options(shape), sort_in_one_block, job.order, job.inputs(), job.outputs(),
               shape.items)
       .blocks(1);
@@ -117,7 +107,7 @@ bool plan_one_launch(Plan& plan, const SortJob& job) {
   const TileFormat format = TileFormat::of(outputs, threads, tuning.group.items, tuning.bucket_bits);
   const u64 tiles = tiles_covering(job.size(), format.tile);
   if (tiles > threads) { return false; }
-  const u64 most_leaves = (1U << format.bucket_bits) + job.size() / (u64{threads} * tuning.finish.items);
+  const u64 most_leaves = (1U << format.bucket_bits) + job.size() / capacity_of(tuning.finish);
 
   struct Scratch {
     HostTiles tiles;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "sort/buckets/grouping.hpp"
-#include "sort/digits/scatter.hpp"
+#include "sort/digits/last_resort.hpp"
 #include "sort/strategies/ledger.hpp"
 
 namespace ptxx::algorithms {
@@ -80,7 +80,7 @@ void gather_runs(const Gather& gather, const GroupedTiles& first_tiles, const Le
 }
 
 void group_again(const KeyOrder& order, const GroupedTiles& all_first_tiles, const GroupedTiles& second_tiles,
-                 const Ledger& ledger, u32 items, u32 copies) {
+                 const Ledger& ledger, u32 items, u32 copies, bool may_count) {
   allow_next_kernel();
   const TileFormat& format = second_tiles.format();
   const TileGrouper grouper{order, second_tiles, items, copies};
@@ -95,31 +95,54 @@ void group_again(const KeyOrder& order, const GroupedTiles& all_first_tiles, con
 
   gather_runs(gather, first_tiles, ledger, tile, grouper.staged());
   const BucketMap map{order.code_type(), format.bucket_bits};
-  map.load(ledger.map_of(tile.bucket, format.bucket_bits));
+  if_ (!may_count || tile.counted_codes == 0) { map.load(ledger.map_of(tile.bucket, format.bucket_bits)); }
   u32 record_bytes = 0;
   for (const Layout layout : second_tiles.layouts()) { record_bytes += layout.size(); }
   gather.wait(tile.pieces * format.piece * record_bytes);
 
   const Rows rows = gather.rows(tile.pieces * format.piece);
+  const Items keys = rows.read(grouper.staged().keys());
+  if (may_count) {
+    if_ (tile.counted_codes != 0) {
+      const CodeCounts counted{tile.lowest_code, tile.counted_codes, counts_in(second_tiles, tile.counting_tile)};
+      counted.add(order, keys, rows.again(), grouper.staged().keys().as<u32>());
+      exit_();
+    }
+  }
   const auto read_values = [&] {
     const Items values = rows.again().read(grouper.staged().values());
     sync_block();
     return values;
   };
-  grouper.group(map, {rows, rows.read(grouper.staged().keys()), read_values}, tile.number, BulkStage::read);
+  grouper.group(map, {rows, keys, read_values}, tile.number, BulkStage::read);
+}
+
+void write_counted_part(const KeyOrder& order, const GroupedTiles& tiles, const Records& out, const Leaf& leaf,
+                        u32 most_codes) {
+  const Extent part = leaf.part_of(leaf.loose_keys);
+  const CodeCounts counted{leaf.code, leaf.counted_codes, counts_in(tiles, leaf.parent.first_tile)};
+  counted.write(order, out.keys() + leaf.parent.begin, part.begin, part.begin + part.count, most_codes);
 }
 
 // Usually one leaf a block, with no last resort, which would cost registers. The list is taken from its end, because
 // uneven buckets are listed last and their leaves may be slow.
 void finish_leaves(const KeyOrder& order, const GroupedTiles& tiles, const Records& out, const Ledger& ledger,
-                   u32 items, u32 copies) {
+                   u32 items, u32 copies, u32 most_counted_codes) {
   LeafFinisher finisher{order, tiles, out, items, copies == 0};
   allow_next_kernel();
   wait_for_previous_kernel();
   const Value leaves = *ledger.tally(Tally::leaves);
   for (const Value turn : range(block_index(Axis::x), leaves, grid_size(Axis::x), {.unroll = false})) {
     const Value index = leaves - 1 - turn;
-    const Value is_done = finisher.finish(Leaf::load(ledger.leaves, index, order.code_type()));
+    const Leaf leaf = Leaf::load(ledger.leaves, index, order.code_type());
+    if (most_counted_codes != 0) {
+      if_ (leaf.counted_codes != 0) {
+        write_counted_part(order, tiles, out, leaf, most_counted_codes);
+        sync_block();
+        continue_();
+      }
+    }
+    const Value is_done = finisher.finish(leaf);
     if_ (!is_done && thread_index() == 0) {
       ledger.deferred_leaves[atomic_add(ledger.tally(Tally::deferred_leaves), 1U)] = index;
     }
@@ -155,8 +178,7 @@ void sort_unsorted_extents(const KeyOrder& order, const Records& out, const Reco
   for (const Value turn :
        range(block_index(), *ledger.tally(Tally::unsorted_extents), grid_size(), {.unroll = false})) {
     const Items extent = load(ledger.unsorted_extents + 2 * turn, 2);
-    const auto at_extent = [&](const AnyPointer& column) { return column + extent[0]; };
-    sort_in_global_memory(order, out.map(at_extent), spare.map(at_extent), extent[1]);
+    sort_in_global_memory(order, records_from(out, extent[0]), records_from(spare, extent[0]), extent[1]);
   }
 }
 
@@ -170,6 +192,14 @@ std::optional<u32> aligning_skew(const SortJob& job, const TileFormat& format) {
     if (std::ranges::all_of(job.columns, suits)) { return skew; }
   }
   return std::nullopt;
+}
+
+// The counts, and one more, must fit where a tile would have been, and in a finishing block's shared memory.
+u32 most_counted_codes(const SortJob& job, const TileFormat& format) {
+  if (shows_order(job.order, job.columns.has_values())) { return 0; }
+  constexpr u32 word = sizeof(u32);
+  const u32 key = size_of(job.order.key);
+  return std::min(format.tile * std::min(key, word), capacity_of(job.tuning.finish) * std::max(key, word)) / word - 1;
 }
 
 struct TwoLevelScratch {
@@ -238,9 +268,9 @@ bool plan_two_levels(Plan& plan, const SortJob& job) {
   const std::optional<u32> skew = aligning_skew(job, format);
   if (!skew || job.size() > most_records) { return false; }
 
-  const u32 capacity = tuning.finish.threads * tuning.finish.items;
+  const u32 capacity = capacity_of(tuning.finish);
   const PlanningShape planning{tuning.sample.items, tuning.samples_per_bucket, capacity * tuning.even_load / 100,
-                               capacity * tuning.uneven_load / 100, 2 * capacity};
+                               capacity * tuning.uneven_load / 100, 2 * capacity, most_counted_codes(job, format)};
   const u64 numbers = u64{1} << format.bucket_bits;
   const u64 first_tiles = tiles_covering(job.size() + *skew, format.tile);
   // Each boundary between two runs adds one piece at most.
@@ -264,14 +294,14 @@ bool plan_two_levels(Plan& plan, const SortJob& job) {
   plan.launch("sort_group_input", kernel_options(tuning.group), group_input, job.order, inputs, scratch.first,
               scratch.ledger, tuning.group.items, copies)
       .blocks(first_tiles);
-  plan.launch("sort_plan", kernel_options(tuning.sample), plan_second_level, job.order, scratch.first, scratch.ledger,
+  plan.launch("sort_plan", kernel_options(tuning.sample), plan_second_level, job.order, scratch.first, scratch.second, scratch.ledger,
               seed, planning)
       .blocks(numbers - 1);
   plan.launch("sort_group_again", kernel_options(tuning.group), group_again, job.order, scratch.first, scratch.second,
-              scratch.ledger, tuning.group.items, copies)
+              scratch.ledger, tuning.group.items, copies, planning.most_counted_codes != 0)
       .blocks(second_tiles);
   plan.launch("sort_finish", kernel_options(tuning.finish), finish_leaves, job.order, scratch.second, outputs,
-              scratch.ledger, tuning.finish.items, copies)
+              scratch.ledger, tuning.finish.items, copies, planning.most_counted_codes)
       .blocks(likely_leaves);
   plan.launch("sort_finish_large", kernel_options(tuning.large_finish), finish_large_leaves, job.order, scratch.second,
               outputs, scratch.ledger, tuning.large_finish.items)

@@ -28,6 +28,8 @@ struct SegmentedSortTuning {
   u32 counter_copies = 16;
   /// Up to this many segments each get the third `whole` block, in fewer launches. At most its threads.
   u32 most_few = 0;
+  /// If it can hold all the keys and as many segments, it is the only step: each block ranks 32 keys. It may be empty.
+  SortBlock ranks{};
 };
 
 /// The tuning that a segmented sort of this shape gets.

@@ -1,0 +1,35 @@
+#include "sort/block_sort.hpp"
+
+namespace ptxx::algorithms {
+
+block::TileSort::Shape tile_sort_shape(const Records& records, u32 items, bool stable) {
+  return {items, stable || records.has_values(), records.values().element().size()};
+}
+
+void write_sorted(const block::TileSort& sorter, const Records& out, const Extent& extent,
+                  const std::function<void(const AnyPointer&)>& fetch_values) {
+  const auto into = [&](const AnyPointer& column) {
+    return [to = column + extent.begin](const Value<u32>& place, const AnyValue& item) { to[place] = item; };
+  };
+  move_each(extent.count, [&](const Value<u32>& place) { return sorter.key_at(place); }, into(out.keys()));
+  if (!out.has_values()) { return; }
+  const AnyPointer slots = sorter.slots().as(out.values().element());
+  fetch_values(slots);
+  move_each(
+      extent.count, [&](const Value<u32>& place) -> AnyValue { return slots[sorter.slot_at(place)]; },
+      into(out.values()));
+}
+
+void sort_rows(const block::TileSort& sorter, const Rows& rows, const Items& keys,
+               const std::function<Items()>& read_values, const Records& out, const Value<u32>& count) {
+  rows.put(keys, sorter.slots());
+  sorter.sort({rows.present, count, count});
+  write_sorted(sorter, out, {0U, count}, [&](const AnyPointer& slots) {
+    const Items values = read_values();
+    sync_block();
+    rows.put(values, slots);
+    sync_block();
+  });
+}
+
+}  // namespace ptxx::algorithms

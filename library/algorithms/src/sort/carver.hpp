@@ -1,0 +1,42 @@
+// Several arrays of scratch in one allocation.
+#pragma once
+
+#include "base/plan.hpp"
+
+namespace ptxx::algorithms {
+
+// Each allocation costs about as much host time as a launch. The same requests are therefore made twice: of an empty
+// carver, to learn the size, and then of one with that much memory.
+class Carver {
+ public:
+  Carver() = default;
+  explicit Carver(const View& memory) : memory_(memory.memory) {}
+
+  [[nodiscard]] View take(Layout element, u64 count) {
+  constexpr u64 alignment = 256;
+  const u64 offset = used_;
+  const u64 size = count * element.size();
+  used_ += tiles_covering(size, alignment) * alignment;
+  return View::of_memory(element, memory_ ? memory_->subspan(offset, size) : AnySpan{});
+}
+  template <class T>
+  [[nodiscard]] Span<T> take(u64 count) {
+    return Span<T>{take(layout_of<T>(), count).memory};
+  }
+  [[nodiscard]] u64 bytes() const { return used_; }
+
+ private:
+  std::optional<AnySpan> memory_;
+  u64 used_ = 0;
+};
+
+// The result of `request(carver)`, with scratch memory behind it.
+template <class Request>
+auto carve(Plan& plan, const Request& request) {
+  Carver measure;
+  request(measure);
+  Carver carver{plan.scratch(Scalar::u8, measure.bytes())};
+  return request(carver);
+}
+
+}  // namespace ptxx::algorithms
