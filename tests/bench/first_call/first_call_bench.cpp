@@ -62,6 +62,7 @@ void add_sorts() {
   add("radix_sort f32", [](const Data& d) { radix_sort(d.stream, as<f32>(d.in)); }, for_sorts, 1 << 26);
   add("radix_sort u64", [](const Data& d) { radix_sort(d.stream, as<u64>(d.in)); }, for_sorts, 1 << 27);
   add("radix_sort u16", [](const Data& d) { radix_sort(d.stream, as<u16>(d.in)); }, for_sorts);
+  add("radix_sort f16", [](const Data& d) { radix_sort(d.stream, as<f16>(d.in)); }, for_sorts);
   add("segmented_sort", [](const Data& d) { segmented_sort(d.stream, d.in, d.offsets); }, for_sorts);
   add(
       "segmented_sort_pairs", [](const Data& d) { segmented_sort_pairs(d.stream, d.in, d.rising, d.offsets); },

@@ -74,8 +74,8 @@ void add_rows() {
       add<u32>({shape, false, medium, distribution});
     }
   }
-  for (const u32 count : {1000U, 100'000U}) {
-    for (const u32 longest : {16U, 8192U}) { add<u32>({{Kind::up_to, longest}, false, count}); }
+  for (const u32 count : {30U, 1000U, 4000U, 8000U, 100'000U}) {
+    for (const u32 longest : {16U, 64U, 8192U}) { add<u32>({{Kind::up_to, longest}, false, count}); }
   }
 }
 

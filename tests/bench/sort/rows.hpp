@@ -2,8 +2,10 @@
 #pragma once
 
 #include <ptxx/algorithms/sort/radix_sort.hpp>
+#include <ptxx/algorithms/transform/transform.hpp>
 
 #include "bench/harness.hpp"
+#include "bench/peers/half_sort.hpp"
 
 namespace ptxx::bench {
 
@@ -25,11 +27,30 @@ struct SortRow {
   SortForm form = SortForm::out_of_place;
 };
 
+template <class T>
+inline constexpr bool is_half = std::same_as<T, f16> || std::same_as<T, bf16>;
+
+template <class T>
+inline constexpr auto half_format = std::same_as<T, f16> ? peers::HalfFormat::f16 : peers::HalfFormat::bf16;
+
+// Halves are rounded from floats, since the peer orders NaNs in another way.
+template <class T>
+Span<T> sort_input(Trial& trial, const SortRow& row, peers::Pattern pattern) {
+  const Span<T> input = trial.input<T>(row.count, pattern, row.offset);
+  if constexpr (is_half<T>) {
+    if (pattern.distribution != Distribution::normal) pattern.range = 60'000;
+    const Buffer<f32> floats = trial.stream().allocate<f32>(row.count);
+    peers::generate(trial.stream().get(), floats, pattern);
+    transform(trial.stream(), floats, input, [](Value<f32> item) { return convert<T>(item); });
+  }
+  return input;
+}
+
 // One column of a sort that is called in place or not.
 template <class T>
 struct TimedColumn {
   TimedColumn(Trial& trial, const SortRow& row, const peers::Pattern& pattern)
-      : in(trial.input<T>(row.count, pattern, row.offset)),
+      : in(sort_input<T>(trial, row, pattern)),
         out(trial.outputs<T>(row.count, 0, row.offset)),
         alternate(trial.allocate<T>(row.form == SortForm::double_buffer ? row.count : 0)),
         is_in_place(row.form == SortForm::in_place || row.form == SortForm::double_buffer) {}
@@ -63,11 +84,14 @@ Comparison keys_comparison(Trial& trial, const SortRow& row) {
     }
     radix_sort(stream, keys.source(), keys.out.ours, options);
   };
-  const auto peer = row.form == SortForm::descending ? peers::radix_sort_descending : peers::radix_sort;
+  const auto peer = [&](peers::Array in, peers::Array out) {
+    if (is_half<Key>) return peers::radix_sort_halves(half_format<Key>, in, out, row.bits);
+    return (row.form == SortForm::descending ? peers::radix_sort_descending : peers::radix_sort)(in, out, row.bits);
+  };
   return {.bytes = 2 * keys.in.size_bytes(),
           .target = row.target,
           .ptxx = call,
-          .peer = peer(keys.in, keys.out.theirs, row.bits),
+          .peer = peer(keys.in, keys.out.theirs),
           .reset = [=](Stream& stream) { keys.reset(stream); },
           .scratch_share = sort_scratch_share};
 }
@@ -87,7 +111,7 @@ Comparison pairs_comparison(Trial& trial, const SortRow& row) {
   return {.bytes = 2 * (keys.in.size_bytes() + values.in.size_bytes()),
           .target = row.target,
           .ptxx = call,
-          .peer = peers::radix_sort_pairs(keys.in, values.in, keys.out.theirs, values.out.theirs, row.bits),
+          .peer = is_half<Key> ? peers::radix_sort_half_pairs(half_format<Key>, keys.in, values.in, keys.out.theirs, values.out.theirs, row.bits) : peers::radix_sort_pairs(keys.in, values.in, keys.out.theirs, values.out.theirs, row.bits),
           .reset = reset,
           .scratch_share = sort_scratch_share};
 }

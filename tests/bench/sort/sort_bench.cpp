@@ -33,6 +33,11 @@ void add_other_sorts() {
     add_sort<f32>({count, {Distribution::normal}});
     add_sort<f64>({count, {Distribution::normal}});
     add_sort<f32, u32>({count, {Distribution::normal}});
+    add_sort<f16>({count, {Distribution::normal}});
+    add_sort<bf16>({count, {Distribution::normal}});
+    add_sort<f16, u32>({count, {Distribution::normal}});
+    add_sort<bf16, u32>({count, {Distribution::normal}});
+    add_sort<f16, u32>({count});
     add_sort<u8>({count});
     add_sort<u16>({count});
     add_sort<u16, u32>({count});
@@ -46,6 +51,17 @@ void add_other_sorts() {
     for (const int bits : {8, 16, 24}) {
       add_sort<u32>({.count = count, .bits = {4, 4 + bits}}, fmt::format("{} bits", bits));
       add_sort<u64, u32>({.count = count, .bits = {4, 4 + bits}}, fmt::format("{} bits", bits));
+    }
+  }
+}
+
+// Buckets of a few codes are the hardest for a sort that samples.
+void add_repeated_keys() {
+  for (const u64 count : {1U << 20, 1U << 26}) {
+    for (const u64 copies : {400U, 1500U, 3000U, 6000U, 12'000U}) {
+      const SortRow row{count, {Distribution::few_distinct, 0, count / copies}};
+      add_sort<u32, u32>(row, fmt::format("{} of each", copies));
+      add_sort<f32>(row, fmt::format("{} of each", copies));
     }
   }
 }
@@ -83,9 +99,13 @@ void add_wide_sorts() {
   add_wide_sorts<u16>({out_of_place, argsort});
   add_wide_sorts<u32>({out_of_place, in_place, double_buffer, descending, view, argsort});
   add_wide_sorts<u64>({out_of_place, double_buffer});
+  add_wide_sorts<f16>({out_of_place});
+  add_wide_sorts<bf16>({in_place});
   add_wide_sorts<f32>({out_of_place, argsort});
   add_wide_sorts<f64>({in_place});
   add_wide_sorts<u16, u32>({out_of_place});
+  add_wide_sorts<f16, u32>({out_of_place});
+  add_wide_sorts<bf16, u32>({in_place});
   add_wide_sorts<u32, u32>({out_of_place, in_place, double_buffer});
   add_wide_sorts<u32, u64>({out_of_place});
   add_wide_sorts<u64, u32>({out_of_place});
@@ -100,6 +120,7 @@ const Rows sort_rows{[] {
   add_sorts<u32, u32>({3, 1.8, 0, 1.65});
   add_sorts<u64, u32>({3.5, 2.5, 0, 3});
   add_other_sorts();
+  add_repeated_keys();
 }};
 
 }  // namespace

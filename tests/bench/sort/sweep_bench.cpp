@@ -56,7 +56,7 @@ void add_sort_sweep(const SortRow& row, const Changes& changes) {
       static_cast<u32>(row.bits.end != 0 ? row.bits.end - row.bits.begin : 8 * static_cast<int>(sizeof(Key)));
   add_sweep(row_name<Key, Value>(row, fmt::format("{} bits, {}", bits, peers::name_of(row.pattern.distribution))),
             [=](Trial& trial) {
-              SortShape shape{row.count, sizeof(Key), 0, bits, std::is_floating_point_v<Key>};
+              SortShape shape{row.count, sizeof(Key), 0, bits, is_float(scalar_of<Key>)};
               if constexpr (!std::is_void_v<Value>) { shape.value_bytes = sizeof(Value); }
               const Comparison comparison = sort_comparison<Key, Value>(trial, row);
               trial.sweep(
@@ -76,7 +76,9 @@ const Rows sort_sweeps{[] {
                       {.group = {{256, 16, 4}, {512, 16, 2}}, .finish = {{256, 21, 3}}, .counter_copies = {8}});
   add_sort_sweep<u64>({large}, {.group = {{512, 16, 2}, {384, 28, 2}}, .counter_copies = {8}});
   add_sort_sweep<u64, u32>({.count = large, .bits = {0, 16}}, {.scatter = {{512, 16, 2}, {256, 32, 2}}});
-  add_sort_sweep<u16, u32>({large}, {.scatter = {{512, 20, 2}, {256, 32, 3}}});
+  const Changes scatters{.scatter = {{512, 20, 2}, {256, 32, 3}, {512, 32, 1}, {768, 24, 1}, {1024, 20, 1}, {384, 22, 3}, {384, 28, 2}}};
+  add_sort_sweep<u16, u32>({large}, scatters);
+  add_sort_sweep<f16, u32>({large, {Distribution::normal}}, scatters);
 }};
 
 }  // namespace
