@@ -46,7 +46,8 @@ TEST_CASE("little data is ranked within its segments, and gaps keep their conten
   const HostSegments mixed = HostSegments::of_lengths("mixed", lengths, 5, 3);
   for (const HostSegments& segments :
        {mixed, mixed.scattered(), HostSegments::of_lengths("none", {}, 9), HostSegments::of_lengths("one", {192}),
-        HostSegments::of_lengths("one too long", {193}), HostSegments::uniform(32, 100), HostSegments::uniform(5, 32)}) {
+        HostSegments::of_lengths("one too long", {193}), HostSegments::uniform(32, 100),
+        HostSegments::uniform(5, 32)}) {
     check_segmented_sort({.spread = Spread::few, .where = Where::in_place}, segments);
     check_segmented_sort({Scalar::f16, 40, Spread::extremes, {.descending = true}}, segments);
     check_segmented_sort({Scalar::i64, 4, Spread::pairs, {1, 60}, Where::double_buffer}, segments);

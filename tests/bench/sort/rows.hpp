@@ -111,7 +111,10 @@ Comparison pairs_comparison(Trial& trial, const SortRow& row) {
   return {.bytes = 2 * (keys.in.size_bytes() + values.in.size_bytes()),
           .target = row.target,
           .ptxx = call,
-          .peer = is_half<Key> ? peers::radix_sort_half_pairs(half_format<Key>, keys.in, values.in, keys.out.theirs, values.out.theirs, row.bits) : peers::radix_sort_pairs(keys.in, values.in, keys.out.theirs, values.out.theirs, row.bits),
+          .peer = is_half<Key>
+                      ? peers::radix_sort_half_pairs(half_format<Key>, keys.in, values.in, keys.out.theirs,
+                                                     values.out.theirs, row.bits)
+                      : peers::radix_sort_pairs(keys.in, values.in, keys.out.theirs, values.out.theirs, row.bits),
           .reset = reset,
           .scratch_share = sort_scratch_share};
 }

@@ -76,7 +76,8 @@ const Rows sort_sweeps{[] {
                       {.group = {{256, 16, 4}, {512, 16, 2}}, .finish = {{256, 21, 3}}, .counter_copies = {8}});
   add_sort_sweep<u64>({large}, {.group = {{512, 16, 2}, {384, 28, 2}}, .counter_copies = {8}});
   add_sort_sweep<u64, u32>({.count = large, .bits = {0, 16}}, {.scatter = {{512, 16, 2}, {256, 32, 2}}});
-  const Changes scatters{.scatter = {{512, 20, 2}, {256, 32, 3}, {512, 32, 1}, {768, 24, 1}, {1024, 20, 1}, {384, 22, 3}, {384, 28, 2}}};
+  const Changes scatters{
+      .scatter = {{512, 20, 2}, {256, 32, 3}, {512, 32, 1}, {768, 24, 1}, {1024, 20, 1}, {384, 22, 3}, {384, 28, 2}}};
   add_sort_sweep<u16, u32>({large}, scatters);
   add_sort_sweep<f16, u32>({large, {Distribution::normal}}, scatters);
 }};

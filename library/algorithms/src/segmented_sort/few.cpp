@@ -70,8 +70,8 @@ void copy_gaps(const DeviceSegments::Bounds& own, const Records& in, const Recor
 
 // The first `helpers` blocks look at all segments, a thread at each, and the others sort one each.
 void sort_few_segments(const KeyOrder& order, const DeviceView& data, const DeviceSegments& given, const Records& in,
-                       const Records& out, const std::optional<WorkLists>& lists, Value<u32> home, Value<u32> first_shift,
-                       Value<u32> helpers, u32 items) {
+                       const Records& out, const std::optional<WorkLists>& lists, Value<u32> home,
+                       Value<u32> first_shift, Value<u32> helpers, u32 items) {
   const DeviceSegments segments = given.within(data.size());
   const Value is_helper = block_index() < helpers;
   const Value<u32> segment = select(is_helper, thread_index(), block_index() - helpers);

@@ -99,12 +99,13 @@ Span<u64> take_lists(Carver& carver, SegmentedSortJob& job, const WorkBounds& bo
   return carver.take<u64>(WorkLists::counter_words);
 }
 
-void plan_by_lengths(Plan& plan, const HostOrder& order, const SegmentedSortTuning& tuning, const SegmentViews& segments,
-                     Columns<SortColumn>& columns) {
+void plan_by_lengths(Plan& plan, const HostOrder& order, const SegmentedSortTuning& tuning,
+                     const SegmentViews& segments, Columns<SortColumn>& columns) {
   const View data = columns.keys().in;
   for (SortColumn& column : columns) { bring_into_memory(plan, data, column); }
   const u32 home = std::ranges::all_of(columns, may_be_in_place) ? Home::output : Home::input;
-  SegmentedSortJob job{order, tuning, segments, data, inputs_of(columns), outputs_of(columns), outputs_of(columns), home};
+  SegmentedSortJob job{order, tuning, segments, data, inputs_of(columns), outputs_of(columns), outputs_of(columns),
+                       home};
   fit_tuning(plan.device(), job);
   job.lists.chunk_size = chunk_size_for(plan.device(), job.tuning, data.size);
   job.lists.limits = class_limits(job);
@@ -141,8 +142,8 @@ void plan_segmented_sort(Plan& plan, const HostOrder& order, const SegmentViews&
 
 }  // namespace
 
-void segmented_sort(OnStream stream, std::string_view call, std::vector<SortColumn> given,
-                    const Segments& segments, const SortOptions& options) {
+void segmented_sort(OnStream stream, std::string_view call, std::vector<SortColumn> given, const Segments& segments,
+                    const SortOptions& options) {
   Plan plan{stream, call};
   Columns<SortColumn> columns(std::move(given));
   const HostOrder order = checked_order(call, columns.keys().in, options);
@@ -151,8 +152,8 @@ void segmented_sort(OnStream stream, std::string_view call, std::vector<SortColu
   for (const SortColumn& column : columns) {
     for_each_written(column, [&](const View& written) { plan.require_usable({views.begins, views.ends}, {written}); });
   }
-  plan_with_carried_values(
-      plan, std::move(columns), [&](Columns<SortColumn> carried) { plan_segmented_sort(plan, order, views, carried); });
+  plan_with_carried_values(plan, std::move(columns),
+                           [&](Columns<SortColumn> carried) { plan_segmented_sort(plan, order, views, carried); });
   plan.run();
 }
 

@@ -13,12 +13,12 @@ class Carver {
   explicit Carver(const View& memory) : memory_(memory.memory) {}
 
   [[nodiscard]] View take(Layout element, u64 count) {
-  constexpr u64 alignment = 256;
-  const u64 offset = used_;
-  const u64 size = count * element.size();
-  used_ += tiles_covering(size, alignment) * alignment;
-  return View::of_memory(element, memory_ ? memory_->subspan(offset, size) : AnySpan{});
-}
+    constexpr u64 alignment = 256;
+    const u64 offset = used_;
+    const u64 size = count * element.size();
+    used_ += tiles_covering(size, alignment) * alignment;
+    return View::of_memory(element, memory_ ? memory_->subspan(offset, size) : AnySpan{});
+  }
   template <class T>
   [[nodiscard]] Span<T> take(u64 count) {
     return Span<T>{take(layout_of<T>(), count).memory};

@@ -72,8 +72,7 @@ HostOrder checked_order(std::string_view call, const View& keys, const SortOptio
 void make_plain_bits(SortColumn& column) {
   const u32 size = column.out.element.size();
   const u32 alignment = common_alignment(column);
-  retype(column,
-                 size == alignment && size <= sizeof(u64) ? integer_of_size(size) : Layout::opaque(size, alignment));
+  retype(column, size == alignment && size <= sizeof(u64) ? integer_of_size(size) : Layout::opaque(size, alignment));
 }
 
 SortShape sort_shape(const HostOrder& order, const Columns<SortColumn>& columns) {

@@ -131,7 +131,8 @@ class SortTuner {
     tuning.samples_per_bucket = 40;
     // Beside a tile, 64 KiB leaves no room for more counters.
     if (device_.shared_bytes_per_block <= 64 * 1024) { tuning.counter_copies = 8; }
-    tuning.large_finish = sorting_block(is_roomy_ ? 1024 : 512, 1, 31, slot_bytes(shape_, is_stable_ || shape_.is_float), 8192);
+    tuning.large_finish =
+        sorting_block(is_roomy_ ? 1024 : 512, 1, 31, slot_bytes(shape_, is_stable_ || shape_.is_float), 8192);
 
     const u32 bytes = slot_bytes(shape_, is_stable_);
     const u32 piece = 16 >> std::countr_zero(16 | shape_.key_bytes | shape_.value_bytes);
@@ -141,8 +142,7 @@ class SortTuner {
       const double leaves =
           static_cast<double>(shape_.count) * padding / (capacity_of(finish) * tuning.even_load / 100.0);
       // A finishing block has one thread for each tile of a first-level bucket, which may be larger than the mean.
-      const double tiles =
-          1.4 * static_cast<double>(shape_.count) / (240.0 * capacity_of(tuning.group));
+      const double tiles = 1.4 * static_cast<double>(shape_.count) / (240.0 * capacity_of(tuning.group));
       if (leaves > 235.0 * 225.0 || tiles > finish.threads) { continue; }
       const double side = std::sqrt(leaves);
       tuning.strategy = SortStrategy::two_levels;

@@ -72,7 +72,9 @@ Value<bool> sort_by_prefixes(const TileWork& tile, const Items& codes, const Ext
   const u32 prefix_bits = 32 - tile.slot_bits;
   const AnyValue range = extremes.highest - extremes.lowest;
   const Value dropped = max(significant_bits(range), prefix_bits) - prefix_bits;
-  const auto prefix_of = [&](const AnyValue& offset) { return convert<u32>(offset >> dropped) * (1U << tile.slot_bits); };
+  const auto prefix_of = [&](const AnyValue& offset) {
+    return convert<u32>(offset >> dropped) * (1U << tile.slot_bits);
+  };
   const auto with_slots = [&](const Value<u32>& present, const auto& prefix_in) {
     Items words;
     for (u32 row = 0; row < tile.shape.items; ++row) {
@@ -83,7 +85,8 @@ Value<bool> sort_by_prefixes(const TileWork& tile, const Items& codes, const Ext
   };
   Replaceable words{with_slots(disguised(tile.occupancy.present), [&](u32 row) {
     // Wide codes would take too many registers to keep.
-    return prefix_of((tile.order.code_type() == Scalar::u32 ? codes[row] : tile.code_in(slot_in_row(row))) - extremes.lowest);
+    return prefix_of((tile.order.code_type() == Scalar::u32 ? codes[row] : tile.code_in(slot_in_row(row))) -
+                     extremes.lowest);
   })};
   Var highest = convert<u32>(prefix_of(range)) + tile.occupancy.end;
   const auto held_with = [&](const Items& guesses) {
@@ -104,8 +107,8 @@ Value<bool> sort_by_prefixes(const TileWork& tile, const Items& codes, const Ext
         leading.emplace_back(convert<u32>(offset << countl_zero(range) >> (8 * range.layout().size() - 32)));
       }
       const WordSort::Evened evened = steps.even_out(held_with(leading));
-      words.assign(
-          with_slots(disguised(tile.occupancy.present), [&](u32 row) { return evened.guesses[row] & ~tile.slot_mask(); }));
+      words.assign(with_slots(disguised(tile.occupancy.present),
+                              [&](u32 row) { return evened.guesses[row] & ~tile.slot_mask(); }));
       highest = evened.highest;
       fullest = steps.count_bins(held_with(words.read()));
     }

@@ -188,10 +188,9 @@ block::Extremes BucketMap::bounds_of(const Value<u32>& bucket, u32 most_codes) c
   const AnyValue span = straight.highest - straight.lowest;
   const Value is_searched = straight.slope != 0 && span < most_codes * numbers();
   const Value<u32> codes = select(is_searched, convert<u32>(span) + 1, 0U);
-  const Items starts =
-      partition_points({bucket, bucket + 1}, codes, [&](const AnyValue& wanted, const Value<u32>& offset) {
-        return straight(straight.lowest + offset) < wanted;
-      });
+  const Items starts = partition_points(
+      {bucket, bucket + 1}, codes,
+      [&](const AnyValue& wanted, const Value<u32>& offset) { return straight(straight.lowest + offset) < wanted; });
   // A map with a line has only the highest code for splitters.
   const AnyValue after_previous = *splitter(max(bucket, 1U) - 1) + 1U;
   const AnyValue own_splitter = *splitter(bucket);

@@ -14,12 +14,19 @@ Extent Leaf::part_of(const Value<u32>& count) const {
 Leaf Leaf::load(const Global<u32>& list, const Value<u32>& index, Scalar code_type) {
   const Items word = ptxx::load(list + index * words, words);
   const AnyValue code = convert(convert<u64>(word[7]) << 32 | word[6], code_type);
-  return {{word[0], word[1], word[2]}, word[3] & 0xffffU, word[4] >> 16, word[4] & most_parts, code, word[5], word[3] >> 16};
+  return {{word[0], word[1], word[2]},
+          word[3] & 0xffffU,
+          word[4] >> 16,
+          word[4] & most_parts,
+          code,
+          word[5],
+          word[3] >> 16};
 }
 
 void Leaf::store(const Global<u32>& list, const Value<u32>& index) const {
-  ptxx::store(list + index * words, {parent.begin, parent.first_tile, parent.tiles, counted_codes << 16 | bucket, part << 16 | parts,
-                                     loose_keys, convert<u32>(code), convert<u32>(convert<u64>(code) >> 32)});
+  ptxx::store(list + index * words,
+              {parent.begin, parent.first_tile, parent.tiles, counted_codes << 16 | bucket, part << 16 | parts,
+               loose_keys, convert<u32>(code), convert<u32>(convert<u64>(code) >> 32)});
 }
 
 Value<u32> LeafList::take(const Value<u32>& count) const {

@@ -233,8 +233,7 @@ bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates) {
     by_digit.bits.begin += pass * digit_bits;
     by_digit.bits.end = std::min(by_digit.bits.begin + digit_bits, by_digit.bits.end);
     // An open order has no more counters than a stable one.
-    const u32 copies =
-        pass != 0 || is_stable ? 0 : std::bit_floor(shape.threads / warp_size);
+    const u32 copies = pass != 0 || is_stable ? 0 : std::bit_floor(shape.threads / warp_size);
     plan.launch("sort_by_digit", kernel_options(shape), move_by_digit, by_digit, from, to, words,
                 words.subspan(state_words), pass, shape.items, digit_bits, index_type(job.size()), copies)
         .blocks(tiles);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "sort/buckets/leaves.hpp"
-#include "sort/counted_keys.hpp"
 #include "sort/job.hpp"
 
 namespace ptxx::algorithms {
@@ -66,7 +65,8 @@ struct Ledger : LedgerOf<Global, AnyPointer, Value<u32>> {
   }
   void set_second_tile(const Value<u32>& turn, const SecondTile& tile) const {
     store(second_tiles + turn * SecondTile::words,
-          {tile.number, tile.counted_codes << 16 | tile.bucket, tile.first_piece, tile.pieces, tile.first_run, tile.last_run, tile.lowest_code, tile.counting_tile});
+          {tile.number, tile.counted_codes << 16 | tile.bucket, tile.first_piece, tile.pieces, tile.first_run,
+           tile.last_run, tile.lowest_code, tile.counting_tile});
   }
 };
 
@@ -87,26 +87,9 @@ struct Binding<Ledger> {
   }
 };
 
-// What is fixed in the text of `plan_second_level`.
-struct PlanningShape {
-  u32 sample_items;
-  u32 samples_per_bucket;
-  // The slots that a leaf should fill.
-  u32 even_load;
-  u32 uneven_load;
-  u32 part_size;
-  // A bucket with up to so many possible codes may be counted. Zero unless the codes tell all about the records.
-  u32 most_counted_codes;
-};
-
 // A counted bucket needs no tiles of the second level, so the counts lie in its first.
 inline Global<u32> counts_in(const GroupedTiles& second_tiles, const Value<u32>& tile) {
   return second_tiles.records(0, tile).as<u32>();
 }
-
-// A kernel with one block for each first-level bucket. It cuts the bucket's runs into tiles, and samples them to make
-// the map and the leaves of the second level.
-void plan_second_level(const KeyOrder& order, const GroupedTiles& all_tiles, const GroupedTiles& second_tiles, const Ledger& ledger, Value<u32> seed,
-                       PlanningShape shape);
 
 }  // namespace ptxx::algorithms

@@ -1,7 +1,8 @@
 // The step between the two levels.
 #include <ptxx/collectives/scan.hpp>
 
-#include "sort/strategies/ledger.hpp"
+#include "sort/counted_keys.hpp"
+#include "sort/strategies/two_levels.hpp"
 
 namespace ptxx::algorithms {
 namespace {
@@ -82,7 +83,8 @@ class BucketPlanner {
       const Value pieces = min(totals.pieces - first, per_tile);
       const Items runs = runs_holding({first, first + pieces - 1});
       const Value turn = turn_of(tile);
-      ledger_.set_second_tile(turn, {totals.parent.first_tile + tile, bucket_, first, pieces, runs[0], runs[1], counted.codes, convert<u32>(counted.lowest), totals.parent.first_tile});
+      ledger_.set_second_tile(turn, {totals.parent.first_tile + tile, bucket_, first, pieces, runs[0], runs[1],
+                                     counted.codes, convert<u32>(counted.lowest), totals.parent.first_tile});
     }
   }
 
@@ -189,14 +191,15 @@ void list_counted(const LeafList& list, const BucketPlanner::Totals& totals, con
   const Value<u32> parts = min(tiles_covering(totals.records, list.part_size), Leaf::most_parts);
   const Value first = list.take(parts);
   for (const Value part : range(thread_index(), parts, block_size(), {.unroll = false})) {
-    Leaf{totals.parent, 0U, part, parts, counted.lowest, totals.records, counted.codes}.store(list.leaves, first + part);
+    Leaf{totals.parent, 0U, part, parts, counted.lowest, totals.records, counted.codes}.store(list.leaves,
+                                                                                              first + part);
   }
 }
 
 }  // namespace
 
-void plan_second_level(const KeyOrder& order, const GroupedTiles& all_tiles, const GroupedTiles& second_tiles, const Ledger& ledger, Value<u32> seed,
-                       PlanningShape shape) {
+void plan_second_level(const KeyOrder& order, const GroupedTiles& all_tiles, const GroupedTiles& second_tiles,
+                       const Ledger& ledger, Value<u32> seed, PlanningShape shape) {
   allow_next_kernel();
   wait_for_previous_kernel();
   const TileFormat& format = all_tiles.format();

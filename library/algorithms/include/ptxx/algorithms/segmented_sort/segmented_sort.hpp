@@ -9,8 +9,8 @@ namespace ptxx {
 namespace algorithms {
 
 /// Sorts the keys, and the values if there is a second column. The result is never in the alternates.
-void segmented_sort(OnStream stream, std::string_view call, std::vector<SortColumn> given,
-                    const Segments& segments, const SortOptions& options);
+void segmented_sort(OnStream stream, std::string_view call, std::vector<SortColumn> given, const Segments& segments,
+                    const SortOptions& options);
 
 }  // namespace algorithms
 
