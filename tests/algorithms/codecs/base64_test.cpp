@@ -37,9 +37,10 @@ void check_base64(const Stream& stream, const std::vector<u8>& values, const std
 
 std::vector<u8> as_bytes(std::string_view text) { return {text.begin(), text.end()}; }
 
-void decode_text(const Stream& stream, std::string_view text, Base64Options options = {}) {
+void decode_text(const Stream& stream, std::string_view text, Base64Options options = {}, std::size_t offset = 0) {
+  const Margined in{stream, characters(text), offset};
   const Margined<u8> out{stream, base64_decoded_capacity(text.size())};
-  base64_decode(stream, stream.upload(characters(text)), out.span(), options);
+  base64_decode(stream, in.span(), out.span(), options);
 }
 
 TEST_CASE("base64 gives the vectors of RFC 4648") {
@@ -88,6 +89,20 @@ TEST_CASE("decoding skips line breaks wherever they are") {
   }
   check_decodes(stream, characters(long_break), {});
   check_decodes(stream, in_lines(characters("\nZm9vYg=="), 1, long_break), as_bytes("foob"));
+}
+
+TEST_CASE("tiles of digits alone decode wherever they begin in a group and in memory") {
+  const Stream stream{test_device()};
+  const WithTuning tuning{base64_pipeline};
+  const std::vector<u8> values = random_vector<u8>(5000, 1);
+  for (const std::size_t offset : {0U, 1U, 2U, 3U, 13U, 16U, 70U, 127U}) {
+    std::vector<char> text = host_base64(values);
+    for (int breaks = 0; breaks < 4; ++breaks) {
+      CAPTURE(offset, breaks);
+      check_decodes(stream, text, values, offset);
+      text.insert(text.begin(), '\n');
+    }
+  }
 }
 
 TEST_CASE("a text of megabytes decodes in the usual tiles") {
@@ -170,10 +185,12 @@ TEST_CASE("random endings are judged as on the host, across the boundary of two 
 TEST_CASE("errors are found in any tile") {
   const Stream stream{test_device()};
   const WithTuning tuning{GENERATE(base64_wave, base64_pipeline)};
-  for (const std::size_t position : {0U, 2047U, 2048U, 9000U}) {
+  for (const std::size_t position : {0U, 10U, 11U, 2047U, 2048U, 9000U}) {
     std::string text(10'240, 'A');
     text[position] = text.back() = '*';
-    CHECK_THROWS_MATCHES(decode_text(stream, text), Error, is_error(ErrorKind::data).at(position));
+    for (const std::size_t offset : {0U, 5U}) {
+      CHECK_THROWS_MATCHES(decode_text(stream, text, {}, offset), Error, is_error(ErrorKind::data).at(position));
+    }
   }
   const std::string joined = std::string(2047, 'A') + "=" + std::string(2048, '\n') + std::string(4096, 'A');
   CHECK_THROWS_MATCHES(decode_text(stream, joined), Error, is_error(ErrorKind::data, "after its padding").at(4096));

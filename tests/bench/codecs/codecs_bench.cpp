@@ -1,5 +1,6 @@
-// There is no peer, so each ratio is the share of copy bandwidth. The host's encoders give the expected results.
+// The peer is a copy that moves as many bytes. The host's encoders give the expected results.
 #include "bench/tuning_sweep.hpp"
+#include "bench/wide.hpp"
 
 #include <ptxx/algorithms/codecs/codecs.hpp>
 
@@ -28,33 +29,56 @@ Span<u8> repeated(Trial& trial, const std::vector<u8>& stretch, u64 repeats, u64
   return all;
 }
 
-Comparison recoding(Trial& trial, const Codec& codec, u64 n, u64 offset = 0) {
+// How far past an aligned address each side begins.
+struct Offsets {
+  u64 in = 0;
+  u64 out = 0;
+};
+
+Comparison recoding(Trial& trial, const Codec& codec, u64 n, Offsets offsets = {}) {
   constexpr u64 longest_stretch = u64{57} * 48 * 1021;
   const u64 repeats = (n + longest_stretch - 1) / longest_stretch;
   const std::vector<u8> stretch = trial.stream().download(trial.input<u8>(std::min(n, longest_stretch)));
   std::vector<char> encoded = codec.hex ? host_hex(stretch) : host_base64(stretch);
   if (codec.line != 0) { encoded = in_lines(encoded, codec.line, codec.ending); }
-  const Span<u8> bytes = repeated(trial, stretch, repeats, offset);
-  const Span<u8> text = repeated(trial, {encoded.begin(), encoded.end()}, repeats, offset);
+  const Span<u8> bytes = repeated(trial, stretch, repeats, offsets.in);
+  const Span<u8> text = repeated(trial, {encoded.begin(), encoded.end()}, repeats, offsets.in);
   const Span<u8> expected = codec.decodes ? bytes : text;
-  const auto out = trial.outputs<u8>(expected.size(), 0, offset);
+  const Span<u8> out = trial.allocate<u8>(expected.size() + offsets.out).subspan(offsets.out);
   const Span<u64> count = trial.allocate<u64>(1);
-  trial.stream().copy(expected, out.theirs);
-  return {.bytes = bytes.size() + text.size(), .ptxx = [=](Stream& stream) {
-            if (codec.hex) {
-              codec.decodes ? hex_decode(stream, text, out.ours) : hex_encode(stream, bytes, out.ours);
-            } else {
-              codec.decodes ? base64_decode(stream, text, out.ours, count) : base64_encode(stream, bytes, out.ours);
-            }
-          }};
+  const u64 copied = (bytes.size() + text.size()) / 2;
+  return {.bytes = 2 * copied,
+          .ptxx =
+              [=](Stream& stream) {
+                if (codec.hex) {
+                  codec.decodes ? hex_decode(stream, text, out) : hex_encode(stream, bytes, out);
+                } else {
+                  codec.decodes ? base64_decode(stream, text, out, count) : base64_encode(stream, bytes, out);
+                }
+              },
+          .peer = peers::copy(trial.input<u8>(copied), trial.allocate<u8>(copied)),
+          .reset = [=](Stream& stream) { stream.fill_bytes(out, 0); },
+          .check = [=, &trial] { return trial.equal(out, expected); }};
 }
 
-void add_codec_row(const Codec& codec, u64 n, u64 offset, double target) {
-  add_row(fmt::format("{}{}/{}", codec.name, offset != 0 ? ", unaligned" : "", size_name(n)), [=](Trial& trial) {
-    Comparison comparison = recoding(trial, codec, n, offset);
-    comparison.target = target;
-    trial.compare(comparison);
-  });
+Comparison with_target(const Codec& codec, Comparison comparison) {
+  comparison.target = codec.line == 0 ? 0.9 : 0.5;
+  return comparison;
+}
+
+void add_codec_row(const Codec& codec, u64 n, Offsets offsets = {}) {
+  const std::string place =
+      offsets.in + offsets.out == 0 ? "" : fmt::format("/offsets {} and {}", offsets.in, offsets.out);
+  add_row(fmt::format("{}/{}{}", codec.name, size_name(n), place),
+          [=](Trial& trial) { trial.compare(with_target(codec, recoding(trial, codec, n, offsets))); });
+}
+
+void add_wide_codec(const Codec& codec) {
+  add_wide({.name = codec.name, .choices = {"input moved", "output moved", "both moved"}},
+           [=](Trial& trial, const Draw& draw) {
+             const Offsets offsets{draw.choice == 1 ? 0 : draw.offset, draw.choice == 0 ? 0 : draw.offset};
+             return with_target(codec, recoding(trial, codec, draw.size, offsets));
+           });
 }
 
 void add_codec_sweep(const Codec& codec) {
@@ -68,8 +92,8 @@ void add_codec_sweep(const Codec& codec) {
     return;
   }
   Named<Base64DecodeTuning> tunings;
-  for (const auto& [threads, rows] : {std::pair{512U, 8U}, {512U, 9U}, {512U, 10U}, {384U, 14U}}) {
-    tunings.push_back({fmt::format("{} x {}", threads, rows), {threads, rows, 1}});
+  for (const auto& [threads, rows] : {std::pair{256U, 4U}, {512U, 3U}, {512U, 4U}, {1024U, 4U}}) {
+    tunings.push_back({fmt::format("{} x {}", threads, rows), {threads, rows, 1024 / threads}});
   }
   add_tuning_sweep(codec.name + "/2^30", make, tunings);
 }
@@ -82,9 +106,11 @@ const Rows codec_rows{[] {
                                      {"base64_decode/u8/lines of 76 with CRLF", false, true, 76, "\r\n"},
                                      {"base64_decode/u8/lines of 64", false, true, 64, "\n"}}};
   for (const Codec& codec : codecs) {
-    add_codec_row(codec, gibibyte, 0, codec.line == 0 ? 0.9 : 0.5);
-    add_codec_row(codec, 100'000'000, 1, 0);
-    add_codec_row(codec, 1'000'003, 0, 0);
+    add_codec_row(codec, gibibyte);
+    add_codec_row(codec, gibibyte, {1, 1});
+    add_codec_row(codec, 100'000'000, {7, 2});
+    add_codec_row(codec, 1'000'003);
+    add_wide_codec(codec);
     add_codec_sweep(codec);
   }
 }};

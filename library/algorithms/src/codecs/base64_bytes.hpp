@@ -2,32 +2,33 @@
 #pragma once
 
 #include "base/device_view.hpp"
+#include "codecs/base64_grammar.hpp"
 
 namespace ptxx::algorithms::base64 {
 
-// A tile's digits get places that count from a group whose bytes start at an aligned address. So whole runs of bytes
-// are stored at once, however many line breaks came before. The block is whole warps.
+// A thread's share of some digits that lie together in a tile.
+struct TileDigits {
+  // How many the whole tile has.
+  Value<u32> count;
+  // Four in a word.
+  Items words;
+  // The one before this warp's first, in which a byte can start.
+  Value<u32> before_warp;
+};
+
+// It writes whole lines of the cache, wherever the bytes start, and nothing past the end of the output.
 class ByteWriter {
  public:
-  // The places before a tile's first digit are fewer than this.
-  static constexpr u32 lead_limit = 64;
+  // Takes shared memory for tiles of so many rows. The block is whole warps.
+  ByteWriter(const DeviceView& bytes, u32 rows);
 
-  ByteWriter(const DeviceView& bytes, const Value<u64>& earlier_digits, const Value<u32>& digits);
-
-  // The places of the tile's first digit, and after its last.
-  [[nodiscard]] Value<u32> lead() const { return lead_; }
-  [[nodiscard]] Value<u32> end() const { return end_; }
-
-  // A warp calls it for the digits from a place that is a multiple of 512. Each lane has sixteen, in four words.
-  void write_row(const Value<u32>& place, std::span<const AnyValue> words) const;
+  // Each warp calls it, with a barrier between two calls.
+  void write(const Progress& before, const TileDigits& digits) const;
 
  private:
-  Value<u32> lead_;
-  Value<u32> end_;
-  // Where the bytes of place 0 would go, and which bytes from there are this tile's and fit in the output.
-  Global<u8> origin_;
-  Value<u32> first_byte_;
-  Value<u32> end_byte_;
+  const DeviceView& bytes_;
+  // What a warp's digits make.
+  u32 warp_bytes_;
   Shared<u8> stage_;
 };
 

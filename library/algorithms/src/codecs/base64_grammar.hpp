@@ -26,6 +26,8 @@ struct Progress {
 
   static Progress unpack(const Value<u64>& word);
   [[nodiscard]] Value<u64> pack() const;
+  // The whole bytes that the digits make.
+  [[nodiscard]] Value<u64> bytes() const { return digits * 3 / 4; }
   [[nodiscard]] Progress then(const Progress& later) const;
   // Whether some valid text goes on with this code, if the text so far begins one.
   [[nodiscard]] Value<bool> allows(const Value<u32>& code) const;

@@ -25,13 +25,13 @@ struct CodecTuning {
 /// The shape of the kernel that decodes base64. A tile is at most 65,536 characters. See `WithTuning`.
 struct Base64DecodeTuning {
   /// A multiple of 32.
-  u32 threads = 128;
+  u32 threads = 512;
   /// The runs of 16 characters that each thread holds of a tile.
-  u32 rows = 8;
+  u32 rows = 4;
   /// The blocks that must fit on a multiprocessor, which limits their registers.
-  u32 blocks_per_multiprocessor = 4;
+  u32 blocks_per_multiprocessor = 2;
   /// Up to this many tiles for each multiprocessor, every tile has a block of its own and all run at once.
-  u32 wave_tiles_per_multiprocessor = 4;
+  u32 wave_tiles_per_multiprocessor = 2;
 };
 
 /// The characters that base64 makes of so many bytes.
