@@ -32,6 +32,24 @@ TEST_CASE("gather, scatter and scatter_reduce read and write zips") {
   CHECK(stream.download(moved_b).front() == narrow.back());
 }
 
+TEST_CASE("threads with several items report the first bad index, up to the last position") {
+  const WithTuning tuning{PermuteTuning{.threads = 64, .items = 4}};
+  const Stream stream{test_device()};
+  constexpr u32 n = 600;
+  const Buffer<u32> out = stream.zeros<u32>(n);
+  for (const u32 position : {0U, 97U, 255U, 256U, 550U, n - 1}) {
+    CAPTURE(position);
+    std::vector<i16> indices(n, 7);
+    indices[position] = indices.back() = -1;
+    const Buffer<i16> by = stream.upload(indices);
+    gather(stream, counting<u32>(n), by, out);
+    CHECK_THROWS_MATCHES(stream.check(), Error, is_error(ErrorKind::data).at(position));
+    scatter_reduce(stream, counting<u32>(n), by, out, ops::bit_or);
+    CHECK_THROWS_MATCHES(stream.check(), Error, is_error(ErrorKind::data).at(position));
+    CHECK(stream.download(out)[7] == 1023);
+  }
+}
+
 // Scatters by a permutation of a power of two, and gathers back.
 template <class T>
 void check_round_trip(const Device& device, u64 n) {

@@ -48,6 +48,7 @@ TEST_CASE("scatter_reduce combines into the output, directly and by windows") {
 
 TEST_CASE("scatter_reduce combines runs of equal indices, with bad ones among them") {
   const WithTuning tuning{never_partition};
+  const WithTuning direct{PermuteTuning{.threads = 64, .items = 3}};
   for (const u32 length : {2U, 3U, 31U, 5000U}) {
     std::vector<u32> indices(3001);
     for (u32 place = 0; place < indices.size(); ++place) indices[place] = place % 101 == 7 ? 9999 : place / length % 50;
@@ -100,6 +101,8 @@ TEST_CASE("scatter_reduce reports the first bad index on every path") {
   scatter_reduce(stream, counting<u32>(4), indices, out, ops::multiplies);
   CHECK_THROWS_MATCHES(stream.check(), Error, is_error(ErrorKind::data, "scatter_reduce").at(2));
   CHECK(stream.download(out) == std::vector<u32>{6, 0});
+  scatter_reduce(stream, counting<u32>(4), indices, out.subspan(0, 0), ops::multiplies);
+  CHECK_THROWS_MATCHES(stream.check(), Error, is_error(ErrorKind::data, "scatter_reduce").at(0));
 }
 
 }  // namespace

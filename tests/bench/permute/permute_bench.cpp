@@ -83,7 +83,7 @@ void add_permute_sweep(std::string_view call, Make make, u64 n, Distribution dis
 void add_sweeps() {
   std::vector<std::pair<std::string, PermuteTuning>> direct;
   for (const u32 threads : {128U, 256U, 512U}) {
-    for (const u32 items : {2U, 4U, 8U}) direct.push_back({fmt::format("{} x {}", threads, items), {threads, items}});
+    for (const u32 items : {1U, 2U, 4U}) direct.push_back({fmt::format("{} x {}", threads, items), {threads, items}});
   }
   std::vector<std::pair<std::string, PartitionTuning>> shapes;
   for (const auto& [threads, items, blocks] : {std::array{512U, 16U, 2U}, {512U, 32U, 1U}, {1024U, 16U, 1U}}) {

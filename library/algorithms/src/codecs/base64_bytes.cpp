@@ -43,7 +43,8 @@ void stage_bits(const Shared<u32>& stage, const Value<u32>& offset, const Value<
     const Value<u32> given = select(lane_index() == final_lane, row_before, bits.back());
     const Value lane_before = shuffle(given, (lane_index() + final_lane) % warp_size);
     for (u32 word = 0; word < made_words; ++word) {
-      own[row * warp_size * made_words + word] = shifted(word == 0 ? AnyValue{lane_before} : bits[word - 1], bits[word]);
+      own[row * warp_size * made_words + word] =
+          shifted(word == 0 ? AnyValue{lane_before} : bits[word - 1], bits[word]);
     }
     row_before = bits.back();
   }

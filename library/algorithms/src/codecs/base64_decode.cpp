@@ -26,7 +26,8 @@ Base64DecodeTuning decode_tuning(const Plan& plan, u64 characters) {
   const Base64DecodeTuning usual = usual_decode_tuning(plan.device(), characters);
   const Base64DecodeTuning tuning = WithTuning<Base64DecodeTuning>::or_else(usual);
   if (u64{tuning.threads} * tuning.rows * text_run > base64::largest_tile) {
-    plan.fail(ErrorKind::configuration, fmt::format("the tuning's tile has more than {} characters", base64::largest_tile));
+    plan.fail(ErrorKind::configuration,
+              fmt::format("the tuning's tile has more than {} characters", base64::largest_tile));
   }
   return tuning;
 }

@@ -160,7 +160,8 @@ struct TileDecoder {
   }
 
   // Text without strays is valid so far, so only the runs that have one or follow one are read again, in order.
-  void check_strays(const Value<u32>& number, const KeptTile& kept, const Shared<u8>& digits, const Progress& before) const {
+  void check_strays(const Value<u32>& number, const KeptTile& kept, const Shared<u8>& digits,
+                    const Progress& before) const {
     const Value first = first_of(number);
     const Value length = length_of(number);
     Var<u32> first_bad = length;
@@ -201,7 +202,8 @@ struct TileDecoder {
 }  // namespace
 
 void decode_tiles(const TiledView& text, const DeviceView& bytes, const DeviceView& count,
-                   const std::optional<Value<u32>>& shortening, const DeviceWorkspace& workspace, Tile tile, Base64Options options, ChainStrategy strategy) {
+                  const std::optional<Value<u32>>& shortening, const DeviceWorkspace& workspace, Tile tile,
+                  Base64Options options, ChainStrategy strategy) {
   if_ (text.size() == 0 && global_index() == 0) { count.write(0, u64{0}); }
   const Shared<u8> codes =
       tabulate(byte_values, [&](const Value<u32>& character) { return code_of(character, options); });
@@ -209,7 +211,8 @@ void decode_tiles(const TiledView& text, const DeviceView& bytes, const DeviceVi
   const auto follow = [](const AnyValue& earlier, const AnyValue& later) {
     return Progress::unpack(earlier).then(Progress::unpack(later)).pack();
   };
-  chain_tiles(strategy, workspace, convert<u32>(tiles_covering(text.size() + shortening.value_or(0U), block::tile_size(tile))),
+  chain_tiles(strategy, workspace,
+              convert<u32>(tiles_covering(text.size() + shortening.value_or(0U), block::tile_size(tile))),
               {follow,
                Scalar::u64,
                {u64{0}},

@@ -54,7 +54,8 @@ GroupsLaunch plan_groups(const Plan& plan, const View& in, const View& out, Grou
                                              groups * grouping.out, out.size));
   }
   plan.require_usable({in}, {out});
-  const CodecTuning tuning = codec_tuning(plan.device(), groups / grouping.tile(1).run, in.is_aligned() || out.is_aligned());
+  const CodecTuning tuning =
+      codec_tuning(plan.device(), groups / grouping.tile(1).run, in.is_aligned() || out.is_aligned());
   const u32 head = groups_before_line(in, out, grouping);
   return {tuning, head, streaming_blocks(groups, head, tuning.threads, grouping.tile(tuning.rows))};
 }

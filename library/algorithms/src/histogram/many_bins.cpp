@@ -55,9 +55,8 @@ bool plan_counts_by_windows(Plan& plan, const HistogramCall& call) {
   const std::optional<WindowPlan> windows =
       WindowPlan::make(plan, tuning, size, call.counts.size, sizeof(u32), std::nullopt);
   if (!windows) { return false; }
-  plan.launch("histogram_by_windows", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
-              count_by_windows, call.samples, call.binning, call.counts, *windows)
-      .resident_blocks(tiles_covering(size, tuning.threads * tuning.items));
+  launch_grouping(plan, "histogram_by_windows", tuning, size, count_by_windows, call.samples, call.binning, call.counts,
+                  *windows);
   return true;
 }
 

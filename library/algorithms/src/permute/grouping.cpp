@@ -7,47 +7,6 @@
 
 namespace ptxx::algorithms {
 
-PartitionTuning partition_tuning(const DeviceProperties& device, u32 payload_bytes) {
-  constexpr u32 bytes_per_usual_block = 96 << 10;
-  PartitionTuning usual{.cached_bytes = device.l2_bytes / 5 * 4};
-  if (device.shared_bytes_per_multiprocessor < usual.blocks_per_multiprocessor * bytes_per_usual_block) {
-    usual.threads /= 2;
-    usual.window_bytes /= 2;
-  }
-  // Where values travel with their keys, the longer runs of one large block repay the lack of a second.
-  if (payload_bytes != 0 && device.shared_bytes_per_block >= 2 * bytes_per_usual_block) {
-    usual.threads *= std::exchange(usual.blocks_per_multiprocessor, 1);
-  }
-  PartitionTuning tuning = WithTuning<PartitionTuning>::or_else(usual);
-  if (payload_bytes > sizeof(u32)) { tuning.items /= 2; }
-  return tuning;
-}
-
-bool may_repay_grouping(const PartitionTuning& tuning, u64 count, u64 targets) {
-  constexpr u64 sparsest = 4;
-  return count >= tuning.least_elements && count >= targets / sparsest && count <= key_limit && targets <= key_limit &&
-         std::min(count, targets) != 0;
-}
-
-std::optional<std::vector<View>> optional_scratch_parts(Plan& plan, std::initializer_list<ScratchPart> parts) {
-  constexpr u32 alignment = 256;
-  const auto room_for = [](const ScratchPart& part) {
-    return tiles_covering(part.count * part.element.size(), alignment) * alignment;
-  };
-  u64 total = 0;
-  for (const ScratchPart& part : parts) { total += room_for(part); }
-  const std::optional<View> memory = plan.optional_scratch(Scalar::u8, total);
-  if (!memory) { return std::nullopt; }
-  std::vector<View> views;
-  views.reserve(parts.size());
-  Span<u8> rest{memory->memory};
-  for (const ScratchPart& part : parts) {
-    views.push_back(View::of_memory(part.element, rest.subspan(0, part.count * part.element.size())));
-    rest = rest.subspan(room_for(part));
-  }
-  return views;
-}
-
 void for_each_tile(const Value<u64>& length, Tile tile,
                    const std::function<void(const Value<u64>&, const Value<u32>&)>& visit) {
   const u64 size = block::tile_size(tile);

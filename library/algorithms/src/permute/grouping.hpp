@@ -1,30 +1,13 @@
 // The partition step: a block orders one tile by group, in shared memory.
 #pragma once
 
-#include <ptxx/algorithms/permute/tuning.hpp>
-
-#include "base/plan.hpp"
+#include "base/device_view.hpp"
 
 namespace ptxx::algorithms {
 
 // Keys that are partitioned are below `key_limit`. An element with `no_key` is left out.
 inline constexpr u64 key_limit = u64{1} << 31;
 inline constexpr u32 no_key = ~0U;
-
-// For elements that carry this many bytes besides their key.
-PartitionTuning partition_tuning(const DeviceProperties& device, u32 payload_bytes);
-
-// Whether grouping `count` accesses to `targets` elements can repay its passes, and its 32-bit positions suffice.
-bool may_repay_grouping(const PartitionTuning& tuning, u64 count, u64 targets);
-
-struct ScratchPart {
-  Layout element;
-  u64 count;
-};
-
-// Scratch memory for each part, or nothing if it is not to be had. It is one allocation, since each takes the host a
-// microsecond, which a call with local indices cannot win back.
-std::optional<std::vector<View>> optional_scratch_parts(Plan& plan, std::initializer_list<ScratchPart> parts);
 
 // Calls `visit(first, count)` for this block's share of the tiles.
 void for_each_tile(const Value<u64>& length, Tile tile,

@@ -16,6 +16,8 @@ struct ScatterCall {
 // Whether one atomic operation can update an element of `out`. `Builtin::none` stands for replacing it.
 bool scatters_atomically(const View& out, Builtin op);
 void plan_atomic_scatter(Plan& plan, const ScatterCall& call, Builtin op);
+// Adds the grouping kernel if it may repay and its memory is to be had. Returns the word that says whether it ran.
+std::optional<Span<u32>> plan_scatter_by_windows(Plan& plan, const ScatterCall& call, Builtin op);
 
 // For elements that take several stores: the values first agree on who writes each.
 void plan_wide_scatter(Plan& plan, const ScatterCall& call);

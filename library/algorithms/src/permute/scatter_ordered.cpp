@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "permute/direct.hpp"
 #include "permute/scatter.hpp"
 
 namespace ptxx::algorithms {
@@ -28,9 +29,7 @@ void copy_records(const DeviceView& values, const DeviceView& indices, const Dev
 
 void report_bad_indices(const DeviceView& values, const DeviceView& indices, Value<u64> out_size, BadIndexError error) {
   const DeviceIndices checked = scatter_indices(values, indices, out_size, error);
-  on_own_tile(std::nullopt, checked.size, Tile{}, [&](const Value<u64>& first, const Value<u32>& count) {
-    static_cast<void>(checked.load(first, Tile{}, count));
-  });
+  DirectTile{checked, 1}.report_bad_indices();
 }
 
 // Before a level, the head of a run and each multiple of `spacing` hold the combination of their run up to the next
@@ -67,7 +66,7 @@ void plan_ordered_scatter(OnStream stream, Plan& plan, const ScatterCall& call, 
   const auto key_bits = static_cast<u32>(std::bit_width(call.out.size));
   const View keys = plan.scratch(key_bits <= 32 ? Scalar::u32 : Scalar::u64, count);
   const View partials = plan.scratch(accumulator_for(call.out.element), count);
-  const u32 threads = permute_tuning(plan.device(), count, partials.element.size()).threads;
+  const u32 threads = permute_tuning(plan.device(), count).threads;
   const u64 blocks = tiles_covering(count, threads);
 
   Plan copy{stream, "scatter_reduce"};

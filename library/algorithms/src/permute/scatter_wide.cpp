@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "permute/direct.hpp"
 #include "permute/scatter.hpp"
 
 namespace ptxx::algorithms {
@@ -15,19 +16,18 @@ void scatter_wide_step(const DeviceView& values, const DeviceView& indices, cons
                        const AnyPointer& owners, Value<u64> part_begin, Value<u64> part_size, BadIndexError error,
                        WideStep step) {
   const DeviceIndices checked = scatter_indices(values, indices, out.size(), error);
-  on_own_tile(std::nullopt, checked.size, Tile{}, [&](const Value<u64>& first, const Value<u32>& count) {
-    const IndexedPlace index = checked.load(first, Tile{}, count).front();
-    const Value<u64> position = first + thread_index();
-    const AnyValue claim = convert(position, owners.element());
-    const Value<u64> in_part = index.place - part_begin;
-    if_ (index.good && in_part < part_size) {
-      if (step == WideStep::claim) {
-        atomic_store(owners + in_part, claim);
-      } else {
-        if_ (owners[in_part] == claim) { out.write(index.place, values.read(position)); }
-      }
+  const DirectTile tile{checked, 1};
+  const IndexedPlace index = tile.places().front();
+  const AnyValue claim = convert(tile.position(0), owners.element());
+  const Value<u64> in_part = index.place - part_begin;
+  if_ (index.good && in_part < part_size) {
+    if (step == WideStep::claim) {
+      atomic_store(owners + in_part, claim);
+    } else {
+      if_ (owners[in_part] == claim) { out.write(index.place, values.read(tile.position(0))); }
     }
-  });
+  }
+  tile.report_bad_indices();
 }
 
 // As many owners as there is memory for, down to a share of them that bounds the number of passes.
@@ -45,7 +45,7 @@ View allocate_owners(Plan& plan, Layout position, u64 wanted) {
 void plan_wide_scatter(Plan& plan, const ScatterCall& call) {
   const Layout position = call.indices.size <= std::numeric_limits<u32>::max() ? Scalar::u32 : Scalar::u64;
   const View owners = allocate_owners(plan, position, call.out.size);
-  const u32 threads = permute_tuning(plan.device(), call.indices.size, call.out.element.size()).threads;
+  const u32 threads = permute_tuning(plan.device(), call.indices.size).threads;
   // An empty output still has its bad indices reported.
   for (u64 begin = 0; begin < std::max<u64>(call.out.size, 1); begin += owners.size) {
     for (const WideStep step : {WideStep::claim, WideStep::write}) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "permute/grouping.hpp"
+#include "permute/grouping_plan.hpp"
 
 namespace ptxx::algorithms {
 

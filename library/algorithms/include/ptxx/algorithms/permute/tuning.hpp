@@ -8,9 +8,10 @@ namespace ptxx {
 
 /// The shape of the kernels that follow each index directly. See `WithTuning`.
 struct PermuteTuning {
-  u32 threads = 256;
+  /// A multiple of 32.
+  u32 threads = 512;
   /// The elements that each thread moves.
-  u32 items = 8;
+  u32 items = 4;
 };
 
 /// When and how indices are grouped by where they point before they are followed. See `WithTuning`.
