@@ -61,6 +61,16 @@ TEST_CASE("a capture is current wherever in the lambda it ends up") {
   }
 }
 
+Value<u64> tripled(Value<u64> i) { return 3 * i; }
+Value<u64> squared_successor(Value<u64> i) { return (i + 1) * (i + 1); }
+
+TEST_CASE("plain functions of one type are different operators") {
+  const Stream stream{test_device()};
+  CHECK(value_at_one(stream, tripled) == 3);
+  CHECK(value_at_one(stream, squared_successor) == 4);
+  CHECK(value_at_one(stream, &tripled) == 3);
+}
+
 TEST_CASE("a lambda that keeps compiling is told so once, and one that uses argument is not") {
   const ScopedVariable no_dump{"PTXX_DUMP", ""};
   const Stream stream{Device::simulator()};

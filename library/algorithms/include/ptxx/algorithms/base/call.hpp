@@ -49,9 +49,10 @@ class Operator {
       static const std::array<Layout, sizeof...(Parameters)> parameters{layout_of<Parameters>()...};
       Operator erased;
       erased.parameters_ = parameters;
-      erased.object_ = &function;
+      // No cast but this takes a plain function's address too.
+      erased.object_ = __builtin_bit_cast(const void*, &function);
       erased.call_ = [](const void* object, std::span<const AnyValue> values) {
-        return call_typed<Result, Parameters...>(*static_cast<const Function*>(object), values,
+        return call_typed<Result, Parameters...>(*__builtin_bit_cast(decltype(&function), object), values,
                                                  std::index_sequence_for<Parameters...>{});
       };
       return erased;
