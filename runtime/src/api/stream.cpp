@@ -100,7 +100,12 @@ void Stream::launch(const Graph& graph) const {
                 "autotune: what a graph writes cannot be restored; make the calls that it was captured from");
   }
   state.capture->visit(*state_);
-  state.replay->launch(state_->handle());
+  try {
+    state.replay->launch(state_->handle());
+  } catch (...) {
+    runtime::succeeds([&] { state.capture->clear_workspaces(*state_); });
+    throw;
+  }
   state.capture->watch_on(*state_);
 }
 

@@ -35,6 +35,11 @@ WorkspaceArena& Capture::workspace_for(const StreamState& stream) {
   return workspaces_[stream.serial()];
 }
 
+void Capture::clear_workspaces(StreamState& stream) {
+  const std::scoped_lock lock{mutex_};
+  for (auto& [serial, arena] : workspaces_) { arena.clear(stream); }
+}
+
 u64 Capture::status_address(StreamState& stream) {
   std::unique_lock lock{mutex_};
   if (!status_) {

@@ -24,6 +24,8 @@ class Capture : public std::enable_shared_from_this<Capture> {
   [[nodiscard]] SharedBlock take_spare(const StreamState& stream, u64 capacity);
 
   [[nodiscard]] WorkspaceArena& workspace_for(const StreamState& stream);
+  /// For after a replay that stopped early, and may have left counters above zero.
+  void clear_workspaces(StreamState& stream);
   /// The graph has a word of its own, because it may be replayed on any stream.
   [[nodiscard]] u64 status_address(StreamState& stream);
 

@@ -13,9 +13,14 @@ constexpr u64 fewest_words = 512;
 
 constexpr u64 workspace_bytes(u64 counters, u64 words) { return counters * sizeof(u32) + words * sizeof(u64); }
 
-void zero_block(StreamState& stream, const Block& block, u64 bytes) {
+void zero_in_order(StreamState& stream, u64 address, u64 bytes) {
   const Submission submission{stream, "workspace"};
-  stream.backend().fill(stream.handle(), block.address, 0, bytes);
+  stream.backend().fill(stream.handle(), address, 0, bytes);
+}
+
+void zero_now(DeviceState& device, u64 address, u64 bytes) {
+  device.backend().fill(device.side_stream(), address, 0, bytes);
+  device.backend().synchronize(device.side_stream());
 }
 
 }  // namespace
@@ -38,7 +43,7 @@ Workspace WorkspaceArena::lend(StreamState& stream, const std::shared_ptr<Captur
     // Allocating may return memory to a user's allocator, which may wait for a thread that is waiting here.
     lock.unlock();
     block = memory.allocate(stream, capture, {.bytes = bytes, .counted = false});
-    zero_block(stream, *block, bytes);
+    capture ? zero_now(stream.device(), block->address, bytes) : zero_in_order(stream, block->address, bytes);
     lock.lock();
     if (falls_short()) {
       blocks_.push_back(std::move(block));
@@ -46,13 +51,24 @@ Workspace WorkspaceArena::lend(StreamState& stream, const std::shared_ptr<Captur
       words_ = new_words;
       last_tag_ = 0;
       spoiled_ = false;
+      words_repeat_ = capture != nullptr;
     }
   }
-  if (spoiled_) { zero_block(stream, *blocks_.back(), workspace_bytes(counters_, words_)); }
-  spoiled_.store(false, std::memory_order_relaxed);
   const u64 address = blocks_.back()->address;
-  return {Span<u32>{AnySpan{address, counters * sizeof(u32)}},
-          Span<u64>{AnySpan{address + counters_ * sizeof(u32), words * sizeof(u64)}}, ++last_tag_};
+  const u64 words_address = address + counters_ * sizeof(u32);
+  if (spoiled_) { zero_in_order(stream, address, workspace_bytes(counters_, words_)); }
+  spoiled_.store(false, std::memory_order_relaxed);
+  if (words != 0 && words_repeat_) {
+    zero_in_order(stream, words_address, words_ * sizeof(u64));
+    words_repeat_ = false;
+  }
+  return {Span<u32>{AnySpan{address, counters * sizeof(u32)}}, Span<u64>{AnySpan{words_address, words * sizeof(u64)}},
+          ++last_tag_};
+}
+
+void WorkspaceArena::clear(StreamState& stream) {
+  const std::scoped_lock lock{mutex_};
+  for (const SharedBlock& block : blocks_) { zero_in_order(stream, block->address, block->capacity); }
 }
 
 void WorkspaceArena::close() noexcept {

@@ -11,6 +11,8 @@ class WorkspaceArena {
   [[nodiscard]] Workspace lend(StreamState& stream, const std::shared_ptr<Capture>& capture, u64 counters, u64 words);
   /// Notes that a kernel stopped early, and may have left counters above zero.
   void spoil() noexcept { spoiled_ = true; }
+  /// The same for a graph, whose replays ask for nothing: zeroes all its memory, in the stream's order.
+  void clear(StreamState& stream);
   /// Gives up its memory, which refers back to the stream.
   void close() noexcept;
 
@@ -22,6 +24,8 @@ class WorkspaceArena {
   u64 counters_ = 0;
   u64 words_ = 0;
   u32 last_tag_ = 0;
+  // A replay has the tags of the one before, so a graph needs a node that clears the words. It costs a microsecond.
+  bool words_repeat_ = false;
   std::atomic<bool> spoiled_ = false;
 };
 

@@ -212,6 +212,27 @@ TEST_CASE_METHOD(OnDevice, "a workspace has zero counters, and no word with its 
   CHECK_ERROR(stream.workspace(1, ~std::size_t{0}), out_of_memory, "workspace");
 }
 
+TEST_CASE("a graph clears its counters only after a fault") {
+  const Stream stream{Device::simulator()};
+  Span<u32> counter;
+  for (const bool faults : {false, true}) {
+    const Graph graph = stream.capture([&] {
+      counter = stream.workspace(1, 0).counters;
+      stream.launch(add, {.block = 1}, counter, 1);
+      if (faults) { stream.launch(add, {.block = 1}, nullptr, 1); }
+    });
+    CHECK(stream.download_value(counter) == 0);
+    for (int replay = 0; replay < 2; ++replay) {
+      if (faults) {
+        CHECK_ERROR(stream.launch(graph), fault, "add");
+      } else {
+        stream.launch(graph);
+      }
+    }
+    CHECK(stream.download_value(counter) == (faults ? 0 : 2));
+  }
+}
+
 TEST_CASE("a fault clears the workspace") {
   const Stream stream{Device::simulator()};
   const Workspace workspace = stream.workspace(1, 1);

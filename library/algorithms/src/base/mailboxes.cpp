@@ -13,6 +13,15 @@ Layout envelope_for(Layout layout) {
 
 Layout payload_for(Layout layout) { return Layout::array(Scalar::u32, Mailboxes::words_for(layout)); }
 
+// In shared memory, compute-sanitizer's racecheck reports a relaxed load beside a store, but no read-modify-write.
+void post(const AnyPointer& word, const AnyValue& bits) {
+  word.space() == Space::shared ? static_cast<void>(atomic_exchange(word, bits)) : atomic_store(word, bits);
+}
+
+AnyValue collect(const AnyPointer& word) {
+  return word.space() == Space::shared ? atomic_cas(word, u64{0}, u64{0}) : atomic_load(word);
+}
+
 }  // namespace
 
 void Mailboxes::send(const Value<u32>& slot, const AnyValue& value) const {
@@ -20,7 +29,7 @@ void Mailboxes::send(const Value<u32>& slot, const AnyValue& value) const {
   const AnyPointer words = words_ + convert<u64>(slot) * words_for(layout_);
   for (u32 index = 0; index < words_for(layout_); ++index) {
     const AnyValue halves = aggregate_of(Layout::array(Scalar::u32, 2), Items{payload[index], tag_});
-    atomic_store(words + index, bit_cast<u64>(halves));
+    post(words + index, bit_cast<u64>(halves));
   }
 }
 
@@ -29,12 +38,18 @@ Mailboxes::Letter Mailboxes::peek(const Value<u32>& slot) const {
   Items payload;
   AnyValue arrived = true;
   for (u32 index = 0; index < words_for(layout_); ++index) {
-    const Value halves = bit_cast<std::array<u32, 2>>(atomic_load(words + index));
+    const Value halves = bit_cast<std::array<u32, 2>>(collect(words + index));
     payload.emplace_back(halves[0]);
     arrived = arrived && halves[1] == tag_;
   }
   const AnyValue envelope = bit_cast(aggregate_of(payload_for(layout_), payload), envelope_for(layout_));
   return {envelope[0], arrived};
+}
+
+void Mailboxes::clear(const Value<u32>& count) const {
+  for (const Value word : range(thread_index(), count * words_for(layout_), block_size(), {.unroll = false})) {
+    post(words_ + word, u64{0});
+  }
 }
 
 AnyValue Mailboxes::await(const Value<u32>& slot) const {

@@ -35,6 +35,8 @@ class Mailboxes {
   [[nodiscard]] AnyValue await(const Value<u32>& slot) const;
   // The combination of the first `count` slots, at least one, in a fixed order. The whole block calls it.
   [[nodiscard]] AnyValue await_and_reduce(const Value<u32>& count, const Combine& op) const;
+  // Takes the tag off the first `count` slots. The whole block calls it.
+  void clear(const Value<u32>& count) const;
 
  private:
   AnyPointer words_;
@@ -60,11 +62,14 @@ template <>
 struct Binding<DeviceWorkspace> {
   using Host = Workspace;
 
+  // What every block needs comes first, where it most likely shares a line of the cache with earlier parameters.
   static void bind(Bound& bound, const Workspace& workspace) {
-    bound.arguments.insert(bound.arguments.end(), {workspace.counters, workspace.words, workspace.tag});
+    bound.arguments.insert(bound.arguments.end(), {workspace.tag, workspace.words, workspace.counters});
   }
   static DeviceWorkspace declare(const Workspace& /*workspace*/) {
-    return {pointer_parameter(Scalar::u32), pointer_parameter(Scalar::u64), parameter(Scalar::u32)};
+    const Value<u32> tag = parameter(Scalar::u32);
+    const Global<u64> words = pointer_parameter(Scalar::u64);
+    return {pointer_parameter(Scalar::u32), words, tag};
   }
 };
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/mailboxes.hpp"
+#include "base/grid_reduction.hpp"
 
 namespace ptxx::algorithms {
 namespace {
@@ -83,34 +83,19 @@ struct Reduction {
   }
 };
 
-// Every block sends its total, and the last one to start gathers them: it alone knows that all the others are running.
-void reduce_kernel(const TiledView& in, const DeviceView& out, const DeviceOperator& function,
-                   const std::optional<AnyValue>& initial, const DeviceWorkspace& workspace, Value<u64> stretch,
+void reduce_kernel(const TiledView& in, const std::optional<Global<u32>>& counters, const DeviceView& out,
+                   const DeviceOperator& function, const std::optional<AnyValue>& initial, Value<u64> stretch,
                    Tile tile) {
   const Reduction reduction{in, function.combine(), accumulator_for(out.element()), tile};
   const Combine& op = reduction.op;
-  const Value blocks = grid_size(Axis::x);
-  Var<u32> ticket = 0;
-  const Mailboxes totals = workspace.mailboxes(reduction.accumulator);
-  if_ (thread_index() == 0 && blocks > 1) {
-    totals.warm(block_index(Axis::x));
-    ticket = workspace.take_ticket(blocks);
-  }
-
+  const GridReduction grid{counters, reduction.accumulator};
   const bool commutes = is_monoid(op.builtin());
-  AnyVar total = commutes ? reduction.block_total_in_any_order() : reduction.block_total_in_order(stretch);
-  if_ (blocks > 1) {
-    if_ (thread_index() == 0) { totals.send(block_index(Axis::x), total); }
-    if_ (!sync_block_any(ticket == blocks - 1)) { exit_(); }
-    if_ (in.size() != 0) {
-      const Value<u32> senders = commutes ? blocks : Value<u32>{convert<u32>((in.size() - 1) / stretch) + 1};
-      total = totals.await_and_reduce(senders, op);
-    }
-  }
-  if_ (thread_index() == 0) {
-    const AnyValue start = initial ? *initial : op.identity(reduction.accumulator);
-    out.write(0, op.where(in.size() != 0, start, total, start));
-  }
+  const AnyValue own = commutes ? reduction.block_total_in_any_order() : reduction.block_total_in_order(stretch);
+  AnyValue senders = grid_size(Axis::x);
+  if (!commutes) { senders = convert<u32>((max(in.size(), 1) - 1) / stretch) + 1; }
+  const AnyValue total = grid.finish(own, senders, op);
+  const AnyValue start = initial ? *initial : op.identity(reduction.accumulator);
+  out.write(0, op.where(in.size() != 0, start, total, start));
 }
 
 // A short input is all latency, and gets short code. A long one needs many loads in flight: from many rows, or, where
@@ -141,8 +126,8 @@ void reduce(OnStream stream, const View& in, const View& out, const Operator& op
   const u64 tiles = std::max<u64>(tiles_covering(in.size, tile_size), 1);
   const auto blocks =
       static_cast<u32>(std::min<u64>(tiles, u64{tuning.blocks_per_multiprocessor} * plan.device().multiprocessors));
-  const Workspace workspace = blocks > 1 ? workspace_for(plan, accumulator_for(out.element), blocks) : Workspace{};
-  plan.launch("reduce", {.block = tuning.threads}, reduce_kernel, in, out, op, initial, workspace,
+  const auto counters = GridReduction::counters(plan, accumulator_for(out.element), blocks);
+  plan.launch("reduce", {.block = tuning.threads}, reduce_kernel, in, counters, out, op, initial,
               tiles_covering(tiles, blocks) * tile_size, tile)
       .blocks(blocks);
   plan.run();

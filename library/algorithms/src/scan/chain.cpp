@@ -59,8 +59,6 @@ void scan_group(const Value<u32>& group, const Value<u32>& tiles, const Mailboxe
     const AnyValue in_group = warp::inclusive_scan(select(lane_index() < ready, total, first_total), op);
     AnyVar carry = zero_of(layout);
     Var has_carry = group == 0;
-    // One lane waits. The assembler takes a whole warp's wait on one address to end for all lanes at once, and a wide
-    // load from shared memory need not show them all the same value.
     if_ (group != 0 && lane_index() == 0) {
       while_ (true) {
         const Mailboxes::Letter letter = Mailboxes{carries, group, layout}.peek(warp_index());

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/mailboxes.hpp"
+#include "base/grid_reduction.hpp"
 
 namespace ptxx::algorithms {
 namespace {
@@ -12,10 +12,8 @@ namespace {
 // Blocks take turns at the tiles, so each meets its own in order, and all move through the input together.
 class Search {
  public:
-  Search(const TiledView& in, const DeviceWorkspace& workspace, Tile tile)
-      : in_(in), workspace_(workspace), tile_(tile) {
-    if_ (thread_index() == 0 && blocks_ > 1) { ticket_ = workspace.take_ticket(blocks_); }
-  }
+  Search(const TiledView& in, const std::optional<Global<u32>>& counters, Layout finding, Tile tile)
+      : in_(in), tile_(tile), findings_(counters, finding) {}
 
   // Items past the end are copies of the tile's first, so they never come first among equals.
   void for_each_tile(const std::function<void(const Value<u64>& first, const Items&)>& visit) const {
@@ -35,36 +33,25 @@ class Search {
     return position;
   }
 
-  // Combines all threads' findings in the last block to start, which alone knows that the others are running. Only one
-  // thread returns.
+  // Combines all threads' findings. Only one thread returns.
   [[nodiscard]] AnyValue best_of_grid(const AnyValue& own, const Combine& op) const {
-    AnyVar best = block::reduce(own, op);
-    if_ (blocks_ > 1) {
-      const Mailboxes findings = workspace_.mailboxes(own.layout()).from(1);
-      if_ (thread_index() == 0) { findings.send(block_index(Axis::x), best); }
-      if_ (!sync_block_any(ticket_ == blocks_ - 1)) { exit_(); }
-      best = findings.await_and_reduce(blocks_, op);
-    }
-    if_ (thread_index() != 0) { exit_(); }
-    return best;
+    return findings_.finish(block::reduce(own, op), blocks_, op);
   }
 
   static constexpr u32 nowhere = ~0U;
 
  private:
   const DeviceView& in_;
-  const DeviceWorkspace& workspace_;
   Tile tile_;
   Value<u32> blocks_ = grid_size(Axis::x);
-  Var<u32> ticket_ = 0;
+  GridReduction findings_;
 };
 
 // A block that finds something posts the round in which it did. Any such round is one that nobody need go beyond.
 void find_if_kernel(const TiledView& in, const DeviceView& position, const DeviceOperator& predicate,
-                    const DeviceWorkspace& workspace, Tile tile) {
-  const Search search{in, workspace, tile};
+                    const DeviceWorkspace& workspace, Tile tile, bool has_others) {
+  const Search search{in, has_others ? std::optional{workspace.counters} : std::nullopt, Scalar::u64, tile};
   const Mailboxes last_round = workspace.mailboxes(Scalar::u32);
-  const Value<bool> has_others = grid_size(Axis::x) > 1;
   Var<u64> found = in.size();
   Var<u64> round = 0;
   search.for_each_tile([&](const Value<u64>& first, const Items& items) {
@@ -105,11 +92,15 @@ struct Extreme {
   }
 };
 
-void find_extreme_kernel(const TiledView& in, const DeviceView& position, const DeviceWorkspace& workspace, Tile tile,
-                         Builtin which) {
-  const Search search{in, workspace, tile};
+Layout extreme_and_position(Layout element) {
+  return Layout::tuple(std::array<Layout, 2>{accumulator_for(element), Scalar::u64});
+}
+
+void find_extreme_kernel(const TiledView& in, const DeviceView& position, const std::optional<Global<u32>>& counters,
+                         Tile tile, Builtin which) {
   const Extreme extreme{which};
   const Layout compared = accumulator_for(in.element());
+  const Search search{in, counters, extreme_and_position(in.element()), tile};
   AnyVar best = zero_of(compared);
   Var<u64> best_position = 0;
   if_ (in.size() != 0) { best = convert(in.read(0), compared); }
@@ -130,10 +121,9 @@ struct SearchShape {
   u32 threads;
   Tile tile;
   u64 blocks;
-  Workspace workspace;
 };
 
-SearchShape search_shape(const Plan& plan, const View& in, Layout finding) {
+SearchShape search_shape(const Plan& plan, const View& in) {
   constexpr FindTuning usual;
   const FindTuning tuning = WithTuning<FindTuning>::or_else(
       {.blocks_per_multiprocessor = plan.device().threads_per_multiprocessor / usual.threads});
@@ -141,8 +131,7 @@ SearchShape search_shape(const Plan& plan, const View& in, Layout finding) {
   const Tile tile{run_length(widest), widest > max_access_bytes ? 1 : tuning.rows};
   const u64 blocks = std::clamp<u64>(tiles_covering(in.size, tuning.threads * tile.items()), 1,
                                      u64{tuning.blocks_per_multiprocessor} * plan.device().multiprocessors);
-  // In a graph, a workspace costs a node that clears it.
-  return {tuning.threads, tile, blocks, blocks > 1 ? workspace_for(plan, finding, blocks + 1) : Workspace{}};
+  return {tuning.threads, tile, blocks};
 }
 
 }  // namespace
@@ -158,8 +147,12 @@ void find_if(OnStream stream, const View& in, const View& position, const Operat
   Plan plan{stream, "find_if"};
   plan.require_one_element(position, "position");
   plan.require_usable({in}, {position}, {predicate});
-  const SearchShape shape = search_shape(plan, in, Scalar::u64);
-  plan.launch("find_if", {.block = shape.threads}, find_if_kernel, in, position, predicate, shape.workspace, shape.tile)
+  const SearchShape shape = search_shape(plan, in);
+  const bool shared = shape.blocks > 1;
+  const Workspace workspace =
+      shared ? plan.stream().workspace(GridReduction::counters_for(Scalar::u64, shape.blocks), 1) : Workspace{};
+  plan.launch("find_if", {.block = shape.threads}, find_if_kernel, in, position, predicate, workspace, shape.tile,
+              shared)
       .resident_blocks(shape.blocks);
   plan.run();
 }
@@ -169,8 +162,9 @@ void find_extreme(OnStream stream, const View& in, const View& position, Builtin
   Plan plan{stream, name};
   plan.require_one_element(position, "position");
   plan.require_usable({in}, {position});
-  const SearchShape shape = search_shape(plan, in, Layout::array(Scalar::u64, 2));
-  plan.launch(name, {.block = shape.threads}, find_extreme_kernel, in, position, shape.workspace, shape.tile, extreme)
+  const SearchShape shape = search_shape(plan, in);
+  const auto counters = GridReduction::counters(plan, extreme_and_position(in.element), shape.blocks);
+  plan.launch(name, {.block = shape.threads}, find_extreme_kernel, in, position, counters, shape.tile, extreme)
       .resident_blocks(shape.blocks);
   plan.run();
 }
