@@ -14,7 +14,8 @@ class InstantiatedGraph : public Replay {
   void launch(CUstream stream) override {
     // The driver's graph objects are not safe to share between threads.
     const std::scoped_lock lock{mutex_};
-    InContext { context_ } -> graph_launch(graph_, stream);
+    const InContext driver{context_};
+    driver->graph_launch(graph_, stream);
   }
 
  private:
@@ -40,7 +41,8 @@ std::unique_ptr<Replay> finish_capture(Context context, CUstream stream) {
   driver->capture_end(stream, &graph);
   ExecutableGraph executable = nullptr;
   try {
-    Relaxed { context } -> graph_instantiate(&executable, graph, 0);
+    const Relaxed relaxed{context};
+    relaxed->graph_instantiate(&executable, graph, 0);
   } catch (...) {
     dispose(context, &Api::graph_destroy, graph);
     throw;

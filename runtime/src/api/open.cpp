@@ -55,10 +55,11 @@ void close_open_devices() {
   OpenDevices& open = open_devices();
   // After a fork they are the parent's to close, and the threads that closing would wait for do not exist.
   if (open.process != getpid()) { return; }
-  const std::scoped_lock lock{open.mutex};
+  std::unique_lock lock{open.mutex};
+  const std::map<int, Device> closing = std::exchange(open.devices, {});
+  lock.unlock();
   // A device that a static still holds closes later, when the driver may be gone, so it reports now.
-  for (const auto& [key, device] : open.devices) { runtime::Access::state(device)->report_errors(); }
-  open.devices.clear();
+  for (const auto& [key, device] : closing) { runtime::Access::state(device)->report_errors(); }
 }
 
 Device shared_device(int key) {

@@ -29,6 +29,7 @@ DeviceState::~DeviceState() {
   references::withdraw_all(*this);
   cache_.clear();
   retirements_.collect(true);
+  allocators_retirements_.collect(true);
   succeeds([&] { backend_->synchronize(side_stream_); });
   backend_->destroy_stream(side_stream_);
 }
@@ -60,6 +61,11 @@ std::vector<std::shared_ptr<Fence>> DeviceState::fences() {
 void DeviceState::retire(std::function<void()> release) {
   retirements_.add(fences(), std::move(release));
   retirements_.collect();
+}
+
+void DeviceState::retire_to_allocator(std::function<void()> release) {
+  allocators_retirements_.add(fences(), std::move(release));
+  allocators_retirements_.collect();
 }
 
 void DeviceState::finish_work() {

@@ -38,10 +38,14 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
 
   /// Runs `release` once the work that any stream has now has finished.
   void retire(std::function<void()> release);
-  /// Releases what has become unused, without waiting.
+  /// The same for a release that calls a user's allocator, which may wait for locks of its own, such as Python's. These
+  /// run only here and in `collect`, so `retire` may be reached with a lock held.
+  void retire_to_allocator(std::function<void()> release);
+  /// Releases what has become unused, without waiting. No lock may be held.
   void collect() noexcept {
     captures_.collect();
     retirements_.collect();
+    allocators_retirements_.collect();
   }
   /// Waits for ptxx's work, and gives back all the memory that it can.
   void reclaim();
@@ -59,6 +63,7 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
   bool is_recorder_;
   CUstream side_stream_;
   Retirements retirements_;
+  Retirements allocators_retirements_;
   ErrorBook errors_;
   Memory memory_{*this};
   Streams streams_{*this};

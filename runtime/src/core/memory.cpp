@@ -28,13 +28,13 @@ u64 take_from_allocator(const Block& block) {
                           Allocator::alignment));
 }
 
-// The allocator may wait for locks of its own, such as Python's, so the stream's lock is not held while it runs.
+// `if_open` only asks, since the allocator must not run under the stream's lock.
 void return_to_allocator(DeviceState& device, const Block& block) {
   const auto release_on = [allocator = block.allocator, memory = host_pointer(block.address),
                            bytes = block.capacity](CUstream stream) { allocator->release(memory, bytes, stream); };
   const auto nothing = [] {};
   if (!block.shared && block.home->timeline().if_open(nothing)) { return release_on(block.home->handle()); }
-  device.retire([&device, release_on] { release_on(device.side_stream()); });
+  device.retire_to_allocator([&device, release_on] { release_on(device.side_stream()); });
 }
 
 }  // namespace

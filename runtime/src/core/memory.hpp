@@ -121,7 +121,6 @@ class Memory {
 
   [[nodiscard]] u64 allocated_bytes() const noexcept { return allocated_; }
   void set_limit(u64 bytes) noexcept { limit_ = bytes; }
-  [[nodiscard]] u64 limit() const noexcept { return limit_; }
   [[noreturn]] void throw_out_of_memory(std::string_view request) const;
 
  private:

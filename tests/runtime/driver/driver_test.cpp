@@ -8,6 +8,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include <cstdlib>
+#include <functional>
 #include <set>
 #include <thread>
 
@@ -25,7 +26,6 @@ void expect(bool condition, const std::string& what) {
 template <class Body>
 std::string in_child(const fake_driver::Settings& settings, const Body& body) {
   const CapturedErrorOutput output;
-  static_cast<void>(std::fflush(nullptr));
   const pid_t child = fork();
   if (child == 0) {
     fake_driver::settings() = settings;
@@ -149,6 +149,46 @@ void survive_one_failure(void (*scenario)(), ErrorKind kind) {
   scenario();
 }
 
+/// Calls back into ptxx when it is given memory, which hangs if ptxx holds one of the locks that the calls need.
+struct CallingBack final : Allocator {
+  void* allocate(std::size_t /*bytes*/, CUstream /*stream*/) override { return memory.data(); }
+  void release(void* /*memory*/, std::size_t /*bytes*/, CUstream /*stream*/) noexcept override { calls(); }
+
+  alignas(alignment) std::array<std::byte, 1> memory{};
+  std::function<void()> calls;
+};
+
+void release_during_locked_calls() {
+  const Device device = Device::open();
+  const Stream stream{device};
+  const Stream other{device};
+  const Module module = device.load_ptx(add_text);
+  int releases = 0;
+  const auto allocator = std::make_shared<CallingBack>();
+  allocator->calls = [&] {
+    module.unload();
+    other.synchronize();
+    ++releases;
+  };
+  const auto leave_a_release_due = [&] {
+    fake_driver::settings().busy = true;
+    static_cast<void>(stream.with_allocator(allocator).allocate<u8>(1).data());
+    fake_driver::settings().busy = false;
+  };
+
+  leave_a_release_due();
+  module.unload();
+  device.trim();
+
+  // The wait is the last to hold the graph's status word, and frees it.
+  const TextSource<AddSignature> checked_add{
+      "add", kernel_text("add(.param .u64 data, .param .u32 amount, .param .u64 status)", "", "// ptxx: error 1 \"x\"")};
+  other.launch(stream.capture([&] { stream.launch(checked_add, {.block = 1}, stream.zeros<u32>(1), 1); }));
+  leave_a_release_due();
+  other.synchronize();
+  expect(releases == 2, "two releases");
+}
+
 }  // namespace
 
 TEST_CASE("each driver call fails in turn: the error is right, the next call works and nothing leaks") {
@@ -223,6 +263,13 @@ TEST_CASE("two GPUs work side by side, and refuse each other's memory") {
   });
   CHECK(report ==
         "fill_bytes: the memory belongs to another device (GPU 1) than this one (GPU 0); make it on this device");
+}
+
+TEST_CASE("a user's allocator never runs under one of ptxx's locks") {
+  CHECK(in_child({}, [] {
+          alarm(10);
+          release_during_locked_calls();
+        }).empty());
 }
 
 TEST_CASE("a comment in UTF-8 never reaches the driver, which reads only ASCII") {

@@ -161,7 +161,10 @@ void provide_streams(const Api& api) {
   provide(api.event_create, [](CUevent* event, auto) { create(event, "event"); });
   provide<Role::releasing>(api.event_destroy, [](CUevent event) { destroy(event); });
   provide(api.event_record, [](CUevent, CUstream stream) { use(stream); });
-  provide(api.event_query, [](CUevent event) { use(event); });
+  provide(api.event_query, [](CUevent event) {
+    use(event);
+    return state().settings.busy ? code::not_ready : code::success;
+  });
   provide(api.event_synchronize, [](CUevent event) { use(event); });
   provide(api.event_elapsed, [](float* milliseconds, auto...) { *milliseconds = 1; });
 }

@@ -13,6 +13,8 @@ struct Settings {
   /// The call, counted from 0, that returns `failure`.
   long failing_call = -1;
   int failure = 0;
+  /// Whether events claim that their work is still running.
+  bool busy = false;
 };
 
 Settings& settings();
