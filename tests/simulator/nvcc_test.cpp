@@ -1,10 +1,9 @@
 #include "simulator/rig.hpp"
 #include "support/errors.hpp"
 #include "support/inputs.hpp"
+#include "support/process.hpp"
 
 #include <ptxx/emit/text.hpp>
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -47,19 +46,9 @@ class Compiled {
 };
 
 std::string printed_by(Compiled& compiled, std::string_view kernel) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::tmpfile(), std::fclose};
-  std::fflush(stdout);
-  const int original = dup(STDOUT_FILENO);
-  dup2(fileno(file.get()), STDOUT_FILENO);
-  const auto restore = [](const int* saved) {
-    dup2(*saved, STDOUT_FILENO);
-    close(*saved);
-  };
-  const std::unique_ptr<const int, decltype(restore)> restorer{&original, restore};
+  const CapturedOutput output;
   compiled.run(kernel, 0);
-  std::string text(100, '\0');
-  text.resize(static_cast<std::size_t>(pread(STDOUT_FILENO, text.data(), text.size(), 0)));
-  return text;
+  return output.text();
 }
 
 }  // namespace

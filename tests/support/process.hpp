@@ -1,36 +1,45 @@
-// The test program's own standard error and environment.
+// The test program's own output and environment.
 #pragma once
 
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <optional>
 #include <string>
 
 namespace ptxx::inline testing {
 
-/// Collects standard error, that of child processes too, while it is in scope.
-class CapturedErrorOutput {
+/// Collects what is written to a file descriptor, by child processes too, while it is in scope.
+template <int Descriptor>
+class Captured {
  public:
-  CapturedErrorOutput() { dup2(file_, STDERR_FILENO); }
-  CapturedErrorOutput(const CapturedErrorOutput&) = delete;
-  CapturedErrorOutput& operator=(const CapturedErrorOutput&) = delete;
-  ~CapturedErrorOutput() {
-    dup2(original_, STDERR_FILENO);
+  Captured() {
+    static_cast<void>(std::fflush(nullptr));
+    dup2(file_, Descriptor);
+  }
+  Captured(const Captured&) = delete;
+  Captured& operator=(const Captured&) = delete;
+  ~Captured() {
+    dup2(original_, Descriptor);
     close(original_);
     close(file_);
   }
 
   [[nodiscard]] std::string text() const {
+    static_cast<void>(std::fflush(nullptr));
     std::string all(static_cast<std::size_t>(lseek(file_, 0, SEEK_END)), '\0');
-    return pread(file_, all.data(), all.size(), 0) < 0 ? "cannot read standard error" : all;
+    return pread(file_, all.data(), all.size(), 0) < 0 ? "cannot read the output" : all;
   }
 
  private:
-  int original_ = dup(STDERR_FILENO);
-  int file_ = memfd_create("stderr", 0);
+  int original_ = dup(Descriptor);
+  int file_ = memfd_create("captured", 0);
 };
+
+using CapturedOutput = Captured<STDOUT_FILENO>;
+using CapturedErrorOutput = Captured<STDERR_FILENO>;
 
 /// Sets an environment variable until it goes out of scope.
 class ScopedVariable {

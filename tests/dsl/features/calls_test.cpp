@@ -1,10 +1,7 @@
 #include "dsl/results.hpp"
 #include "support/assembler.hpp"
 #include "support/errors.hpp"
-
-#include <unistd.h>
-
-#include <cstdio>
+#include "support/process.hpp"
 
 namespace ptxx {
 namespace {
@@ -113,19 +110,9 @@ TEST_CASE("inline PTX may use instructions that ptxx does not know") {
 // What the body's kernel writes to standard output.
 template <class Body>
 std::string printed_by(const Body& body) {
-  std::FILE* const file = std::tmpfile();
-  std::ignore = std::fflush(stdout);
-  const int original = dup(STDOUT_FILENO);
-  dup2(fileno(file), STDOUT_FILENO);
-  CHECK_NOTHROW(results<u32>(1, body));
-  std::ignore = std::fflush(stdout);
-  dup2(original, STDOUT_FILENO);
-  close(original);
-  std::string text(256, '\0');
-  REQUIRE(std::fseek(file, 0, SEEK_SET) == 0);
-  text.resize(std::fread(text.data(), 1, text.size(), file));
-  std::ignore = std::fclose(file);
-  return text;
+  const CapturedOutput output;
+  results<u32>(1, body);
+  return output.text();
 }
 
 TEST_CASE("print formats every type") {
