@@ -35,6 +35,8 @@ TEST_CASE("what is not implemented is refused by name at load") {
       {"add.u32 %r0, %t, 1, 2;", "too many operands"},
       {"add.u64 %d0, %t, 1;", "too narrow"},
       {"add.u8 %h0, %h0, 1;", "add.u8"},
+      {"add.f32.f16 %f0, %h0, %f1;", "add.f32.f16"},
+      {"add.e4m3x2 %h0, %h0, %h1;", "add.e4m3x2"},
       {"shfl.idx.b32 %r0, %t, 0, 31;", "shfl.idx.b32"},
       {"ld.global.u32 %r0, [tile];", "another state space"},
       {"call missing;", "'missing' is not defined"},

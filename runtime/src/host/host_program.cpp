@@ -10,6 +10,7 @@ namespace ptxx::runtime {
 namespace {
 
 constexpr u64 most_static_shared_bytes = 48 << 10;
+constexpr u64 most_constant_bytes = 64 << 10;
 
 /// The variables that a kernel can reach: its own, its callees', and those of the module that any of them names.
 class Reach {
@@ -85,6 +86,11 @@ HostProgram::HostProgram(const emit::Module& module, const DeviceProperties& dev
   }
   const Reach reach{module};
   const u64 constant_bytes = bytes_in(emit::Space::constant, module_variables);
+  if (constant_bytes > most_constant_bytes) {
+    throw Error(ErrorKind::compile, fmt::format("load_ptx: the module has {} bytes of constant memory; more than {} "
+                                                "must be global",
+                                                constant_bytes, most_constant_bytes));
+  }
   for (const emit::Function& kernel : module.functions) {
     if (!kernel.is_kernel || !kernel.is_defined) { continue; }
     const std::vector<const emit::Variable*> variables = reach.from(kernel);

@@ -56,6 +56,9 @@ TEST_CASE_METHOD(OnDevice, "copies go in every direction, and kernels reach pinn
   CHECK(Words(third.begin(), third.end()) == Words{1, 11, 12, 13});
   CHECK(stream.download(memory) == Words{10, 11, 12, 13, 0, 0, 10, 11, 12, 13});
   CHECK(stream.download_value(second.subspan(1, 1)) == 10);
+  stream.fill_bytes(third, 0);
+  stream.upload(Words{7, 8}, third.subspan(1, 2));
+  CHECK(stream.download(third) == Words{0, 7, 8, 0});
 }
 
 TEST_CASE_METHOD(OnDevice, "mistakes in lengths throw and change nothing") {

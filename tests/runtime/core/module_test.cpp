@@ -130,6 +130,7 @@ TEST_CASE_METHOD(OnDevice, "bad PTX is refused with its line") {
   CHECK_ERROR(device.load_ptx(replaced(add_text, "add.u32", "frobnicate.u32")), compile, "frobnicate", "13");
   CHECK_ERROR(device.load_ptx(replaced(add_text, "%r2, %r2, %r1", "%r2, %r2, %r99")), compile, "%r99", "13");
   CHECK_ERROR(device.load_ptx(""), compile, "");
+  CHECK_ERROR(device.load_ptx(add_text + ".visible .const .b8 table[65537];"), compile, "constant");
   CHECK_ERROR(device.load_ptx(std::string{"\177ELF\0\1", 6}), compile, "NUL", "cubin");
   CHECK_ERROR(device.load_ptx(".version 8.8\n.target sm_121\n.address_size 64\n.entry k() { ret; }"), compile, "");
   CHECK_ERROR(device.load_ptx(ptx_header + "// ptxx: error 1 \"x\"\n.entry k() { ret; }"), compile, "status pointer");

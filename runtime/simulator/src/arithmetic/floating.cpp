@@ -91,10 +91,11 @@ Operation choose_float_operation(Builder& builder, Type type) {
 }  // namespace
 
 bool decode_floating(Builder& builder) {
-  if (!builder.has_type() || !is_floating(builder.type())) { return false; }
+  if (builder.type_count() == 0 || !is_floating(builder.type())) { return false; }
   const Type type = builder.type();
   const Operation operation = choose_float_operation(builder, type);
-  builder.require(operation.apply != nullptr && type != Type::tf32);
+  builder.require(operation.apply != nullptr && builder.type_count() == 1 &&
+                  (is_half(type) || type == Type::f32 || type == Type::f64));
   const FloatOptions options = take_float_options(builder);
   const auto compute_element = [&](u32 element) {
     std::array<Slot, max_sources> sources;

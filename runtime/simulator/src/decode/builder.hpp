@@ -69,7 +69,7 @@ class Builder {
   std::optional<u32> take_one_of(std::initializer_list<Modifier> modifiers);
   u32 require_one_of(std::initializer_list<Modifier> modifiers);
   void ignore(std::initializer_list<Modifier> modifiers);
-  [[nodiscard]] bool has_type() const { return !instruction_->types.empty(); }
+  [[nodiscard]] std::size_t type_count() const { return instruction_->types.size(); }
   [[nodiscard]] Type type(std::size_t index = 0) const;
   [[nodiscard]] std::size_t operand_count() const { return instruction_->operands.size(); }
   /// Every operand must be asked for.
