@@ -7,7 +7,8 @@ namespace ptxx::runtime::driver {
 namespace {
 
 // Small chunks stay in one core's cache, and up to here that beats waking others.
-constexpr u64 bytes_worth_threads = 1152 << 10;
+constexpr u64 least_shared_upload = 1152 << 10;
+constexpr u64 least_shared_download = 896 << 10;
 // Below this the driver uploads faster.
 constexpr u64 least_staged_upload = 768 << 10;
 constexpr u64 least_chunk_bytes = 256 << 10;
@@ -19,6 +20,12 @@ constexpr u64 most_idle_lanes = 4;
 void copy_by(Crew* crew, std::byte* to, const std::byte* from, u64 bytes) {
   if (crew != nullptr) { return crew->copy(to, from, bytes); }
   std::memcpy(to, from, bytes);
+}
+
+u64 pin_for_copies(PinnedPool& pinned, u64 bytes) {
+  const u64 memory = pinned.allocate(bytes);
+  if (memory == 0) { throw_status(code::out_of_memory, "pinning host memory for a copy"); }
+  return memory;
 }
 
 }  // namespace
@@ -35,9 +42,7 @@ bool is_pageable(const InContext& driver, u64 address) {
 class Lane {
  public:
   Lane(Context context, PinnedPool& pinned, EventPool& events)
-      : context_(context), pinned_(&pinned), events_(&events), memory_(pinned.allocate(lane_bytes)) {
-    if (memory_ == 0) { throw_status(code::out_of_memory, "pinning host memory for a copy"); }
-  }
+      : context_(context), pinned_(&pinned), events_(&events), memory_(pin_for_copies(pinned, lane_bytes)) {}
   Lane(const Lane&) = delete;
   Lane& operator=(const Lane&) = delete;
   ~Lane() {
@@ -67,13 +72,13 @@ class Lane {
 
   void download(CUstream stream, u64 from, std::span<std::byte> to, Crew* crew) {
     const u64 chunks = divide(to.size());
-    if (crew != nullptr) { crew->wake(); }
     for (u64 index = 0, requested = 0; index < chunks; ++index) {
       for (; requested < std::min(chunks, index + chunks_in_flight); ++requested) {
         api().copy_to_host(await_chunk(requested), from + requested * chunk_bytes_, part_of(to, requested).size(),
                            stream);
         mark_busy(requested, stream);
       }
+      if (crew != nullptr && index == 0) { crew->wake(); }
       const std::span part = part_of(to, index);
       copy_by(crew, part.data(), await_chunk(index), part.size());
     }
@@ -123,7 +128,9 @@ class Lane {
 Transfers::Transfers(Context context, PinnedPool& pinned, EventPool& events)
     : context_(context), pinned_(&pinned), events_(&events) {}
 
-Transfers::~Transfers() = default;
+Transfers::~Transfers() {
+  if (single_chunk_ != 0) { pinned_->release(single_chunk_, least_chunk_bytes); }
+}
 
 // A lane that is still busy may be queued behind another stream's long work, so it is the last resort.
 std::unique_ptr<Lane> Transfers::take_lane(bool needed) {
@@ -142,13 +149,13 @@ std::unique_ptr<Lane> Transfers::take_lane(bool needed) {
   return lane;
 }
 
+// Unpinning would wait for every kernel on the GPU, so only `trim` does that.
 void Transfers::put_back(std::unique_ptr<Lane> lane) {
   const std::scoped_lock lock{mutex_};
-  if (idle_.size() < 2 * most_idle_lanes) { idle_.push_back(std::move(lane)); }
+  idle_.push_back(std::move(lane));
 }
 
-Crew* Transfers::crew_for(u64 bytes) {
-  if (bytes < bytes_worth_threads) { return nullptr; }
+Crew* Transfers::crew() {
   const std::scoped_lock lock{mutex_};
   return crew_ ? &*crew_ : &crew_.emplace();
 }
@@ -159,20 +166,34 @@ void Transfers::upload(CUstream stream, std::span<const std::byte> from, u64 to)
   const bool pinned = !is_pageable(driver, address_of(from.data()));
   std::unique_ptr<Lane> lane = pinned || from.size() >= least_staged_upload ? take_lane(pinned) : nullptr;
   if (!lane) { return driver->copy_to_device(to, from.data(), from.size(), stream); }
-  lane->upload(stream, from, to, crew_for(from.size()));
+  lane->upload(stream, from, to, from.size() >= least_shared_upload ? crew() : nullptr);
   put_back(std::move(lane));
+}
+
+bool Transfers::download_in_one_chunk(CUstream stream, u64 from, std::span<std::byte> to) {
+  const std::unique_lock lock{single_chunk_in_use_, std::try_to_lock};
+  if (!lock) { return false; }
+  if (single_chunk_ == 0) { single_chunk_ = pin_for_copies(*pinned_, least_chunk_bytes); }
+  api().copy_to_host(host_pointer(single_chunk_), from, to.size(), stream);
+  api().stream_synchronize(stream);
+  std::memcpy(to.data(), host_pointer(single_chunk_), to.size());
+  return true;
+}
+
+bool Transfers::download_in_lane(CUstream stream, u64 from, std::span<std::byte> to) {
+  std::unique_ptr<Lane> lane = take_lane(false);
+  if (!lane) { return false; }
+  lane->download(stream, from, to, to.size() >= least_shared_download ? crew() : nullptr);
+  put_back(std::move(lane));
+  return true;
 }
 
 void Transfers::download(CUstream stream, u64 from, std::span<std::byte> to) {
   const Relaxed driver{context_};
-  const bool staged = to.size() >= least_chunk_bytes && is_pageable(driver, address_of(to.data()));
-  std::unique_ptr<Lane> lane = staged ? take_lane(false) : nullptr;
-  if (!lane) {
-    driver->copy_to_host(to.data(), from, to.size(), stream);
-    return driver->stream_synchronize(stream);
-  }
-  lane->download(stream, from, to, crew_for(to.size()));
-  put_back(std::move(lane));
+  const auto stage = to.size() <= least_chunk_bytes ? &Transfers::download_in_one_chunk : &Transfers::download_in_lane;
+  if (is_pageable(driver, address_of(to.data())) && (this->*stage)(stream, from, to)) { return; }
+  driver->copy_to_host(to.data(), from, to.size(), stream);
+  driver->stream_synchronize(stream);
 }
 
 void Transfers::trim() {
