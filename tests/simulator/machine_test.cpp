@@ -28,7 +28,6 @@ Counts profile_of(const std::string& setup, const std::string& line) {
 
 TEST_CASE("what is not implemented is refused by name at load") {
   const std::vector<std::pair<std::string, std::string>> refusals{
-      {"wgmma.fence.sync.aligned;", "wgmma.fence.sync.aligned"},
       {"pmevent 1;", "pmevent"},
       {"add.ftz.u32 %r0, %t, 1;", ".ftz is not implemented"},
       {"add.u32 %r0, %t;", "too few operands"},
@@ -46,6 +45,16 @@ TEST_CASE("what is not implemented is refused by name at load") {
     CHECK_THROWS_MATCHES(load_snippet(rig, {"ret; " + refusal.first, 32, 1, ".extern .func missing();"}), Error,
                          is_error(ErrorKind::compile, refusal.second, "PTX line 16"));
   }
+}
+
+TEST_CASE("an instruction that the module's target lacks is refused at load") {
+  const auto finding_for = [](const char* body, const char* target) {
+    return Rig{}.finding({.body = body, .threads = 128, .target = target});
+  };
+  CHECK(finding_for("redux.sync.add.u32 %r0, %t, -1;", "sm_75").ends_with("it needs .target sm_80, not sm_75"));
+  CHECK(finding_for("redux.sync.add.u32 %r0, %t, -1;", "sm_80").empty());
+  CHECK(finding_for("wgmma.fence.sync.aligned;", "sm_90").ends_with("it needs .target sm_90a, not sm_90"));
+  CHECK(finding_for("wgmma.fence.sync.aligned;", "sm_100").ends_with("it needs .target sm_90a, not sm_100"));
 }
 
 TEST_CASE("a finding names the kernel, the threads and both kinds of line") {

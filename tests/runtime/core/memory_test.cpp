@@ -17,9 +17,9 @@ TEST_CASE_METHOD(OnDevice, "floats make the round trip bit for bit") {
 
 TEST_CASE_METHOD(OnDevice, "transfers are right on both sides of every size at which they change method") {
   const std::size_t mega = device.is_simulator() ? 1 << 10 : 1 << 20;
-  for (const std::size_t count :
-       {std::size_t{0}, std::size_t{1}, mega / 16 - 1, mega / 16, mega / 16 + 1, 3 * mega / 16 - 1, 3 * mega / 16,
-        7 * mega / 32 - 1, 7 * mega / 32, 9 * mega / 32 - 1, 9 * mega / 32, 2 * mega - 1, 2 * mega + 1, 9 * mega + 12345}) {
+  for (const std::size_t count : {std::size_t{0}, std::size_t{1}, mega / 16 - 1, mega / 16, mega / 16 + 1,
+                                  3 * mega / 16 - 1, 3 * mega / 16, 7 * mega / 32 - 1, 7 * mega / 32, 9 * mega / 32 - 1,
+                                  9 * mega / 32, 2 * mega - 1, 2 * mega + 1, 9 * mega + 12345}) {
     const Words words = counting_words(count);
     const bool same = stream.download(stream.upload(words)) == words;
     CHECK(same);

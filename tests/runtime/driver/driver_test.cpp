@@ -182,7 +182,8 @@ void release_during_locked_calls() {
 
   // The wait is the last to hold the graph's status word, and frees it.
   const TextSource<AddSignature> checked_add{
-      "add", kernel_text("add(.param .u64 data, .param .u32 amount, .param .u64 status)", "", "// ptxx: error 1 \"x\"")};
+      "add",
+      kernel_text("add(.param .u64 data, .param .u32 amount, .param .u64 status)", "", "// ptxx: error 1 \"x\"")};
   other.launch(stream.capture([&] { stream.launch(checked_add, {.block = 1}, stream.zeros<u32>(1), 1); }));
   leave_a_release_due();
   other.synchronize();

@@ -51,11 +51,20 @@ Callees find_callees(const emit::Module& module, const emit::Function& entry, co
   return callees;
 }
 
-void decode_instruction(Builder& builder, const emit::Instruction& instruction, const WatchedRegisters& watched) {
+void require_target(const Builder& builder, const emit::Instruction& instruction, Target target) {
+  const Target needed = emit::requirement_of(instruction).target;
+  if (needed.suffix() == 'a' ? target != needed : target < needed) {
+    builder.refuse(fmt::format("it needs .target {}, not {}", needed.name(), target.name()));
+  }
+}
+
+void decode_instruction(Builder& builder, const emit::Instruction& instruction, const WatchedRegisters& watched,
+                        Target target) {
   constexpr std::array families{decode_control, decode_memory,     decode_synchronisation, decode_asynchronous,
                                 decode_matrix,  decode_comparison, decode_conversion,      decode_floating,
                                 decode_integer, decode_bits};
   builder.begin(instruction);
+  require_target(builder, instruction, target);
   watched.add_checks(builder, instruction);
   if (std::ranges::none_of(families, [&](auto decode) { return decode(builder); })) {
     builder.refuse("it is not implemented");
@@ -66,7 +75,8 @@ void decode_instruction(Builder& builder, const emit::Instruction& instruction, 
 Routine decode_function(Linkage& linkage, const emit::Function& function) {
   const auto entry = static_cast<u32>(linkage.kernel.steps.size());
   Builder builder{linkage, function};
-  const WatchedRegisters watched{*linkage.kernel.module, function};
+  const WatchedRegisters watched{function};
+  const Target target = linkage.kernel.module->target;
   builder.begin(function_start);
   decode_prologue(builder);
   builder.end();
@@ -76,10 +86,10 @@ Routine decode_function(Linkage& linkage, const emit::Function& function) {
     } else if (instruction.opcode == Opcode::comment) {
       builder.note_comment(function.names.at(instruction.text));
     } else if (instruction.opcode != Opcode::directive) {
-      decode_instruction(builder, instruction, watched);
+      decode_instruction(builder, instruction, watched, target);
     }
   }
-  decode_instruction(builder, function_end, watched);
+  decode_instruction(builder, function_end, watched, target);
   linkage.kernel.steps.back().counted = false;
   linkage.kernel.local_bytes += builder.frame_bytes();
   return {true, entry, builder.finish()};

@@ -11,15 +11,14 @@ bool decode_matrix(Builder& builder);
 /// The registers that a function's `wgmma` instructions use while they run.
 class WatchedRegisters {
  public:
-  WatchedRegisters(const emit::Module& module, const emit::Function& function);
+  explicit WatchedRegisters(const emit::Function& function);
 
-  /// Adds steps that check the instruction's uses of them. Refuses one that only sm_90a has, on another target.
+  /// Adds steps that check the instruction's uses of them.
   void add_checks(Builder& builder, const emit::Instruction& instruction) const;
 
  private:
   /// A small number for each.
   std::unordered_map<u64, u32> numbers_;
-  bool has_target_;
 };
 
 }  // namespace ptxx::simulator

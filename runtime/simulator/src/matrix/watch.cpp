@@ -47,8 +47,7 @@ void require_fence(const Context& context, const MatrixUnit::Use& earlier) {
 
 }  // namespace
 
-WatchedRegisters::WatchedRegisters(const emit::Module& module, const emit::Function& function)
-    : has_target_(module.target == sm_90a) {
+WatchedRegisters::WatchedRegisters(const emit::Function& function) {
   for (const emit::Instruction& instruction : function.body) {
     if (instruction.opcode != Opcode::wgmma) { continue; }
     for_each_use(instruction, [&](u64 key, RegisterUse use) {
@@ -58,9 +57,6 @@ WatchedRegisters::WatchedRegisters(const emit::Module& module, const emit::Funct
 }
 
 void WatchedRegisters::add_checks(Builder& builder, const emit::Instruction& instruction) const {
-  if (!has_target_ && (instruction.opcode == Opcode::wgmma || instruction.opcode == Opcode::setmaxnreg)) {
-    builder.refuse("it needs .target sm_90a");
-  }
   if (numbers_.empty()) { return; }
   for_each_use(instruction, [&](u64 key, RegisterUse use) {
     if (numbers_.contains(key)) {
