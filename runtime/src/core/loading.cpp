@@ -1,6 +1,7 @@
 // From text to a loaded module.
 #include "core/device_state.hpp"
 
+#include <ptxx/emit/outline.hpp>
 #include <ptxx/emit/text.hpp>
 
 #include <fmt/core.h>
@@ -24,13 +25,15 @@ std::string clean_text(std::string_view text) {
   }
   std::string clean;
   clean.reserve(text.size());
-  for (; !text.empty(); text.remove_prefix(1)) {
-    if (!text.starts_with("\r\n")) { clean += text.front() == '\r' ? '\n' : text.front(); }
+  for (std::size_t end = text.find('\r'); end != std::string_view::npos; end = text.find('\r')) {
+    (clean += text.substr(0, end)) += '\n';
+    text.remove_prefix(end + (text.substr(end).starts_with("\r\n") ? 2 : 1));
   }
+  clean += text;
   return clean;
 }
 
-// In text that parses, other bytes stand only in comments and file names, but the driver refuses them even there.
+// Other bytes may stand in comments and file names, but the driver refuses them even there.
 void mask_all_but_ascii(std::string& text) {
   std::ranges::replace_if(text, [](unsigned char letter) { return letter > 0x7f; }, '?');
 }
@@ -61,7 +64,8 @@ void dump_if_asked(const LoadedModule& module, const std::string& text) {
 // The driver knows more PTX than ptxx does, and has the last word, unless what a launch needs would be lost.
 std::optional<emit::Module> parse_for(const DeviceState& device, const std::string& text) {
   try {
-    return emit::parse(text);
+    // Parsing instructions takes twice as long as tracing them, and only the simulator needs them.
+    return device.is_gpu() ? emit::parse_outline(text) : emit::parse(text);
   } catch (const Error&) {
     if (!device.is_gpu() || text.find("// ptxx:") != std::string::npos) { throw; }
     return std::nullopt;

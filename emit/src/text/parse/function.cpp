@@ -13,15 +13,17 @@ class FunctionParser {
  public:
   FunctionParser(Lexer& lexer, MemoryUse& use) : lexer_(lexer), use_(use) {}
 
-  ParsedFunction parse(Linkage linkage) {
+  ParsedFunction parse(Linkage linkage, Bodies bodies) {
     function_.linkage = linkage;
     function_.is_kernel = lexer_.take().text == ".entry";
     if (!function_.is_kernel) { function_.results = parse_parameters(); }
     function_.name = lexer_.expect_identifier().text;
     function_.parameters = parse_parameters();
     while (at_function_directive()) { function_.directives.push_back(parse_function_directive()); }
-    function_.is_defined = lexer_.accept("{");
-    if (function_.is_defined) {
+    function_.is_defined = lexer_.at("{");
+    if (function_.is_defined && bodies == Bodies::skipped) {
+      lexer_.skip_block();
+    } else if (lexer_.accept("{")) {
       parse_block();
     } else if (!lexer_.accept(";") && !lexer_.at(Token::Kind::directive)) {
       lexer_.fail_expecting("'{' or ';'");
@@ -172,8 +174,8 @@ class FunctionParser {
 
 }  // namespace
 
-ParsedFunction parse_function(Lexer& lexer, Linkage linkage, MemoryUse& use) {
-  return FunctionParser{lexer, use}.parse(linkage);
+ParsedFunction parse_function(Lexer& lexer, Linkage linkage, MemoryUse& use, Bodies bodies) {
+  return FunctionParser{lexer, use}.parse(linkage, bodies);
 }
 
 }  // namespace ptxx::emit

@@ -12,8 +12,10 @@ struct ParsedFunction {
   std::vector<Token> outer_names;
 };
 
+enum class Bodies : u8 { parsed, skipped };
+
 /// Reads from `.entry` or `.func` to the end of the body, or of a declaration without one.
-[[nodiscard]] ParsedFunction parse_function(Lexer& lexer, Linkage linkage, MemoryUse& use);
+[[nodiscard]] ParsedFunction parse_function(Lexer& lexer, Linkage linkage, MemoryUse& use, Bodies bodies);
 
 /// Reads the `// ptxx:` lines among `comments`. Gives nothing if there are none.
 [[nodiscard]] std::optional<LaunchNeeds> parse_launch_needs(const std::vector<Token>& comments);

@@ -84,6 +84,31 @@ std::string Lexer::take_statement() {
   return text + ';';
 }
 
+void Lexer::skip_block() {
+  static constexpr auto matters = [] {
+    std::array<bool, 256> table{};
+    for (const char letter : {'{', '}', '"', '/', '\n', '\r', '\0'}) { table.at(static_cast<u8>(letter)) = true; }
+    return table;
+  }();
+  for (std::size_t depth = 1; depth != 0;) {
+    const std::string_view rest = text_.substr(position_);
+    position_ += static_cast<std::size_t>(
+        std::ranges::find_if(rest, [](char letter) { return matters.at(static_cast<u8>(letter)); }) - rest.begin());
+    if (position_ == text_.size()) { fail("this '{' has no '}'"); }
+    if (ahead() == '"') {
+      skip_string();
+    } else if (ahead() == '/' && (ahead(1) == '/' || ahead(1) == '*')) {
+      skip_blanks();
+    } else {
+      depth += ahead() == '{' ? 1U : 0U;
+      depth -= ahead() == '}' ? 1U : 0U;
+      step();
+    }
+  }
+  line_is_blank_ = false;
+  take();
+}
+
 void Lexer::fail_expecting(std::string_view description) const {
   fail(fmt::format("expected {}, but {}", description,
                    at(Token::Kind::end) ? "the text ends here" : "found " + cited(token_.text)));

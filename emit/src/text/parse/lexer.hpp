@@ -65,6 +65,8 @@ class Lexer {
   std::string expect_string();
   /// Takes the tokens up to and including a semicolon, and gives them as one line.
   std::string take_statement();
+  /// At an opening brace, passes all up to and including the one that closes it, without making tokens.
+  void skip_block();
 
   [[noreturn]] void fail(const std::string& message) const { fail_at(token_.line, message); }
   [[noreturn]] void fail_expecting(std::string_view description) const;

@@ -4,6 +4,7 @@
 #include "text/syntax.hpp"
 
 #include <ptxx/emit/error.hpp>
+#include <ptxx/emit/outline.hpp>
 #include <ptxx/emit/text.hpp>
 
 #include <fmt/core.h>
@@ -16,7 +17,7 @@ namespace {
 
 class ModuleParser {
  public:
-  explicit ModuleParser(std::string_view text) : lexer_(text) {}
+  ModuleParser(std::string_view text, Bodies bodies) : lexer_(text), bodies_(bodies) {}
 
   Module parse() {
     parse_version();
@@ -90,7 +91,7 @@ class ModuleParser {
   void parse_declaration(u32 line) {
     const Linkage linkage = parse_linkage(lexer_);
     if (lexer_.at(".entry") || lexer_.at(".func")) {
-      add_function(parse_function(lexer_, linkage, use_), line);
+      add_function(parse_function(lexer_, linkage, use_, bodies_), line);
       return;
     }
     if (lexer_.at(".reg") || lexer_.at(".param")) { lexer_.fail("this can be declared only inside a function"); }
@@ -155,6 +156,7 @@ class ModuleParser {
   }
 
   Lexer lexer_;
+  Bodies bodies_;
   Module module_;
   MemoryUse use_;
   std::vector<Function> declarations_;
@@ -167,9 +169,7 @@ class ModuleParser {
   std::unordered_map<u32, u32> file_numbers_;
 };
 
-}  // namespace
-
-Module parse(std::string_view text) {
+Module parse_module(std::string_view text, Bodies bodies) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.size() > limits::text_bytes) {
     fail_at(1, fmt::format("the text has {} bytes, over the limit of {}", text.size(), limits::text_bytes));
@@ -179,7 +179,13 @@ Module parse(std::string_view text) {
   }
   if (text.starts_with(byte_order_mark)) { text.remove_prefix(byte_order_mark.size()); }
   while (text.ends_with('\0')) { text.remove_suffix(1); }
-  return ModuleParser{text}.parse();
+  return ModuleParser{text, bodies}.parse();
 }
+
+}  // namespace
+
+Module parse(std::string_view text) { return parse_module(text, Bodies::parsed); }
+
+Module parse_outline(std::string_view text) { return parse_module(text, Bodies::skipped); }
 
 }  // namespace ptxx::emit
