@@ -57,11 +57,11 @@ void add_other_sorts() {
 
 // Buckets of a few codes are the hardest for a sort that samples.
 void add_repeated_keys() {
-  for (const u64 count : {1U << 20, 1U << 26}) {
-    for (const u64 copies : {400U, 1500U, 3000U, 6000U, 12'000U}) {
+  for (const u64 count : {250'000U, 1U << 20, 2'000'000U, 2'500'000U, 1U << 26}) {
+    for (const u64 copies : {30U, 100U, 400U, 1500U, 6000U}) {
       const SortRow row{count, {Distribution::few_distinct, 0, count / copies}};
       add_sort<u32, u32>(row, fmt::format("{} of each", copies));
-      add_sort<f32>(row, fmt::format("{} of each", copies));
+      add_sort<f32, u32>(row, fmt::format("{} of each", copies));
     }
   }
 }

@@ -110,6 +110,12 @@ TEST_CASE("a stable TileSort sorts any number of keys of any spread") {
         check_kernel(sort, key, make_keys(key, spread, count, count), {});
       }
     }
+    // One frequent key sends the sort looking for few different ones, of which there are just enough or too many.
+    for (const u32 others : {255U, 256U, 400U}) {
+      KeyBits keys(std::min(others + 160, threads * items));
+      for (u32 index = 0; index < others && index < keys.size(); ++index) keys[index] = 1 + index * 7919 % 30'011;
+      check_kernel(sort, key, keys, {});
+    }
   }
 }
 

@@ -10,34 +10,17 @@ constexpr u32 swapping_rounds = 12;
 // So many leading bits nearly always bring a tile's keys close to their places.
 constexpr u32 telling_bits = 24;
 
-// The bits of the codes' range, less its `leading` ones.
-Value<u32> bits_below(const Extremes& extremes, u32 leading) {
-  return max(significant_bits(extremes.highest - extremes.lowest), leading) - leading;
-}
-
-// Makes each word its slot, and gives the bits of `code - base` that the order depends on: those of the leading digit
-// that vary, and those that vary among the codes with one leading digit. A few different codes then take one pass.
+// Makes each word its slot, and gives the bits in which `code - base` varies.
 AnyValue list_slots(const TileWork& tile, const Extremes& extremes, const AnyValue& base) {
-  const Value shift = bits_below(extremes, WordSort::digit_bits);
-  const auto for_each_key = [&](const auto& visit) {
-    Var rows = tile.occupancy.present;
-    while_ (rows != 0) {
-      const Value<u32> slot = convert<u32>(countr_zero(rows)) * block_size() + thread_index();
-      rows &= rows - 1;
-      const AnyValue offset = tile.code_in(slot) - base;
-      visit(slot, offset, tile.counters.as(offset.layout()) + convert<u32>(offset >> shift));
-    }
-  };
-  for (u32 row = 0; row < tile.shape.items; ++row) { tile.words[slot_in_row(row)] = absent; }
-  for_each_key([&](const Value<u32>& slot, const AnyValue& offset, const AnyPointer& example) {
-    tile.words[slot] = slot;
-    atomic_store(example, offset);
-  });
-  sync_block();
   AnyVar differing = zero_of(tile.order.code_type());
-  for_each_key([&](const Value<u32>& /*slot*/, const AnyValue& offset, const AnyPointer& example) {
-    differing |= (offset >> shift << shift) | (offset ^ *example);
-  });
+  for (const Value row : range(0U, tile.shape.items, 1, {.unroll = false})) {
+    const Value slot = row * block_size() + thread_index();
+    tile.words[slot] = absent;
+    if_ ((tile.occupancy.present >> row & 1) != 0) {
+      tile.words[slot] = slot;
+      differing |= (tile.code_in(slot) - base) ^ (extremes.lowest - base);
+    }
+  }
   return reduce(differing, ops::bit_or);
 }
 
@@ -66,18 +49,23 @@ Value<bool> swap_neighbours(const TileWork& tile) {
 
 }  // namespace
 
-void sort_slots_by_digits(const TileWork& tile, const Extremes& extremes) {
+void sort_slots_by_digits(const TileWork& tile, const Extremes& extremes, const Value<bool>& has_ranks) {
+  const Value range_bits = significant_bits(extremes.highest - extremes.lowest);
   const AnyValue ones = ~zero_of(tile.order.code_type());
-  const auto leading_bits = [&](u32 count) { return ones << bits_below(extremes, count); };
+  const auto leading_bits = [&](u32 count) { return ones << (max(range_bits, count) - count); };
   // Subtracting the low bits too would make constant ones vary, by borrowing.
   const AnyValue base = extremes.lowest & leading_bits(WordSort::digit_bits);
-  const AnyValue deciding = list_slots(tile, extremes, base);
   // One pass is needed in any case, to move the absent words to the end.
-  const AnyValue varying = max(deciding, 1U);
+  AnyVar varying = convert(1U, tile.order.code_type());
+  if_ (!has_ranks) {
+    const AnyValue differing = list_slots(tile, extremes, base);
+    varying = max(differing, 1U);
+  }
 
   const auto digit_of = [&](AnyValue& word, const Value<u32>& shift) {
     const Value slot = select(word == absent, 0U, word & tile.slot_mask());
-    const Value digit = convert<u32>((tile.code_in(slot) - base) >> shift) & WordSort::digit_mask;
+    const Value of_code = convert<u32>((tile.code_in(slot) - base) >> shift);
+    const Value digit = select(has_ranks, word >> tile.slot_bits, of_code) & WordSort::digit_mask;
     word = digit << tile.slot_bits | slot;
     return digit;
   };
@@ -89,7 +77,7 @@ void sort_slots_by_digits(const TileWork& tile, const Extremes& extremes) {
     steps.sort_by_digits(tile.occupancy.end, varying, digit_of, digit_again);
     return;
   }
-  AnyVar bits = varying & leading_bits(telling_bits);
+  AnyVar bits = varying & select(has_ranks, ones, leading_bits(telling_bits));
   while_ (true) {
     steps.sort_by_digits(tile.occupancy.end, bits, digit_of, digit_again);
     if_ (bits == varying || swap_neighbours(tile)) { break_(); }

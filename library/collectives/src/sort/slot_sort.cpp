@@ -26,13 +26,13 @@ Value<bool> sort_by_bins(const TileWork& tile, const Extremes& extremes) {
   return is_dense;
 }
 
-// Each run of equal prefixes gets an insertion sort from the thread in whose window it begins.
-Value<bool> order_equal_prefixes(const TileWork& tile) {
-  const Value count = tile.occupancy.count;
+// Gives a bit for each word of this thread's window at which a run of equal prefixes begins. The counters get a bit
+// for each word whose run goes on, so that nobody has to look at a word that another thread may be moving.
+Value<u32> find_equal_prefixes(const TileWork& tile) {
   const auto ties = [&](const Value<u32>& a, const Value<u32>& b) { return (a ^ b) <= tile.slot_mask(); };
   const Value first = thread_index() * tile.shape.items;
   Var starts = 0U;
-  if_ (first < count) {
+  if_ (first < tile.occupancy.count) {
     AnyValue word = tile.words[first];
     const Value continues = first != 0 && ties(tile.words[first - 1], word);
     for (u32 index = 0; index < tile.shape.items; ++index) {
@@ -40,35 +40,49 @@ Value<bool> order_equal_prefixes(const TileWork& tile) {
       starts |= select(ties(word, next), 1U << index, 0U);
       word = next;
     }
-    starts &= ~(starts << 1 | convert<u32>(continues)) & ~(~0U << (count - 1 - first));
+    starts &= ~(~0U << (tile.occupancy.count - 1 - first));
+    tile.counters[thread_index()] = starts;
+    starts &= ~(starts << 1 | convert<u32>(continues));
   }
   sync_block();
+  return starts;
+}
 
-  // A run's end is found by reading the next run's first word, so these accesses are atomic.
+// Each run of equal prefixes gets an insertion sort from the thread in whose window it begins.
+Value<bool> order_equal_prefixes(const TileWork& tile) {
+  const u32 items = tile.shape.items;
+  Var starts = find_equal_prefixes(tile);
   Var steps = 0U;
   while_ (starts != 0) {
-    const Value start = first + convert<u32>(countr_zero(starts));
+    const Value start = thread_index() * items + convert<u32>(countr_zero(starts));
     starts &= starts - 1;
-    const Value leader = atomic_load(tile.words + start);
-    for (const Value next : range(start + 1, count, 1, {.unroll = false})) {
-      const Value word = atomic_load(tile.words + next);
-      if_ (!ties(word, leader) || steps > insertion_steps) { break_(); }
+    Var next = start;
+    while_ (steps <= insertion_steps) {
+      ++next;
+      const Value word = tile.words[next];
       const AnyValue code = tile.code_in(word & tile.slot_mask());
       Var place = next;
       while_ (place > start) {
         ++steps;
-        const Value previous = atomic_load(tile.words + (place - 1));
+        const Value previous = tile.words[place - 1];
         if_ (tile.code_in(previous & tile.slot_mask()) <= code) { break_(); }
-        atomic_store(tile.words + place, previous);
+        tile.words[place] = previous;
         --place;
       }
-      atomic_store(tile.words + place, word);
+      tile.words[place] = word;
+      if_ ((tile.counters[next / items] >> next % items & 1) == 0) { break_(); }
     }
   }
   return !sync_block_any(steps > insertion_steps);
 }
 
-Value<bool> sort_by_prefixes(const TileWork& tile, const Items& codes, const Extremes& extremes) {
+// If the words are not sorted, they may be ranks from `rank_few_codes`.
+struct PrefixOutcome {
+  Value<bool> is_sorted;
+  Value<bool> has_ranks;
+};
+
+PrefixOutcome sort_by_prefixes(const TileWork& tile, const Items& codes, const Extremes& extremes) {
   const u32 prefix_bits = 32 - tile.slot_bits;
   const AnyValue range = extremes.highest - extremes.lowest;
   const Value dropped = max(significant_bits(range), prefix_bits) - prefix_bits;
@@ -96,8 +110,12 @@ Value<bool> sort_by_prefixes(const TileWork& tile, const Items& codes, const Ext
   const WordSort steps = tile.steps();
   Var fullest = steps.count_bins(held_with(words.read()));
   Var is_crowded = false;
+  Var has_ranks = false;
   if_ (sync_block_any(fullest > tile.lumpy_bin())) {
-    if_ (dropped != 0) {
+    // No guess from their value can tell equal keys apart.
+    has_ranks = rank_few_codes(tile);
+    if_ (!has_ranks) { steps.pad(tile.occupancy.count, tile.occupancy.count); }
+    if_ (!has_ranks && dropped != 0) {
       // The bits that the slots displaced now count.
       const Value present = disguised(tile.occupancy.present);
       Items leading;
@@ -112,7 +130,7 @@ Value<bool> sort_by_prefixes(const TileWork& tile, const Items& codes, const Ext
       highest = evened.highest;
       fullest = steps.count_bins(held_with(words.read()));
     }
-    is_crowded = sync_block_any(steps.is_crowded(fullest));
+    is_crowded = sync_block_any(has_ranks || steps.is_crowded(fullest));
   }
   Var is_sorted = false;
   if_ (!is_crowded) {
@@ -120,7 +138,7 @@ Value<bool> sort_by_prefixes(const TileWork& tile, const Items& codes, const Ext
     is_sorted = steps.settle(tile.occupancy.count, false);
     if_ (is_sorted && dropped != 0) { is_sorted = order_equal_prefixes(tile); }
   }
-  return is_sorted;
+  return {is_sorted, has_ranks};
 }
 
 }  // namespace
@@ -140,7 +158,8 @@ void sort_slots(const TileWork& tile) {
   const bool keeps_order = tile.shape.stable || tile.order.has_shared_codes();
   const Value<bool> is_sorted = keeps_order ? Value<bool>{false} : sort_by_bins(tile, extremes);
   if_ (!is_sorted) {
-    if_ (!sort_by_prefixes(tile, codes, extremes)) { sort_slots_by_digits(tile, extremes); }
+    const PrefixOutcome outcome = sort_by_prefixes(tile, codes, extremes);
+    if_ (!outcome.is_sorted) { sort_slots_by_digits(tile, extremes, outcome.has_ranks); }
   }
 }
 

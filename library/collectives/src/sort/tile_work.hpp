@@ -29,8 +29,11 @@ struct TileWork {
 Value<bool> sort_codes(const TileWork& tile);
 // The words are slots, under as much of the code as there is room for. They all differ, so any sort is stable.
 void sort_slots(const TileWork& tile);
-// For keys that are too clustered for that. It starts again from the order of the slots.
-void sort_slots_by_digits(const TileWork& tile, const Extremes& extremes);
+// If there are few different codes, makes each word the rank of its slot's code above the slot, and gives true.
+// Otherwise it spoils the words but keeps the counters. A barrier must come before it.
+Value<bool> rank_few_codes(const TileWork& tile);
+// For keys that are too clustered to guess. It sorts by those ranks, or starts again from the order of the slots.
+void sort_slots_by_digits(const TileWork& tile, const Extremes& extremes, const Value<bool>& has_ranks);
 
 inline Value<bool> has_row(const Value<u32>& rows, u32 row) { return (rows & 1U << row) != 0; }
 

@@ -93,11 +93,14 @@ Value<u32> WordSort::count_bins(const Held& held) const {
   add_to_bins(held, {held.lowest, held.highest, bin_count(items_)}, false);
   sync_block();
   const Counters::Scanned scanned = bins().scan();
-  const Value end = held.count + 2 * items_;
-  for (const Value place : range(scanned.total + thread_index(), end, threads_, {.unroll = false})) {
+  pad(scanned.total, held.count);
+  return scanned.largest;
+}
+
+void WordSort::pad(const Value<u32>& first, const Value<u32>& count) const {
+  for (const Value place : range(first + thread_index(), count + 2 * items_, threads_, {.unroll = false})) {
     words_[place] = absent;
   }
-  return scanned.largest;
 }
 
 Value<bool> WordSort::is_dense(const Held& held) const {

@@ -40,6 +40,8 @@ class WordSort {
   };
   // Counts the words in each bin. Gives the fullest bin that this thread saw, and needs a barrier after it.
   [[nodiscard]] Value<u32> count_bins(const Held& held) const;
+  // Makes the words from `first` on absent, as far as `settle` looks past `count`. `count_bins` does this too.
+  void pad(const Value<u32>& first, const Value<u32>& count) const;
   // Whether so full a bin is too full for `settle`, unless its words are equal.
   [[nodiscard]] Value<bool> is_crowded(const Value<u32>& fullest) const { return fullest > 16 * items_; }
   // Whether each guess has bins of its own.
