@@ -1,5 +1,7 @@
 #include "fixture.hpp"
 
+#include <functional>
+
 using namespace ptxx;
 
 TEST_CASE_METHOD(OnDevice, "a graph runs only when launched, on new data each time, with kernels first used in it") {
@@ -87,7 +89,6 @@ TEST_CASE_METHOD(OnDevice, "a call that would wait throws without spoiling the c
   const auto value = stream.zeros<u32>(1);
   const Graph empty = stream.capture([] {});
   const Event earlier = stream.record();
-  Buffer<u32> unrelated = stream.zeros<u32>(device.is_simulator() ? 1 : 4 << 20);
   const Graph graph = stream.capture([&] {
     CHECK_ERROR(stream.synchronize(), configuration, "synchronize", "captured");
     CHECK_ERROR(stream.download(value), configuration, "download", "captured");
@@ -97,15 +98,32 @@ TEST_CASE_METHOD(OnDevice, "a call that would wait throws without spoiling the c
     CHECK_ERROR(stream.wait(earlier), configuration, "outside its capture");
     CHECK_ERROR(stream.launch(empty), configuration, "under capture");
     CHECK_ERROR(stream.capture([] {}), configuration, "already");
-    CHECK_ERROR(stream.allocate<u8>(device.total_memory()), out_of_memory, "no room");
-    unrelated = {};
-    device.load_ptx(add_text).unload();
-    device.trim();
     stream.launch(add, {.block = 1}, value, 1);
   });
   stream.launch(empty);
   stream.launch(graph);
   CHECK(stream.download_value(value) == 1);
+}
+
+TEST_CASE_METHOD(OnDevice, "memory and modules come and go without spoiling a capture") {
+  const auto value = stream.zeros<u32>(1);
+  Buffer<u32> unrelated = stream.zeros<u32>(device.is_simulator() ? 1 : 4 << 20);
+  std::optional<Module> module;
+  const std::vector<std::pair<std::string, std::function<void()>>> calls{
+      {"free", [&] { unrelated = {}; }},
+      {"load", [&] { module = device.load_ptx(add_text); }},
+      {"unload", [&] { module->unload(); }},
+      {"trim", [&] { device.trim(); }},
+      {"run out", [&] { CHECK_ERROR(stream.allocate<u8>(device.total_memory()), out_of_memory, "no room"); }}};
+  for (const auto& call : calls) {
+    CAPTURE(call.first);
+    CHECK_NOTHROW(stream.launch(stream.capture([&] {
+      call.second();
+      stream.launch(add, {.block = 1}, value, 1);
+    })));
+    stream.synchronize();
+  }
+  CHECK(stream.download_value(value) == calls.size());
 }
 
 TEST_CASE_METHOD(OnDevice, "an exception ends a capture, and leaves the stream usable") {
