@@ -8,9 +8,9 @@
 #include <forward_list>
 
 #include "builder/arena.hpp"
-#include "builder/passes.hpp"
 #include "builder/scalar_types.hpp"
 #include "builder/scopes.hpp"
+#include "passes/passes.hpp"
 
 namespace ptxx::detail {
 

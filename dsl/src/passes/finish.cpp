@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "builder/passes.hpp"
+#include "passes/passes.hpp"
 
 namespace ptxx::detail {
 namespace {

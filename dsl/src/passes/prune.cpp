@@ -1,7 +1,7 @@
 // Puts displaced instructions in their places, and leaves out what no thread can reach and jumps to the next line.
 #include <algorithm>
 
-#include "builder/passes.hpp"
+#include "passes/passes.hpp"
 
 namespace ptxx::detail {
 namespace {

@@ -1,6 +1,6 @@
 // A `while_` is traced with its test at the top. ptxas unrolls only loops that end in their test, so a short test is
 // written twice: once before the loop, and once in place of the jump back.
-#include "builder/passes.hpp"
+#include "passes/passes.hpp"
 
 namespace ptxx::detail {
 namespace {

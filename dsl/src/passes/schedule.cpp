@@ -2,7 +2,7 @@
 // computation therefore moves to just before its first use, which gives the same text under both.
 #include <algorithm>
 
-#include "builder/passes.hpp"
+#include "passes/passes.hpp"
 
 namespace ptxx::detail {
 namespace {

@@ -1,7 +1,7 @@
 // Removes unused instructions and needless copies. ptxas would too, but people read the text.
 #include <algorithm>
 
-#include "builder/passes.hpp"
+#include "passes/passes.hpp"
 
 namespace ptxx::detail {
 namespace {

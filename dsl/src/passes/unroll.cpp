@@ -3,7 +3,7 @@
 // the second is unrolled and counts only as it leaves. In the other order, ptxas would add a step to every exit.
 #include <algorithm>
 
-#include "builder/passes.hpp"
+#include "passes/passes.hpp"
 
 namespace ptxx::detail {
 namespace {
