@@ -1,25 +1,6 @@
 #include "warps.hpp"
 
-#include <ptxx/collectives/items.hpp>
-
-namespace ptxx {
-
-Value<u32> warp::lane_count(Location where) {
-  const AtLine at{where};
-  const Value threads = block_size();
-  if (const std::optional<u64> known = threads.constant_bits()) {
-    if (*known < warp_size) { return threads; }
-    if (*known % warp_size == 0) { return warp_size; }
-  }
-  return min(threads - warp_index() * warp_size, warp_size);
-}
-
-namespace collectives {
-
-Layout item_layout(std::span<const AnyValue> items) {
-  if (items.empty()) { throw_trace_error("a collective needs at least one item a thread"); }
-  return items.front().layout();
-}
+namespace ptxx::collectives {
 
 u32 warp_count(std::string_view user) { return (declared_block_size(user) + warp_size - 1) / warp_size; }
 
@@ -40,5 +21,4 @@ AnyPointer share_among_warps(const AnyValue& warp_value, u32 warps) {
   return values;
 }
 
-}  // namespace collectives
-}  // namespace ptxx
+}  // namespace ptxx::collectives

@@ -291,8 +291,9 @@ TEST_CASE("a warp's radix sorts and ranks are stable, and look only at their bit
   }
 }
 
-TEST_CASE("places, lengths and samples must be integers, one for each item") {
+TEST_CASE("items need one type, and places, lengths and samples must be integers") {
   const std::vector<std::pair<void (*)(const Items&), const char*>> mistakes{
+      {[](const Items& floats) { block::reduce(Items{1, floats[0]}, ops::plus); }, "have i32 and f32"},
       {[](const Items& floats) { block::scatter(floats, floats); }, "scatter must be integers, not f32"},
       {[](const Items& floats) { warp::gather(floats, floats); }, "gather must be integers"},
       {[](const Items& floats) { block::run_length_decode(floats, floats, 0, 1); }, "runs must be integers"},
