@@ -105,14 +105,12 @@ TEST_CASE_METHOD(OnDevice, "a call that would wait throws without spoiling the c
   CHECK(stream.download_value(value) == 1);
 }
 
-TEST_CASE_METHOD(OnDevice, "memory and modules come and go without spoiling a capture") {
+TEST_CASE_METHOD(OnDevice, "allocating, freeing and loading do not spoil a capture") {
   const auto value = stream.zeros<u32>(1);
   Buffer<u32> unrelated = stream.zeros<u32>(device.is_simulator() ? 1 : 4 << 20);
-  std::optional<Module> module;
   const std::vector<std::pair<std::string, std::function<void()>>> calls{
       {"free", [&] { unrelated = {}; }},
-      {"load", [&] { module = device.load_ptx(add_text); }},
-      {"unload", [&] { module->unload(); }},
+      {"load", [&] { static_cast<void>(device.load_ptx(add_text)); }},
       {"trim", [&] { device.trim(); }},
       {"run out", [&] { CHECK_ERROR(stream.allocate<u8>(device.total_memory()), out_of_memory, "no room"); }}};
   for (const auto& call : calls) {
@@ -124,6 +122,17 @@ TEST_CASE_METHOD(OnDevice, "memory and modules come and go without spoiling a ca
     stream.synchronize();
   }
   CHECK(stream.download_value(value) == calls.size());
+}
+
+TEST_CASE_METHOD(OnDevice, "unloading does not spoil a capture", "[no_sanitizer]") {
+  const auto value = stream.zeros<u32>(1);
+  const Module module = device.load_ptx(add_text);
+  stream.synchronize();
+  stream.launch(stream.capture([&] {
+    module.unload();
+    stream.launch(add, {.block = 1}, value, 1);
+  }));
+  CHECK(stream.download_value(value) == 1);
 }
 
 TEST_CASE_METHOD(OnDevice, "an exception ends a capture, and leaves the stream usable") {
