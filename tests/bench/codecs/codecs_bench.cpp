@@ -1,4 +1,5 @@
 // The peer is a copy that moves as many bytes. The host's encoders give the expected results.
+#include "bench/peers/instruments.hpp"
 #include "bench/tuning_sweep.hpp"
 #include "bench/wide.hpp"
 
@@ -58,7 +59,7 @@ Comparison recoding(Trial& trial, const Codec& codec, u64 n, Offsets offsets = {
               },
           .peer = peers::copy(trial.input<u8>(copied), trial.allocate<u8>(copied)),
           .reset = [=](Stream& stream) { stream.fill_bytes(out, 0); },
-          .check = [=, &trial] { return trial.equal(out, expected); }};
+          .check = [=, stream = trial.stream().get()] { return !peers::first_difference(stream, out, expected); }};
 }
 
 Comparison with_target(const Codec& codec, Comparison comparison) {

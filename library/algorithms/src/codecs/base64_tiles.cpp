@@ -17,6 +17,9 @@ constexpr u32 in_each_byte = 0x01010101;
 // each run.
 constexpr u32 one_stray = 2 * largest_tile;
 
+Value<u32> digits_in(const Value<u32>& tally) { return tally % one_stray; }
+Value<u32> strays_in(const Value<u32>& tally) { return tally / one_stray; }
+
 Value<u32> count_with_bit(std::span<const AnyValue> words, u32 bit) {
   AnyValue sum = 0U;
   for (const AnyValue& word : words) { sum = dot_bytes(word & bit * in_each_byte, in_each_byte, sum); }
@@ -46,6 +49,7 @@ struct KeptTile {
   [[nodiscard]] Value<u32> tally() const { return all.back(); }
 };
 
+// The two steps of the scan. The first looks up a tile's codes and counts them, and the second writes their bytes.
 struct TileDecoder {
   const DeviceView& text;
   const DeviceView& bytes;
@@ -93,7 +97,7 @@ struct TileDecoder {
     const u32 warps = declared_block_size("base64_decode") / warp_size;
     const Shared<u32> before_warps = shared<u32>(warps + 1);
     const Shared<u32> last_digit = before_warps + warps;
-    // These hold if the tile is all digits.
+    // This and the first tallies hold if the tile is all digits.
     if_ (lane_index() == warp_size - 1) { before_warps[warp_index() + 1] = kept.back() >> 24; }
     std::deque<Var<u32>> tallies;
     for (u32 row = 0; row < tile.rows; ++row) { tallies.emplace_back(position_of(row)); }
@@ -106,8 +110,8 @@ struct TileDecoder {
     kept.insert(kept.end(), tallies.begin(), tallies.end() - 1);
     kept.emplace_back(select(warp_index() != 0, before_warps[warp_index()], 0U));
     kept.emplace_back(tallies.back());
-    const Value<u32> digits = kept.back() % one_stray;
-    return {Progress{digits, kept.back() / one_stray, select(digits != 0, *last_digit, 0U)}.pack(), kept};
+    const Value<u32> digits = digits_in(kept.back());
+    return {Progress{digits, strays_in(kept.back()), select(digits != 0, *last_digit, 0U)}.pack(), kept};
   }
 
   [[nodiscard]] RowScan tally_runs(const KeptTile& words, const Shared<u32>& last_digit) const {
@@ -118,8 +122,8 @@ struct TileDecoder {
     }
     RowScan scanned = block::scan_rows(tallies, ops::plus);
     for (u32 row = 0; row < tile.rows; ++row) {
-      const Value<u32> later_digits = (scanned.total - scanned.before[row].value - tallies[row]) % one_stray;
-      if_ (later_digits == 0 && tallies[row] % one_stray != 0) { *last_digit = last_digit_in(words.run(row)); }
+      const Value<u32> later_digits = digits_in(scanned.total - scanned.before[row].value - tallies[row]);
+      if_ (later_digits == 0 && digits_in(tallies[row]) != 0) { *last_digit = last_digit_in(words.run(row)); }
     }
     sync_block();
     return scanned;
@@ -128,7 +132,7 @@ struct TileDecoder {
   void finish(const Value<u32>& number, const Items& items, const Partial& earlier) const {
     const KeptTile kept{items, tile.rows};
     const Progress before = Progress::unpack(earlier.value);
-    const Progress own{kept.tally() % one_stray, kept.tally() / one_stray, 0U};
+    const Progress own{digits_in(kept.tally()), strays_in(kept.tally()), 0U};
     const Tile of_words{words_in_run, tile.rows};
     PackedVar words{{items.begin(), items.begin() + of_words.items()}};
     Var before_warp = kept.code_before_warp();
@@ -139,16 +143,16 @@ struct TileDecoder {
       words.assign(block::load_aligned(digits.as<u32>(), of_words));
       before_warp = digits[max(warp_index() * (warp_size * tile.items()), 1U) - 1];
     }
-    writer.write(before, {kept.tally() % one_stray, words.read(), before_warp});
+    writer.write(before, {digits_in(kept.tally()), words.read(), before_warp});
     if_ (thread_index() == 0 && first_of(number + 1) >= text.size()) { end_text(before.then(own)); }
   }
 
   // The tile's digits without its other characters, and then a run of zeros.
   [[nodiscard]] Shared<u8> compact(const KeptTile& kept) const {
     const Shared<u8> digits = shared<u8>(block::tile_size(tile) + text_run);
-    if_ (thread_index() < text_run) { digits[kept.tally() % one_stray + thread_index()] = 0; }
+    if_ (thread_index() < text_run) { digits[digits_in(kept.tally()) + thread_index()] = 0; }
     for (u32 row = 0; row < tile.rows; ++row) {
-      Var next = digits + kept.before(row) % one_stray;
+      Var next = digits + digits_in(kept.before(row));
       for (u32 item = 0; item < text_run; ++item) {
         const Value<u32> word = kept.run(row)[item / 4];
         const u32 shift = item % 4 * 8;
@@ -166,8 +170,8 @@ struct TileDecoder {
     const Value length = length_of(number);
     Var<u32> first_bad = length;
     for (u32 row = 0; row < tile.rows; ++row) {
-      Var<u32> place = kept.before(row) % one_stray;
-      Var<u32> strays = before.strays + kept.before(row) / one_stray;
+      Var<u32> place = digits_in(kept.before(row));
+      Var<u32> strays = before.strays + strays_in(kept.before(row));
       if_ (strays < Progress::too_many_strays && strays + count_with_bit(kept.run(row), stray_bit) != 0) {
         for (const Value position :
              range(position_of(row), min(position_of(row) + text_run, first_bad), 1, {.unroll = false})) {

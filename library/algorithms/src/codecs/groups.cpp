@@ -7,11 +7,12 @@
 namespace ptxx::algorithms {
 namespace {
 
-// Small inputs get small tiles, so that they still spread over the whole device. At an unaligned address, each warp has
-// odd bytes at both ends, which longer stretches make up for.
-CodecTuning codec_tuning(const DeviceProperties& device, u64 runs, bool aligned) {
-  const u32 rows = CodecTuning{}.rows * (aligned ? 1 : 2);
-  const bool fills_device = runs >= u64{device.multiprocessors} * device.threads_per_multiprocessor * rows;
+// Small inputs get small tiles, so that they still spread over the whole device. Where neither side is aligned, each
+// warp has many odd bytes at both ends, which longer stretches make up for.
+CodecTuning codec_tuning(const DeviceProperties& device, u64 runs, bool either_aligned) {
+  constexpr CodecTuning large;
+  const bool fills_device = runs >= u64{device.multiprocessors} * device.threads_per_multiprocessor * large.rows;
+  const u32 rows = either_aligned ? large.rows : 2 * large.rows;
   return WithTuning<CodecTuning>::or_else({.rows = fills_device ? rows : 1});
 }
 

@@ -45,12 +45,13 @@ void DirectTile::report_bad_indices() const {
   if_ (checked_.any_bad(indices_)) { checked_.report_first_bad(first_, tile_, indices_); }
 }
 
-// Multiprocessors differ in how quickly they reach L2, and only small tiles even that out within a few waves.
+// Multiprocessors differ in how quickly they reach L2, and only the smallest tiles even that out within a few waves of
+// blocks. But one wave is quicker than two.
 PermuteTuning permute_tuning(const DeviceProperties& device, u64 count, u32 most_items) {
-  constexpr u64 many_waves = 16;
-  const u64 wave = u64{device.multiprocessors} * device.threads_per_multiprocessor;
-  const PermuteTuning small{.threads = 256, .items = count <= wave ? 1 : std::min(most_items, 2U)};
-  return WithTuning<PermuteTuning>::or_else(count < many_waves * wave ? small : PermuteTuning{.items = most_items});
+  constexpr u64 few_waves = 16;
+  const u64 waves = tiles_covering(count, device.multiprocessors * device.threads_per_multiprocessor);
+  const PermuteTuning small{.threads = 256, .items = waves == 2 ? std::min(most_items, 2U) : 1};
+  return WithTuning<PermuteTuning>::or_else(waves <= few_waves ? small : PermuteTuning{.items = most_items});
 }
 
 }  // namespace ptxx::algorithms

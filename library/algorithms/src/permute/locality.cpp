@@ -107,7 +107,7 @@ void prefetch_starts(std::initializer_list<DeviceView> inputs, u64 bytes) {
 LocalityTest::LocalityTest(const PartitionTuning& tuning, u64 cached_elements, Crowds speed)
     : page_bits(static_cast<u32>(std::bit_width(cached_elements / (tuning.threads * cached_pages_per_thread) / 2))),
       crowds(speed),
-      prefetched_bytes(tuning.cached_bytes / 5 * 2) {}
+      prefetched_bytes(tuning.cached_bytes / 4) {}
 
 void exit_if_local(const DeviceIndices& indices, std::initializer_list<DeviceView> inputs, LocalityTest test,
                    const Global<u32>& grouped) {
