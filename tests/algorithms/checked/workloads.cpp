@@ -201,7 +201,9 @@ std::vector<Workload> sorts() {
        [](Words in) { return stable_order(each(std::move(in), [](u32 x) { return x & 0xffff; })); }},
       {"segmented_sort", [](OnDevice stream, In in, Out out) { segmented_sort(stream, in, squares(in.size()), out); },
        [](Words in) { return for_each_segment(std::move(in), [](u32* begin, u32* end) { std::sort(begin, end); }); }},
-      {"merge_sort", [](OnDevice stream, In in, Out out) { merge_sort(stream, in, out); }, in_order},
+      {"merge_sort",
+       [](OnDevice stream, In in, Out out) { merge_sort(stream, in, out, [](auto a, auto b) { return a < b; }); },
+       in_order},
       {"merge",
        [](OnDevice stream, In in, Out out) {
          const Buffer<u32> few = sorted_copy(stream, in.subspan(0, in.size() / 3));

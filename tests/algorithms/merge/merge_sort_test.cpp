@@ -19,8 +19,8 @@ void check_sort_of(const Stream& stream, const std::vector<u32>& keys) {
 
 TEST_CASE("merge_sort is stable in every strategy") {
   const Stream stream{test_device()};
-  for (const MergeTuning& tuning : {tiny_one_launch, tiny_two_ways, tiny_eight_ways}) {
-    CAPTURE(tuning.ways);
+  for (const MergeTuning& tuning : {tiny_one_launch, tiny_two_ways, tiny_eight_ways, tiny_narrow}) {
+    CAPTURE(tuning.ways, tuning.search);
     const WithTuning chosen{tuning};
     for (const std::size_t n : {0U, 1U, 2U, 159U, 160U, 161U, 192U, 193U, 500U, 1280U, 1281U, 3001U, 11'000U}) {
       check_sort_of(stream, random_vector<u32>(n, n));
@@ -29,6 +29,18 @@ TEST_CASE("merge_sort is stable in every strategy") {
     check_sort_of(stream, ordered);
     check_sort_of(stream, {ordered.rbegin(), ordered.rend()});
     check_sort_of(stream, random_vector<u32>(2000, 2, 0, 1000));
+  }
+}
+
+TEST_CASE("a sort by counting is stable, in place too") {
+  const Stream stream{test_device()};
+  const WithTuning chosen{tiny_counted};
+  for (const std::size_t n : {0U, 1U, 31U, 32U, 33U, 320U, 321U, 777U}) {
+    const std::vector<u32> keys = random_vector<u32>(n, n);
+    check_sort_of(stream, keys);
+    const Margined data{stream, keys};
+    merge_sort(stream, data.span(), by_high_byte);
+    CHECK(first_difference(data.download(), stably_sorted(keys, by_high_byte)) == -1);
   }
 }
 
@@ -110,7 +122,7 @@ TEST_CASE("a comparator is given only real keys, so it may use them as indices")
   std::vector<u32> expected =
       stably_sorted(numbers_below(table.size()), [&](u32 a, u32 b) { return table[a] < table[b]; });
   for (u32& index : expected) index += bias;
-  for (const MergeTuning& tuning : {tiny_one_launch, tiny_eight_ways}) {
+  for (const MergeTuning& tuning : {tiny_one_launch, tiny_eight_ways, tiny_narrow}) {
     const WithTuning chosen{tuning};
     merge_sort(stream, mapped(counting<u32>(table.size()), [](const Value<u32>& i) { return i + bias; }), out,
                [&](const Value<u32>& a, const Value<u32>& b) -> Value<bool> {
@@ -124,21 +136,27 @@ TEST_CASE("a comparator is given only real keys, so it may use them as indices")
 
 TEST_CASE("a comparator that is no strict weak order loses no record") {
   const Stream stream{test_device()};
-  for (const MergeTuning& tuning : {tiny_one_launch, tiny_two_ways, tiny_eight_ways}) {
-    CAPTURE(tuning.ways);
+  // It is an order but for a few pairs, so that late passes are spoilt too.
+  const auto nearly_an_order = [](auto a, auto b) { return (a < b) != ((a ^ b) % 509U == 0U); };
+  for (const MergeTuning& tuning : {tiny_one_launch, tiny_two_ways, tiny_eight_ways, tiny_narrow, tiny_counted}) {
+    CAPTURE(tuning.ways, tuning.search, tuning.most_counted);
     const WithTuning chosen{tuning};
-    const std::vector<u32> keys = random_vector<u32>(4000, 6);
-    const Margined data{stream, keys};
-    merge_sort(stream, data.span(), no_order_at_all);
-    CHECK(first_difference(stably_sorted(data.download(), std::less{}), stably_sorted(keys, std::less{})) == -1);
+    const std::vector<u32> keys = random_vector<u32>(tuning.most_counted != 0 ? 600 : 4000, 6);
+    const auto check_kept = [&](const auto& less) {
+      const Margined data{stream, keys};
+      merge_sort(stream, data.span(), less);
+      CHECK(first_difference(stably_sorted(data.download(), std::less{}), stably_sorted(keys, std::less{})) == -1);
+    };
+    check_kept(no_order_at_all);
+    check_kept(nearly_an_order);
   }
 }
 
 TEST_CASE("merge_sort follows a length from the device, in a graph too") {
   const Stream stream{test_device()};
-  for (const MergeTuning& tuning : {tiny_one_launch, tiny_eight_ways}) {
+  for (const MergeTuning& tuning : {tiny_one_launch, tiny_eight_ways, tiny_counted}) {
     const WithTuning chosen{tuning};
-    const Buffer<u32> data = stream.allocate<u32>(2000);
+    const Buffer<u32> data = stream.allocate<u32>(tuning.most_counted != 0 ? 500 : 2000);
     const Buffer<u64> count = stream.allocate<u64>(1);
     const Graph graph = stream.capture([&] { merge_sort(stream, first(data, count), by_high_byte); });
     for (const u64 length : {0U, 100U, 1234U, 9999U}) {

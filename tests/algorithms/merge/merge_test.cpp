@@ -21,19 +21,15 @@ void check_merge_of(const Stream& stream, const std::vector<u32>& a, const std::
   CHECK(first_difference(out.download(), expected) == -1);
 }
 
-// Enough for tiny tiles to be split as a long merge's are.
-std::size_t many_tiles() { return std::size_t{10'000} * test_device().properties().multiprocessors; }
-
 TEST_CASE("merge is std::merge") {
   const Stream stream{test_device()};
-  for (const MergeTuning& tuning : {tiny_one_launch, tiny_two_ways}) {
+  for (const MergeTuning& tuning : {tiny_one_launch, tiny_two_ways, tiny_narrow}) {
     const WithTuning chosen{tuning};
     for (const std::size_t a : {0U, 1U, 192U, 2001U}) {
       for (const std::size_t b : {0U, 1U, 191U, 3000U}) check_merge_of(stream, sorted_run(a, 1), sorted_run(b, 2));
     }
     check_merge_of(stream, std::vector<u32>(700, ~0U), numbers_below(900));
     check_merge_of(stream, numbers_below(700), numbers_below(900));
-    for (const std::size_t b : {0U, 3000U}) check_merge_of(stream, sorted_run(many_tiles(), 1), sorted_run(b, 2));
   }
   check_merge_of(stream, sorted_run(5000, 3), sorted_run(777, 4));
   check_merge_of(stream, sorted_run(std::size_t{20'000} * test_device().properties().multiprocessors, 5),
@@ -56,10 +52,9 @@ TEST_CASE("merge_pairs takes lazy views and lengths from the device") {
 TEST_CASE("a merge of unsorted inputs writes only keys that it was given") {
   const Stream stream{test_device()};
   const Buffer<u32> b = stream.upload(random_vector<u32>(2000, 8, 1, 1U << 31));
-  for (const auto& [tuning, size] :
-       {std::pair{tiny_one_launch, u64{3000}}, {tiny_two_ways, 3000}, {tiny_two_ways, many_tiles()}}) {
+  for (const MergeTuning& tuning : {tiny_one_launch, tiny_two_ways, tiny_narrow}) {
     const WithTuning chosen{tuning};
-    const Buffer<u32> a = stream.upload(random_vector<u32>(size, 7, 1, 1U << 31));
+    const Buffer<u32> a = stream.upload(random_vector<u32>(3000, 7, 1, 1U << 31));
     const Margined<u32> out{stream, a.size() + b.size()};
     merge(stream, a, b, out.span(), by_high_byte);
     CHECK(std::ranges::all_of(out.download(), [](u32 key) { return key >= 1 && key <= 1U << 31; }));

@@ -15,9 +15,11 @@ namespace ptxx {
 inline constexpr auto by_high_byte = [](auto a, auto b) { return a >> 24 < b >> 24; };
 inline constexpr auto no_order_at_all = [](auto a, auto b) { return ((a * 2654435761U) ^ (b * 40503U)) >> 31 != 0U; };
 
-inline constexpr MergeTuning tiny_one_launch{.threads = 64, .items = 3};
-inline constexpr MergeTuning tiny_two_ways{.threads = 64, .items = 3, .ways = 2};
-inline constexpr MergeTuning tiny_eight_ways{.threads = 64, .items = 3, .ways = 8};
+inline constexpr MergeTuning tiny_one_launch{.threads = 64, .items = 3, .ways = 4};
+inline constexpr MergeTuning tiny_two_ways{.threads = 64, .items = 3, .search = SplitSearch::wide};
+inline constexpr MergeTuning tiny_eight_ways{.threads = 64, .items = 3, .ways = 8, .search = SplitSearch::wide};
+inline constexpr MergeTuning tiny_narrow{.threads = 64, .items = 3, .ways = 8, .search = SplitSearch::narrow};
+inline constexpr MergeTuning tiny_counted{.threads = 64, .items = 3, .most_counted = 1280};
 
 template <class T, class Less>
 std::vector<T> stably_sorted(std::vector<T> values, const Less& less) {

@@ -148,7 +148,10 @@ void add(const std::string& call, MakeComparison make, const OrderRow& row) {
 }
 
 std::string described(const MergeTuning& t) {
-  return fmt::format("{}x{}/{}, {} ways", t.threads, t.items, t.blocks_per_multiprocessor, t.ways);
+  constexpr std::array searches{"in blocks", "wide", "narrow"};
+  if (t.most_counted != 0) { return "by counting"; }
+  return fmt::format("{}x{}/{}, {} ways, {}", t.threads, t.items, t.blocks_per_multiprocessor, t.ways,
+                     searches.at(static_cast<std::size_t>(t.search)));
 }
 std::string described(const BoundsTuning& t) { return fmt::format("{}x{}, {} samples", t.threads, t.items, t.samples); }
 std::string described(const TopKTuning& t) {
@@ -182,13 +185,14 @@ const Rows order_rows{[] {
   for (const u64 count : {u64{1} << 20, largest_count}) {
     add("merge_sort/u32 by ops::less", sort_keys<u32, Ascending>, {count});
   }
-  for (const u64 count : {10'000U, 300'000U, 3'000'000U, 6'000'000U}) {
+  for (const u64 count : {4000U, 10'000U, 300'000U, 3'000'000U, 6'000'000U}) {
     add("merge_sort/u32", sort_keys<u32>, {count});
   }
   for (const Distribution distribution : {few_distinct, sorted}) {
     add("merge_sort/u32", sort_keys<u32>, {50'000'000, distribution});
   }
-  for (const u64 count : {1'000'000U, 50'000'000U}) {
+  add("merge_sort/u32", sort_keys<u32>, {4'269'607, sorted});
+  for (const u64 count : {200U, 1'000'000U, 50'000'000U}) {
     add("merge_sort/u64", sort_keys<u64>, {count});
     add("merge_sort/12 bytes", sort_structs, {count});
   }
@@ -240,21 +244,31 @@ const Rows order_wide_rows{[] {
 const Rows order_sweeps{[] {
   using enum Distribution;
   using Merges = std::vector<MergeTuning>;
-  const Merges large{{512, 17, 2, 4}, {512, 17, 3, 8}, {512, 17, 2, 16}, {256, 33, 3, 8}, {512, 17, 2, 8},
-                     {256, 25, 4, 8}, {256, 17, 5, 4}, {512, 31, 2, 8},  {512, 25, 2, 16}};
-  sweep("merge_sort/u32", sort_keys<u32>, {largest_count}, large);
-  sweep("merge_sort/u32", sort_keys<u32>, {1 << 24},
-        Merges{{512, 17, 2, 0}, {512, 17, 2, 4}, {256, 17, 5, 4}, {512, 17, 3, 8}, {256, 17, 5, 2}});
-  const Merges few{{512, 17, 1, 0}, {256, 33, 1, 0}, {384, 21, 1, 0}, {640, 13, 1, 0}, {256, 17, 2, 0}};
-  for (const u64 count : {1U << 16, 1U << 20}) { sweep("merge_sort/u32", sort_keys<u32>, {count}, few); }
-  sweep("merge_sort/u32+u32", sort_pairs, {1 << 26},
-        Merges{{256, 17, 3, 8}, {256, 15, 4, 4}, {256, 11, 5, 4}, {512, 11, 2, 4}});
-  const Merges tiny{{256, 5, 1, 0}, {512, 3, 1, 0},  {1024, 1, 1, 0}, {256, 9, 2, 0},
-                    {512, 7, 1, 0}, {1024, 3, 1, 0}, {512, 13, 1, 0}, {1024, 7, 1, 0}};
-  for (const u64 count : {1000U, 3000U, 6000U}) { sweep("merge_sort/u32", sort_keys<u32>, {count}, tiny); }
-  const Merges halves{{256, 33, 4, 2}, {256, 33, 4, 0}, {256, 17, 6, 0},
-                      {512, 17, 3, 0}, {256, 17, 4, 0}, {256, 17, 4, 2}};
-  for (const u64 count : {1U << 22, 1U << 24}) {
+  using enum SplitSearch;
+  const auto with_each_way = [](const Merges& shapes) {
+    Merges all;
+    for (MergeTuning tuning : shapes) {
+      for (tuning.ways = 2; tuning.ways <= 8; tuning.ways *= 2) { all.push_back(tuning); }
+    }
+    return all;
+  };
+  for (const u64 count : {u64{1} << 24, largest_count}) {
+    sweep("merge_sort/u32", sort_keys<u32>, {count},
+          with_each_way({{256, 33, 4, 0, wide}, {256, 33, 4, 0, narrow}, {512, 17, 3, 0, narrow}}));
+  }
+  for (const u64 count : {1U << 16, 1U << 20}) {
+    sweep("merge_sort/u32", sort_keys<u32>, {count}, with_each_way({{256, 9, 2}, {512, 17, 2}, {256, 33, 3}}));
+  }
+  for (const u64 count : {1000U, 3000U, 6000U}) {
+    sweep("merge_sort/u32", sort_keys<u32>, {count},
+          Merges{{256, 5, 2, 4}, {512, 7}, {512, 13}, {.most_counted = 6000}});
+  }
+  Merges halves;
+  for (const SplitSearch search : {in_blocks, wide, narrow}) {
+    halves.insert(halves.end(),
+                  {{256, 33, 4, 2, search}, {256, 17, 4, 2, search}, {256, 15, 6, 2, search}, {256, 11, 6, 2, search}});
+  }
+  for (const u64 count : {u64{1} << 24, largest_count}) {
     sweep("merge/u32", merge_halves<false>, {count}, halves);
     sweep("merge/u32+u32", merge_halves<true>, {count}, halves);
   }

@@ -4,17 +4,10 @@
 
 #include "base/prefetch.hpp"
 #include "merge/merger.hpp"
+#include "merge/tuning.hpp"
 
 namespace ptxx::algorithms {
 namespace {
-
-// How the tiles' splits are found.
-enum class SplitSearch : u8 {
-  // Several lanes probe at once, which shortens the chain of reads.
-  wide,
-  // A lane for each input takes more steps, but nearby searches read the same keys, which spares memory.
-  shared,
-};
 
 constexpr u32 lanes_of(SplitSearch search) { return search == SplitSearch::wide ? 8 : 2; }
 
@@ -35,8 +28,9 @@ void split_merger(const Source& first, const Source& second, const DeviceOperato
   const u32 lanes = lanes_of(search);
   const Value<u64> tile = global_index() / lanes;
   const Value<u64> rank = min(tile * tile_size, a.size + b.size);
-  const Value split = search == SplitSearch::wide ? split_two(a, b, rank, Comparator::over(less), lanes)
-                                                  : split_many(keys_of_lane(a, b), rank, Comparator::over(less), lanes);
+  const Value split = search == SplitSearch::wide
+                          ? split_two(a, b, rank, Comparator::over(less), lanes)
+                          : split_narrowly(keys_of_lane(a, b), rank, Comparator::over(less), lanes);
   if_ (tile < splits.size() && lane_index() % lanes == 0) { splits.write(tile, split); }
 }
 
@@ -53,20 +47,41 @@ void prefetch_tile(const Source& first, const Source& second, const AnyPointer& 
   }
 }
 
+// The shares of the first input in the records before a tile, and in those up to its end.
+struct TileSplits {
+  Value<u64> before;
+  Value<u64> through;
+};
+
+TileSplits split_in_block(const SortedRun& a, const SortedRun& b, const OutputTile& to, const DeviceOperator& less) {
+  const Shared<u64> splits = shared<u64>(2);
+  if_ (warp_index() < 2) {
+    const Value split = split_two(a, b, to.begin + warp_index() * to.count, Comparator::over(less), warp_size);
+    if_ (lane_index() == 0) { splits[warp_index()] = split; }
+  }
+  sync_block();
+  return {splits[0], splits[1]};
+}
+
 void merge_one_tile(const Source& first, const Source& second, const Source& out, const DeviceOperator& less,
                     const std::optional<AnyPointer>& found, MergeTuning tuning, u32 tiles_ahead) {
   if (found) { wait_for_previous_kernel(); }
   const SortedRun a = whole_run(first);
   const SortedRun b = whole_run(second);
   const Merger merger{out, less, tuning};
+  const u32 tile_size = merge_tile_size(tuning);
   const Value tile = block_index(Axis::x);
-  const Value<u64> rank = tile * u64{merge_tile_size(tuning)};
-  if_ (rank >= a.size + b.size) { exit_(); }
-  const Value count = convert<u32>(min(a.size + b.size - rank, merge_tile_size(tuning)));
-  const Merger::Splits splits =
-      found ? Merger::Splits{(*found)[tile], (*found)[tile + 1]} : merger.find_splits(a, b, rank, count);
-  if (found) { prefetch_tile(first, second, *found, tile + tiles_ahead, merge_tile_size(tuning)); }
-  merger.merge_between(a, b, rank, splits, {out, rank, count});
+  if_ (tile * u64{tile_size} >= a.size + b.size) { exit_(); }
+  const OutputTile to = tile_of(out, tile, a.size + b.size, tile_size);
+  const auto [before, through] =
+      found ? TileSplits{(*found)[tile], (*found)[tile + 1]} : split_in_block(a, b, to, less);
+  if (found) { prefetch_tile(first, second, *found, tile + tiles_ahead, tile_size); }
+  // This stays within both inputs even if they are not sorted.
+  const Value from_first = convert<u32>(min(max(through, before) - before, to.count));
+  merger.fetch({first, before, from_first}, 0);
+  merger.fetch({second, to.begin - before, to.count - from_first}, from_first);
+  merger.merge({from_first, to.count});
+  merger.write(to);
 }
 
 void check_merge(const Plan& plan, const Columns<View>& a, const Columns<View>& b, const Columns<View>& out,
@@ -95,18 +110,16 @@ void merge(OnStream stream, std::string_view call, const std::vector<View>& a, c
   const Columns<View> merged(out.begin(), out.end());
   check_merge(plan, first, second, merged, less);
 
-  const MergeTuning tuning = merge_tuning(plan, MergeWork::merge, merged);
+  const MergeTuning tuning = merge_tuning(
+      plan, MergeWork::merge, merged.map([](const View& column) { return column.element; }), merged.keys().size);
   const u64 tiles = tiles_covering(merged.keys().size, merge_tile_size(tuning));
   std::optional<View> splits;
-  if (tuning.ways != 0) {
+  if (tuning.search != SplitSearch::in_blocks) {
     constexpr u32 threads = 128;
-    constexpr u64 many_tiles = 48;
-    const SplitSearch search =
-        tiles > many_tiles * plan.device().multiprocessors ? SplitSearch::shared : SplitSearch::wide;
     splits = plan.scratch(Scalar::u64, tiles + 1);
     plan.launch("merge_splits", {.block = threads}, split_merger, first, second, less, *splits, merge_tile_size(tuning),
-                search)
-        .blocks(tiles_covering(splits->size * lanes_of(search), threads));
+                tuning.search)
+        .blocks(tiles_covering(splits->size * lanes_of(tuning.search), threads));
   }
   plan.launch("merge", kernel_options(tuning), merge_one_tile, first, second, merged, less, splits, tuning,
               plan.device().multiprocessors)

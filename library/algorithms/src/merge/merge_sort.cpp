@@ -1,55 +1,28 @@
 // Blocks sort tiles, and passes merge the runs, back and forth between the output and a spare copy.
-// A comparator that is no strict weak order can make a pass's tiles overlap, which would lose records. A block that
-// sees this spoils the pass, and a plain copy then replaces it.
-#include <ptxx/algorithms/merge/merge_sort.hpp>
+#include "merge/merge_sort.hpp"
 
 #include <bit>
 
-#include "base/mailboxes.hpp"
-#include "merge/merger.hpp"
+#include "merge/counting_sort.hpp"
+#include "merge/pass.hpp"
+#include "merge/tuning.hpp"
 #include "sort/job.hpp"
 
 namespace ptxx::algorithms {
 namespace {
 
-// One pass, which merges each `ways` runs of `2^level` tiles.
-struct MergePass {
-  const Source& from;
-  const Source& to;
-  Value<u64> length;
-  Value<u32> level;
-  u32 ways;
-  u32 tile_size;
+u32 levels_per_pass(const MergeTuning& tuning) { return static_cast<u32>(std::countr_zero(tuning.ways)); }
 
-  [[nodiscard]] Value<u64> first_in_group(const Value<u64>& tile) const { return tile & ~((u64{ways} << level) - 1); }
-  // A run of the tile's group. Those past the end are empty.
-  [[nodiscard]] SortedRun run(const Value<u64>& tile, const Value<u32>& way) const {
-    const Value<u64> size = u64{tile_size} << level;
-    const Value<u64> begin = min(first_in_group(tile) * tile_size + way * size, length);
-    return {from, begin, min(length - begin, size)};
-  }
-  [[nodiscard]] Value<u64> rank_of(const Value<u64>& tile) const { return (tile - first_in_group(tile)) * tile_size; }
-
-  void spoil(const DeviceWorkspace& workspace) const {
-    if_ (thread_index() == 0) { workspace.mailboxes(Scalar::u32).send(level + 1, 0U); }
-  }
-  [[nodiscard]] Value<bool> is_spoilt(const DeviceWorkspace& workspace) const {
-    return workspace.mailboxes(Scalar::u32).peek(level + 1).arrived;
-  }
-  void copy() const {
-    for (const Value index : grid_stride(length, {.unroll = false})) {
-      for (std::size_t column = 0; column < to.size(); ++column) { to[column].write(index, from[column].read(index)); }
-    }
-  }
-};
-
-OutputTile tile_of(const Source& out, const Value<u64>& tile, const Value<u64>& length, u32 tile_size) {
-  return {out, tile * tile_size, convert<u32>(min(length - tile * tile_size, tile_size))};
-}
-
-auto own_tiles(const Value<u64>& length, u32 tile_size) {
+auto own_tiles(const Value<u64>& length, const MergeTuning& tuning) {
+  const u32 tile_size = merge_tile_size(tuning);
   return range(convert<u64>(block_index(Axis::x)), (length + (tile_size - 1)) / tile_size, grid_size(Axis::x),
                {.unroll = false});
+}
+
+void sort_tile(const Merger& merger, const Source& in, const OutputTile& to) {
+  merger.fetch({in, to.begin, to.count}, 0);
+  merger.sort(to.count);
+  merger.write(to);
 }
 
 void sort_tiles(const Source& in, const Source& out, const DeviceOperator& less, MergeTuning tuning) {
@@ -58,109 +31,104 @@ void sort_tiles(const Source& in, const Source& out, const DeviceOperator& less,
   const Value length = common_length(in);
   const Value<u64> tile = block_index(Axis::x);
   if_ (tile * merge_tile_size(tuning) >= length) { exit_(); }
-  merger.sort(in, tile_of(out, tile, length, merge_tile_size(tuning)));
+  sort_tile(merger, in, tile_of(out, tile, length, merge_tile_size(tuning)));
 }
 
-// Says whether the pass before was spoilt, and then writes nothing. That is asked while the first search is under way.
-Value<bool> merge_in_grid(const MergePass& pass, const Merger& merger, const DeviceWorkspace& workspace) {
-  const Value is_too_late = workspace.mailboxes(Scalar::u32).peek(pass.level).arrived;
-  for (const Value tile : own_tiles(pass.length, pass.tile_size)) {
-    const OutputTile to = tile_of(pass.to, tile, pass.length, pass.tile_size);
-    const SortedRun a = pass.run(tile, 0);
-    const SortedRun b = pass.run(tile, 1);
-    const Merger::Splits splits = merger.find_splits(a, b, pass.rank_of(tile), to.count);
-    if_ (is_too_late) { break_(); }
-    if_ (!splits.fit(to.count)) { pass.spoil(workspace); }
-    merger.merge_between(a, b, pass.rank_of(tile), splits, to);
+// Two warps search at once. Gives the shares before the tile, and then those up to its end.
+Shared<u32> split_at_both_ends(const MergePass& pass, const Value<u64>& tile, const DeviceOperator& less) {
+  const u32 ways = pass.tuning.ways;
+  const Shared<u32> splits = shared<u32>(std::size_t{2} * ways);
+  if_ (warp_index() < 2) {
+    const Value split = pass.split(tile, warp_index() == 1, less);
+    if_ (lane_index() < ways) { splits[warp_index() * ways + lane_index()] = convert<u32>(split); }
   }
-  sync_grid();
-  return is_too_late;
+  sync_block();
+  return splits;
 }
 
-// The tiles go to `even`, which is the output if `levels` is even.
+// The tiles go to `even`, which is the output if the number of passes is even.
 void sort_in_one_launch(const Source& in, const Source& even, const Source& odd, const DeviceOperator& less,
-                        const DeviceWorkspace& workspace, Value<u32> levels, MergeTuning tuning) {
+                        const DeviceWorkspace& workspace, Value<u32> passes, MergeTuning tuning) {
   const Merger merger{even, less, tuning};
+  const SpoiltPasses spoilt{workspace};
   const Value length = common_length(in);
-  const u32 tile_size = merge_tile_size(tuning);
-  for (const Value tile : own_tiles(length, tile_size)) { merger.sort(in, tile_of(even, tile, length, tile_size)); }
-  sync_grid();
-  Var<u32> level = 0;
-  while_ (level < levels) {
-    if_ (merge_in_grid({even, odd, length, level, 2, tile_size}, merger, workspace)) { break_(); }
-    level += 1;
-    if_ (level == levels) { break_(); }
-    if_ (merge_in_grid({odd, even, length, level, 2, tile_size}, merger, workspace)) { break_(); }
-    level += 1;
+  const auto pass_at = [&](const Value<u32>& number) {
+    return MergePass{even, odd, length, number * levels_per_pass(tuning), tuning, Value<bool>{number % 2 != 0}};
+  };
+  for (const Value tile : own_tiles(length, tuning)) {
+    sort_tile(merger, in, tile_of(even, tile, length, merge_tile_size(tuning)));
   }
-  // If the last pass to write was spoilt, a copy replaces it. Both halves then have every record.
-  const MergePass from_even{even, odd, length, level - 1, 2, tile_size};
-  if_ (from_even.is_spoilt(workspace)) {
-    if_ (level % 2 != 0) {
-      from_even.copy();
-    } else {
-      MergePass{odd, even, length, level - 1, 2, tile_size}.copy();
+  Var<u32> done = 0;
+  while_ (true) {
+    sync_grid();
+    // The answer is not needed until the first search is over.
+    const Value<bool> is_too_late = done != 0 && [&] { return spoilt.has(done - 1); };
+    const MergePass pass = pass_at(done);
+    for (const Value tile : own_tiles(select(done < passes, length, u64{0}), tuning)) {
+      const Shared<u32> splits = split_at_both_ends(pass, tile, less) + lane_index() % tuning.ways;
+      if_ (is_too_late) { break_(); }
+      const Value<u32> before = splits[0];
+      const Value<u32> through = splits[tuning.ways];
+      if_ (!pass.merge(merger, tile, before, through)) {
+        spoilt.add(done);
+        break_();
+      }
     }
+    // After this copy, both halves have every record.
+    if_ (is_too_late) {
+      sync_grid();
+      pass_at(done - 1).copy();
+    }
+    if_ (is_too_late || done == passes) { break_(); }
+    done += 1;
   }
+}
+
+u32 lanes_per_split(const MergeTuning& tuning) {
+  return tuning.search == SplitSearch::narrow ? tuning.ways : warp_size;
 }
 
 // For each tile and run, the run's share in the records up to the tile's end.
 void split_runs(const Source& in, const Source& from, const DeviceOperator& less, Global<u64> splits, Value<u32> level,
-                u32 ways, u32 tile_size) {
+                MergeTuning tuning) {
   allow_next_kernel();
   wait_for_previous_kernel();
-  const MergePass pass{from, from, common_length(in), level, ways, tile_size};
-  const Value<u64> tile = global_index() / ways;
-  const Value<bool> exists = tile * tile_size < pass.length;
-  const Value<u64> rank = pass.rank_of(tile) + tile_of(from, tile, pass.length, tile_size).count;
-  const SortedRun own = pass.run(tile, lane_index() % ways);
-  const Value split = split_many({from.keys().element(), own.size, std::bind_front(&SortedRun::key, own)},
-                                 select(exists, rank, 0U), Comparator::over(less), ways);
-  if_ (exists) { splits[global_index()] = split; }
+  const MergePass pass{from, from, common_length(in), level, tuning};
+  const Value<u64> tile = global_index() / lanes_per_split(tuning);
+  const Value<u32> way = lane_index() % lanes_per_split(tuning);
+  const Value split = pass.split(tile, true, less);
+  if_ (way < tuning.ways && tile * merge_tile_size(tuning) < pass.length) { splits[tile * tuning.ways + way] = split; }
 }
 
 void merge_runs(const Source& in, const Source& from, const Source& to, const DeviceOperator& less, Global<u64> splits,
-                const DeviceWorkspace& workspace, Value<u32> level, u32 ways, MergeTuning tuning) {
+                const DeviceWorkspace& workspace, Value<u32> level, MergeTuning tuning) {
   allow_next_kernel();
   wait_for_previous_kernel();
   const Merger merger{to, less, tuning};
-  const MergePass pass{from, to, common_length(in), level, ways, merge_tile_size(tuning)};
+  const MergePass pass{from, to, common_length(in), level, tuning};
   const Value<u64> tile = block_index(Axis::x);
-  if_ (tile * pass.tile_size >= pass.length) { exit_(); }
-
-  // Each lane works out one run's part, which costs less than every thread working out all.
-  const Value way = lane_index() % ways;
-  const Global<u64> own = splits + (tile * ways + way);
+  if_ (tile * merge_tile_size(tuning) >= pass.length) { exit_(); }
+  const Global<u64> own = splits + (tile * tuning.ways + lane_index() % tuning.ways);
   const Value<u64> through = *own;
-  const Value<u64> before = select(pass.rank_of(tile) != 0, *(own - ways), 0U);
-  if_ (vote_any(through < before)) {
-    pass.spoil(workspace);
-    exit_();
-  }
-  const Value<u64> begin = pass.run(tile, way).begin + before;
-  const Value size = convert<u32>(through - before);
-  std::vector<SortedRun> parts;
-  parts.reserve(ways);
-  for (u32 lane = 0; lane < ways; ++lane) { parts.push_back({from, shuffle(begin, lane), shuffle(size, lane)}); }
-  merger.merge(parts, tile_of(to, tile, pass.length, pass.tile_size));
+  const Value<u64> before = select(pass.starts_group(tile), 0U, *(own - tuning.ways));
+  if_ (!pass.merge(merger, tile, before, through)) { SpoiltPasses{workspace}.add(level); }
 }
 
 void copy_if_spoilt(const Source& in, const Source& from, const Source& to, const DeviceWorkspace& workspace,
                     Value<u32> level) {
   allow_next_kernel();
   wait_for_previous_kernel();
-  const MergePass pass{from, to, common_length(in), level, 0, 0};
-  if_ (pass.is_spoilt(workspace)) { pass.copy(); }
+  if_ (SpoiltPasses{workspace}.has(level)) { MergePass{from, to, common_length(in), level, {}}.copy(); }
 }
 
 class MergeSortPlanner {
  public:
-  MergeSortPlanner(Plan& plan, const Columns<SortColumn>& columns, const Operator& less)
+  MergeSortPlanner(Plan& plan, const Columns<SortColumn>& columns, const Operator& less, const MergeTuning& tuning)
       : plan_(plan),
         less_(less),
         in_(columns.map([](const SortColumn& column) { return column.in; })),
         from_(columns.map([](const SortColumn& column) { return column.out; })),
-        tuning_(merge_tuning(plan, MergeWork::sort, from_)),
+        tuning_(tuning),
         tiles_(tiles_covering(in_.keys().size, merge_tile_size(tuning_))) {}
 
   void add_steps() {
@@ -169,31 +137,28 @@ class MergeSortPlanner {
       return;
     }
     const auto levels = static_cast<u32>(std::bit_width(tiles_ - 1));
-    const u32 passes =
-        tuning_.ways == 0 ? levels : tiles_covering(levels, static_cast<u32>(std::countr_zero(tuning_.ways)));
+    const u32 passes = tiles_covering(levels, levels_per_pass(tuning_));
     take_scratch(levels);
     if (passes % 2 != 0) { from_.swap(to_); }
-    if (tuning_.ways == 0) {
+    if (tuning_.search == SplitSearch::in_blocks) {
       plan_
-          .launch("merge_sort", kernel_options(tuning_), sort_in_one_launch, in_, from_, to_, less_, workspace_, levels,
+          .launch("merge_sort", kernel_options(tuning_), sort_in_one_launch, in_, from_, to_, less_, workspace_, passes,
                   tuning_)
           .resident_blocks(tiles_);
       return;
     }
     add_tile_sort();
-    for (u32 pass = 0, level = 0; pass < passes; ++pass) {
-      const u32 pass_levels = tiles_covering(levels - level, passes - pass);
-      add_pass(level, 1U << pass_levels);
-      level += pass_levels;
+    for (u32 pass = 0; pass < passes; ++pass) {
+      add_pass(pass * levels_per_pass(tuning_));
       from_.swap(to_);
     }
   }
 
  private:
   void take_scratch(u32 levels) {
-    workspace_ = workspace_for(plan_, Scalar::u32, levels + 1);
+    workspace_ = workspace_for(plan_, Scalar::u32, levels);
     to_ = carve(plan_, [&](Carver& carver) {
-      splits_ = carver.take<u64>(tiles_ * tuning_.ways);
+      splits_ = carver.take<u64>(tuning_.search == SplitSearch::in_blocks ? 0 : tiles_ * tuning_.ways);
       return from_.map([&](const View& column) { return carver.take(column.element, column.size); });
     });
   }
@@ -202,15 +167,13 @@ class MergeSortPlanner {
     plan_.launch("merge_sort_tiles", kernel_options(tuning_), sort_tiles, in_, from_, less_, tuning_).blocks(tiles_);
   }
 
-  void add_pass(u32 level, u32 ways) {
+  void add_pass(u32 level) {
     constexpr u32 threads = 128;
-    plan_
-        .launch("merge_sort_splits", {.block = threads}, split_runs, in_, from_, less_, splits_, level, ways,
-                merge_tile_size(tuning_))
-        .blocks(tiles_covering(tiles_ * ways, threads));
+    plan_.launch("merge_sort_splits", {.block = threads}, split_runs, in_, from_, less_, splits_, level, tuning_)
+        .blocks(tiles_covering(tiles_ * lanes_per_split(tuning_), threads));
     plan_
         .launch("merge_sort_pass", kernel_options(tuning_), merge_runs, in_, from_, to_, less_, splits_, workspace_,
-                level, ways, tuning_)
+                level, tuning_)
         .blocks(tiles_);
     plan_.launch("merge_sort_repair", {.block = 4 * threads}, copy_if_spoilt, in_, from_, to_, workspace_, level)
         .blocks(plan_.device().multiprocessors);
@@ -231,7 +194,14 @@ class MergeSortPlanner {
 }  // namespace
 
 void plan_merge_sort(Plan& plan, const Columns<SortColumn>& columns, const Operator& less) {
-  MergeSortPlanner{plan, columns, less}.add_steps();
+  const Columns<Layout> layouts = columns.map([](const SortColumn& column) { return column.out.element; });
+  const u64 records = columns.keys().in.size;
+  const MergeTuning tuning = merge_tuning(plan, MergeWork::sort, layouts, records);
+  if (records <= tuning.most_counted) {
+    plan_counting_sort(plan, columns, less);
+  } else {
+    MergeSortPlanner{plan, columns, less, tuning}.add_steps();
+  }
 }
 
 void merge_sort(OnStream stream, std::string_view call, std::vector<SortColumn> given, const Operator& less) {

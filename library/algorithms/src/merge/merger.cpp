@@ -1,9 +1,6 @@
 #include "merge/merger.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <bit>
 
 #include "select/row_writer.hpp"
 
@@ -43,37 +40,9 @@ void fetch_through_registers(const DeviceView& from, const Value<u64>& begin, co
   }
 }
 
-// Narrow members take a whole register each.
-u32 register_bytes(Layout layout) {
-  return std::max(layout.size(), static_cast<u32>(layout.leaves().size() * sizeof(u32)));
-}
-
-// Small inputs get small tiles, to spread over the device. Large ones get many records a thread, since each thread pays
-// for one search, however many it then merges.
-MergeTuning usual_shape(const DeviceProperties& device, MergeWork work, u64 records, u32 words) {
-  const u64 per_multiprocessor = records * words / device.multiprocessors;
-  const auto items = [&](u32 registers) { return registers / words | 1U; };
-  if (work == MergeWork::merge) {
-    if (per_multiprocessor <= 16384) { return {256, items(words == 1 ? 7 : 8), 1, 0}; }
-    return {256, items(33), 4, per_multiprocessor <= 110'000 ? 0U : 2U};
-  }
-  if (records <= 1280) { return {256, std::min(items(16), 5U), 1, 0}; }
-  // One block is still sooner done than several that must meet.
-  if (words == 1 && records > 2304 && records <= 6656) { return {512, records <= 3584 ? 7U : 13U, 1, 0}; }
-  if (per_multiprocessor <= 4608) { return {256, items(9), 2, 0}; }
-  if (per_multiprocessor <= 17408) { return {512, items(17), 2, 0}; }
-  if (per_multiprocessor <= 25344) { return {256, items(33), 3, 0}; }
-  return {256, items(33), words == 1 ? 4U : 3U, 8};
-}
-
-MergeTuning checked_tuning(const Plan& plan, const MergeTuning& tuning) {
-  const bool has_ways = tuning.ways > 1 && tuning.ways <= warp_size && std::has_single_bit(tuning.ways);
-  if (tuning.threads % warp_size != 0 || tuning.threads < 2 * warp_size || tuning.items == 0 ||
-      (tuning.ways != 0 && !has_ways)) {
-    plan.fail(ErrorKind::configuration,
-              "a MergeTuning needs two or more whole warps, some items, and 0, 2, 4, 8, 16 or 32 ways");
-  }
-  return tuning;
+void finish_fetches() {
+  commit_copies();
+  wait_for_copies();
 }
 
 }  // namespace
@@ -83,10 +52,9 @@ Value<u64> common_length(const Source& source) {
 }
 
 Merger::Merger(const Source& like, const DeviceOperator& less, const MergeTuning& tuning)
-    : less_(Comparator::over(less)),
-      items_(tuning.items),
-      tile_(like.map([](const DeviceView& column) { return column.element(); }), tuning.items, less_),
-      splits_(shared<u64>(2)) {}
+    : items_(tuning.items),
+      tile_(like.map([](const DeviceView& column) { return column.element(); }), tuning.items, Comparator::over(less)) {
+}
 
 void Merger::fetch(const SortedRun& run, const Value<u32>& slot) const {
   const Value count = convert<u32>(run.size);
@@ -118,69 +86,14 @@ void Merger::write(const OutputTile& to) const {
   sync_block();
 }
 
-void Merger::sort(const Source& in, const OutputTile& to) const {
-  fetch({in, to.begin, to.count}, 0);
-  commit_copies();
-  wait_for_copies();
-  tile_.sort(to.count);
-  write(to);
+void Merger::sort(const Value<u32>& count) const {
+  finish_fetches();
+  tile_.sort(count);
 }
 
-void Merger::merge(const std::vector<SortedRun>& runs, const OutputTile& to) const {
-  std::vector<Value<u32>> ends;
-  for (const SortedRun& run : runs) {
-    const Value<u32> slot = ends.empty() ? Value<u32>{0} : ends.back();
-    fetch(run, slot);
-    ends.emplace_back(slot + convert<u32>(run.size));
-  }
-  commit_copies();
-  wait_for_copies();
+void Merger::merge(const std::vector<Value<u32>>& ends) const {
+  finish_fetches();
   tile_.merge(ends);
-  write(to);
-}
-
-Merger::Splits Merger::find_splits(const SortedRun& a, const SortedRun& b, const Value<u64>& rank,
-                                   const Value<u32>& count) const {
-  if_ (warp_index() < 2) {
-    const Value split = split_two(a, b, rank + warp_index() * count, less_, warp_size);
-    if_ (lane_index() == 0) { splits_[warp_index()] = split; }
-  }
-  sync_block();
-  return {splits_[0], splits_[1]};
-}
-
-void Merger::merge_between(const SortedRun& a, const SortedRun& b, const Value<u64>& rank, const Splits& splits,
-                           const OutputTile& to) const {
-  const Value<u64> from_a = min(max(splits.through, splits.before) - splits.before, to.count);
-  merge({{a.source, a.begin + splits.before, from_a}, {b.source, b.begin + rank - splits.before, to.count - from_a}},
-        to);
-}
-
-MergeTuning merge_tuning(const Plan& plan, MergeWork work, const Columns<View>& out) {
-  u32 bytes = 0;
-  u32 words = 0;
-  for (const View& column : out) {
-    bytes += column.element.size();
-    words += tiles_covering(register_bytes(column.element), sizeof(u32));
-  }
-  const DeviceProperties& device = plan.device();
-  MergeTuning tuning = usual_shape(device, work, out.keys().size, words);
-  constexpr u32 few_words = 8;
-  if (words > few_words) { tuning = {128, 1, 1, std::min(tuning.ways, 4U)}; }
-  tuning.blocks_per_multiprocessor =
-      std::min(tuning.blocks_per_multiprocessor, device.threads_per_multiprocessor / tuning.threads);
-
-  constexpr u32 bookkeeping_bytes = 128;
-  const auto needed = [&] {
-    return u64{(tuning.threads + 1) * tuning.items + 1} * bytes + tuning.threads * sizeof(u32) + bookkeeping_bytes;
-  };
-  while (needed() > device.shared_bytes_per_block && tuning.threads > 2 * warp_size) { tuning.threads /= 2; }
-  if (needed() > device.shared_bytes_per_block) {
-    plan.fail(ErrorKind::type, fmt::format("records of {} bytes are too large for this device's shared memory; order "
-                                           "their indices instead, and gather by those",
-                                           bytes));
-  }
-  return checked_tuning(plan, WithTuning<MergeTuning>::or_else(tuning));
 }
 
 }  // namespace ptxx::algorithms

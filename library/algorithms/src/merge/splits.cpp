@@ -1,5 +1,7 @@
 #include "merge/splits.hpp"
 
+#include "search/warp_search.hpp"
+
 namespace ptxx::algorithms {
 namespace {
 
@@ -26,28 +28,17 @@ Value<u32> lane_of_first_key(AnyValue key, const Value<bool>& present, const Com
 
 Value<u64> split_two(const SortedRun& a, const SortedRun& b, const Value<u64>& rank, const Comparator& less,
                      u32 lanes) {
-  const Value lane = lane_index() % lanes;
-  const Value<u32> group = (all_lanes >> (warp_size - lanes)) << (lane_index() - lane);
-  Var<u64> low = rank - min(rank, b.size);
-  Var<u64> high = min(rank, a.size);
-  while_ (vote_any(low < high)) {
-    const Value<u64> step = (high - low) / (lanes + 1) + 1;
-    const Value<u64> probe = low + (lane + 1) * step - 1;
-    const Value<bool> comes_before = probe < high && [&] {
-      const AnyValue own = a.key(probe);
-      const AnyValue opposite = b.key(rank - 1 - probe);
-      return Value<bool>{!less(opposite, own)};
-    };
-    low += convert<u32>(popcount(ballot(comes_before) & group)) * step;
-    high = min(high, low + step - 1);
-  }
-  return low;
+  return first_failing(rank - min(rank, b.size), min(rank, a.size), lanes, [&](const Value<u64>& probe) -> Value<bool> {
+    const AnyValue own = a.key(probe);
+    const AnyValue opposite = b.key(rank - 1 - probe);
+    return !less(opposite, own);
+  });
 }
 
 // Look `step` records ahead in every run. Fewer than `ways * (step - 1) + 1` records precede the first of those keys,
 // so while that many are still wanted, its run's `step` records are among them. Steps are powers of two, so that
 // searches for nearby ranks read the same keys, and a lane reads again only if its probe has moved.
-Value<u64> split_many(const RunKeys& own, const Value<u64>& rank, const Comparator& less, u32 ways) {
+Value<u64> split_narrowly(const RunKeys& own, const Value<u64>& rank, const Comparator& less, u32 ways) {
   Var<u64> taken = 0;
   Var<u64> wanted = rank;
   Var<u64> probed = 0;

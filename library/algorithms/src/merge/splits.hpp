@@ -1,5 +1,5 @@
 // How many of the first records of a merger come from each of its sorted runs.
-// Whatever the comparator answers, a search ends, and its counts lie within the runs and add up to its rank.
+// Whatever the comparator answers, a search ends, and its counts lie within the runs.
 #pragma once
 
 #include <ptxx/collectives/merge/comparator.hpp>
@@ -30,6 +30,13 @@ struct RunKeys {
 
 // The share of this lane's run. Each group of `ways` lanes, a power of two, has one rank and one run a lane, in order.
 // Whole warps call it.
-Value<u64> split_many(const RunKeys& own, const Value<u64>& rank, const Comparator& less, u32 ways);
+Value<u64> split_narrowly(const RunKeys& own, const Value<u64>& rank, const Comparator& less, u32 ways);
+
+// The most records that `split_widely` can search among.
+inline constexpr u64 most_split_widely = u64{1} << 31;
+
+// The same in far fewer steps, where all groups of a warp have the same rank and runs. Only under a strict weak order
+// do the shares add up to the rank.
+Value<u64> split_widely(const RunKeys& own, const Value<u64>& rank, const Comparator& less, u32 ways);
 
 }  // namespace ptxx::algorithms

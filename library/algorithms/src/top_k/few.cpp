@@ -2,11 +2,11 @@
 // Where the host knows the lengths, it divides the sequences. Otherwise each block takes a segment, and leaves a long
 // one to a second launch.
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "base/mailboxes.hpp"
 #include "top_k/heat.hpp"
+#include "top_k/tuning.hpp"
 
 namespace ptxx::algorithms {
 namespace {
@@ -135,12 +135,6 @@ void top_k_of_parts(const DeviceView& keys, const std::optional<DeviceSegments>&
   round.write(heat, sequence);
 }
 
-Shortlist::Shape shortlist_shape(const TopKTuning& tuning, u64 k) {
-  constexpr u64 fewest = 16;
-  return {tuning.threads, tuning.run * tuning.rows,
-          static_cast<u32>(std::min<u64>(std::bit_ceil(std::max(k, fewest)), tuning.most_keys))};
-}
-
 // How the sequences are shared among blocks.
 struct Division {
   // The parts of every sequence, if they are known.
@@ -169,34 +163,6 @@ Division divide(const DeviceProperties& device, const TopKJob& job, const TopKTu
 
 }  // namespace
 
-TopKTuning top_k_tuning(const Plan& plan, const TopKJob& job, u64 length) {
-  const DeviceProperties& device = plan.device();
-  const bool fills_device = job.keys.size >= u64{device.multiprocessors} * 4096;
-  TopKTuning tuning;
-  if (job.segments && length <= 4096) { tuning.threads = length <= 256 ? 32 : 128; }
-  // Segments begin anywhere, so their keys are loaded singly.
-  const u32 items = (tuning.threads == 512 && fills_device ? 16 : 8) * 8 / job.entry().size();
-  tuning.run = job.segments ? 1 : std::min(run_length(job.keys.widest_in_memory()), items);
-  tuning.rows = items / tuning.run;
-
-  const auto bytes = [&] {
-    const u64 staged = u64{tuning.threads} * tuning.run * job.keys.widest_in_memory();
-    return shortlist_shape(tuning, job.k).shared_bytes(job.entry()) + staged;
-  };
-  while (bytes() > device.shared_bytes_per_block && tuning.threads > warp_size) {
-    tuning.threads /= 2;
-    tuning.most_keys /= 2;
-  }
-  tuning.blocks_per_multiprocessor = static_cast<u32>(std::clamp<u64>(
-      device.shared_bytes_per_multiprocessor / (bytes() + 1024), 1, std::min(1024 / tuning.threads, 16U)));
-  tuning = WithTuning<TopKTuning>::or_else(tuning);
-  if (!std::has_single_bit(tuning.threads) || tuning.threads < warp_size ||
-      tuning.run * tuning.rows * tuning.most_keys == 0) {
-    plan.fail(ErrorKind::configuration, "a TopKTuning needs a power of two of threads, at least 32, and some keys");
-  }
-  return tuning;
-}
-
 void plan_shortlists(Plan& plan, const TopKJob& job, const TopKTuning& tuning) {
   const TopKTuning for_long = top_k_tuning(plan, job, job.keys.size);
   const u64 per_round = std::min<u64>({job.k, tuning.most_keys, for_long.most_keys});
@@ -206,7 +172,7 @@ void plan_shortlists(Plan& plan, const TopKJob& job, const TopKTuning& tuning) {
   const std::optional list =
       is_listed ? std::optional{plan.scratch(layout_of<SequencePart>(), division.blocks + 1)} : std::nullopt;
   const View finalists = division.blocks != 0 ? plan.scratch(job.entry(), division.blocks * room) : View{};
-  const Workspace workspace = division.blocks != 0 ? plan.stream().workspace(division.blocks, 1) : Workspace{};
+  const Workspace workspace = division.blocks != 0 ? plan.stream().workspace(division.blocks, 0) : Workspace{};
 
   for (u64 found = 0; found < job.k; found += per_round) {
     const auto launch = [&](auto kernel, const TopKTuning& shape, const auto&... more) -> Step& {

@@ -23,13 +23,8 @@ struct TopKJob {
   [[nodiscard]] u64 mean_length() const { return keys.size / sequences(); }
 };
 
-// For sequences of this length.
-TopKTuning top_k_tuning(const Plan& plan, const TopKJob& job, u64 length);
-
 // Reads the keys once for each `tuning.most_keys` that are wanted.
 void plan_shortlists(Plan& plan, const TopKJob& job, const TopKTuning& tuning);
-
-CutTuning cut_tuning(const Plan& plan, const TopKJob& job);
 
 // For any `k`, without segments: selects over the whole grid, and orders what it has selected. It runs the plan.
 void run_selection(OnStream stream, Plan& plan, const TopKJob& job, const CutTuning& tuning);

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/prefetch.hpp"
-#include "merge/merger.hpp"
+#include "merge/merge_sort.hpp"
 #include "top_k/grid_contest.hpp"
 #include "top_k/job.hpp"
 
@@ -175,19 +175,6 @@ void sort_and_write(OnStream stream, const TopKJob& job, const View& entries, co
 
 }  // namespace
 
-// Sampling takes about as long as reading 32 keys a thread twice, and pays only if it leaves most keys out. Blocks keep
-// keys sooner than the grid cuts them if one block has them all, or if few are wanted of very many.
-CutTuning cut_tuning(const Plan& plan, const TopKJob& job) {
-  const u32 multiprocessors = plan.device().multiprocessors;
-  const u64 keys_per_thread = job.keys.size / (u64{multiprocessors} * grid_threads) + 1;
-  const bool sampling_pays = keys_per_thread > 32 && job.k <= job.keys.size / 16;
-  const u32 most_kept = job.keys.size <= 4096 ? 256 : keys_per_thread > 256 ? 128 : 32;
-  return WithTuning<CutTuning>::or_else(
-      {.most_kept = most_kept,
-       .sample_stride = sampling_pays ? static_cast<u32>(std::min<u64>(keys_per_thread, 1 << 16)) : 0,
-       .most_counted = 2 * warp_size * multiprocessors});
-}
-
 void run_selection(OnStream stream, Plan& plan, const TopKJob& job, const CutTuning& tuning) {
   // What the cut may leave beyond `k` spares it a round.
   const u64 spare = std::max(job.k / 8, std::min<u64>(2 * job.keys.size / cut_counters(grid_threads), 2048));
@@ -198,7 +185,7 @@ void run_selection(OnStream stream, Plan& plan, const TopKJob& job, const CutTun
   const View entries = View::of_memory(entry, scratch.subspan(0, room * entry.size()));
   const View totals = View::of_memory(word_of(entry), scratch.subspan(room * entry.size(), entry.size()));
   const auto sampling = plan_sampling(plan, job, tuning);
-  const Workspace workspace = plan.stream().workspace(GridContest::counters_for(entry, sampling ? 2 : 1), 1);
+  const Workspace workspace = plan.stream().workspace(GridContest::counters_for(entry, sampling ? 2 : 1), 0);
   const bool is_counted = entries.size <= tuning.most_counted;
   const bool is_short = job.keys.size <= u64{plan.device().multiprocessors} * grid_threads * 4;
   const u32 items = (sampling ? 16 : is_short ? 4 : 8) * 8 / entry.size();

@@ -1,7 +1,7 @@
 // Checks a call of `top_k`, and chooses how to do it.
 #include <fmt/core.h>
 
-#include "top_k/job.hpp"
+#include "top_k/tuning.hpp"
 
 namespace ptxx::algorithms {
 namespace {

@@ -218,11 +218,17 @@ void MergeTile::merge(std::vector<Value<u32>> ends) const {
     throw_trace_error("the number of lists to merge must be a power of two; add empty ones");
   }
   publish(ends.back());
-  while (ends.size() > 1) {
-    merge_pairs(share_among(ends));
-    std::vector<Value<u32>> joined;
-    for (std::size_t list = 1; list < ends.size(); list += 2) { joined.push_back(ends[list]); }
-    ends.swap(joined);
+  if (ends.size() <= 2) {
+    if (ends.size() == 2) { merge_pairs(share_among(ends)); }
+    return;
+  }
+  // A loop has one copy of the code, and is over as soon as only empty lists follow the first.
+  std::deque<Var<u32>> left(ends.begin(), ends.end());
+  while_ (left.front() < ends.back()) {
+    merge_pairs(share_among({left.begin(), left.end()}));
+    for (std::size_t list = 0; list + 1 < left.size(); ++list) {
+      left[list] = 2 * list + 1 < left.size() ? Value<u32>{left[2 * list + 1]} : ends.back();
+    }
   }
 }
 

@@ -7,6 +7,16 @@
 
 namespace ptxx {
 
+/// How the tiles of a merge find which records are theirs.
+enum class SplitSearch : u32 {
+  /// Each block searches for itself, and the call is one launch.
+  in_blocks,
+  /// A kernel does so beforehand, probing many places at once, which shortens the chain of reads.
+  wide,
+  /// The same with one lane for each run. That takes more steps, but nearby searches read the same keys.
+  narrow,
+};
+
 /// The shape of the kernels of `merge` and `merge_sort`. See `WithTuning`.
 struct MergeTuning {
   /// Whole warps, at least two.
@@ -15,9 +25,11 @@ struct MergeTuning {
   u32 items = 17;
   /// The blocks that must fit on a multiprocessor, which limits their registers.
   u32 blocks_per_multiprocessor = 1;
-  /// The most runs that one pass of a sort merges: a power of two, up to 32. With 0, blocks find their own part of
-  /// two runs, and the call is one launch.
-  u32 ways = 0;
+  /// The runs that one pass of a sort merges: 2, 4 or 8.
+  u32 ways = 2;
+  SplitSearch search = SplitSearch::in_blocks;
+  /// Up to this many records of a sort find their places by comparing every pair.
+  u32 most_counted = 0;
 };
 
 namespace algorithms {

@@ -1,0 +1,16 @@
+// The shapes of the kernels of `top_k`.
+#pragma once
+
+#include "top_k/job.hpp"
+#include "top_k/shortlist.hpp"
+
+namespace ptxx::algorithms {
+
+// For sequences of this length.
+TopKTuning top_k_tuning(const Plan& plan, const TopKJob& job, u64 length);
+
+Shortlist::Shape shortlist_shape(const TopKTuning& tuning, u64 k);
+
+CutTuning cut_tuning(const Plan& plan, const TopKJob& job);
+
+}  // namespace ptxx::algorithms
