@@ -166,6 +166,13 @@ TEST_CASE("decoding skips empty runs, and reports bad lengths") {
   CHECK(holds(out, {3, 3, 7, 7}));
 }
 
+// A `bool` would take every length for 1.
+template <class Length>
+constexpr bool holds_run_lengths = requires(Stream stream, Span<u32> values, Span<Length> lengths, Span<u64> count) {
+  run_length_encode(stream, values, values, lengths, count);
+};
+static_assert(holds_run_lengths<u8> && !holds_run_lengths<bool>);
+
 TEST_CASE("too many runs, or too long a run, are data errors") {
   const Stream stream{test_device()};
   const Margined<u32> values{stream, 2};
@@ -188,7 +195,7 @@ TEST_CASE("batched copies of every length and alignment touch only their ranges"
   Words lengths;
   std::vector<u8> expected;
   for (u32 range = 0; range < 1500; ++range) {
-    lengths.push_back(range % 500 == 9 ? 19'990 : range % 70);
+    lengths.push_back(range % 500 == 9 ? 19'990 : range % (range / 9 + 1));
     from.push_back(range % 5 == 0 ? 20'000 - lengths.back() : random.between(0U, 20'000 - lengths.back()));
     const std::vector<u8> gap = Margined<u8>::untouched(random.below(3));
     expected.insert(expected.end(), gap.begin(), gap.end());
@@ -209,6 +216,23 @@ TEST_CASE("batched copies of every length and alignment touch only their ranges"
   copy_batched(stream, addresses(from, in.address()), addresses(to, by_address.span().address()),
                stream.upload(lengths));
   CHECK(holds(by_address, expected));
+}
+
+TEST_CASE("batched copies of a few words each reach their places") {
+  const Stream stream{test_device()};
+  const Words source = random_vector<u32>(1000, 2);
+  const Words from = random_vector<u32>(700, 3, 0, 990);
+  const Words lengths = random_vector<u32>(from.size(), 4, 0, 10);
+  Words to;
+  Words expected;
+  for (std::size_t range = 0; range < from.size(); ++range) {
+    to.push_back(static_cast<u32>(expected.size()));
+    expected.insert(expected.end(), &source[from[range]], &source[from[range]] + lengths[range]);
+  }
+  const Margined<u32> out{stream, expected.size()};
+  copy_batched(stream, stream.upload(source), stream.upload(from), stream.upload(to), stream.upload(lengths),
+               out.span());
+  CHECK(holds(out, expected));
 }
 
 TEST_CASE("a batched range outside its memory is skipped, and is a data error") {

@@ -76,11 +76,11 @@ inline void add_select_sweep(const std::string& name, const Setup& setup, u64 si
   add_tuning_sweep(name + "/" + size_name(size), [=](Trial& trial) { return setup(trial, {.size = size}); }, named);
 }
 
-/// Each shape without a prefetch, and with one.
+/// Each shape with each distance of the prefetch.
 inline std::vector<SelectTuning> large_tunings(std::initializer_list<SelectTuning> shapes) {
   std::vector<SelectTuning> tunings;
   for (SelectTuning tuning : shapes) {
-    for (const u32 quarters : {0U, 2U}) {
+    for (const u32 quarters : {0U, 1U, 2U}) {
       tuning.prefetch_quarters = quarters;
       tunings.push_back(tuning);
     }

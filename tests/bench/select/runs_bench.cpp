@@ -100,6 +100,7 @@ const Rows runs_rows{[] {
   add_call_on_runs("run_length_decode/u32", decoding_runs);
   add_wide_runs("reduce_by_key/f32", summing_runs<f32>);
   add_sizes("copy_batched/u8/ranges of 100", copying_ranges, {.choice = 3});
+  add_odd_sizes("copy_batched/u8/ranges of 3", copying_ranges, {.choice = 2});
   add_wide_runs("copy_batched/u8", copying_ranges, 200'000'000);
   for (const std::size_t choice : {1U, 4U, 5U}) {
     const std::string length = size_name(run_lengths.at(choice));

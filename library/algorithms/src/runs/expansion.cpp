@@ -5,35 +5,17 @@
 
 #include <algorithm>
 
+#include "search/warp_search.hpp"
+
 namespace ptxx::algorithms {
 namespace {
 
-// A group is one row of a warp, in which each lane has so many consecutive ranges.
-constexpr u32 lane_ranges = 4;
-constexpr u32 group_ranges = lane_ranges * warp_size;
 constexpr u32 expansion_warps = expansion_threads / warp_size;
 // Each lane holds one word of a window's marks.
 constexpr u32 window_slots = warp_size * warp_size;
 // The ranges and slots that one warp takes, at the least and where there are enough for all.
 constexpr u64 least_share = 512;
 constexpr u64 ample_share = 4096;
-
-// Some consecutive ranges. Those past the last are copies of it, with no slots.
-struct LaneRanges {
-  Items numbers;
-  Items records;
-  Items slots;
-
-  LaneRanges(const Ranges& ranges, const Value<u64>& first) {
-    const Value<u64> count = ranges.records.size();
-    for (u32 item = 0; item < lane_ranges; ++item) {
-      numbers.emplace_back(min(first + item, count - 1));
-      records.push_back(ranges.records.read(numbers.back()));
-      const Value own = ranges.slots_of(records.back());
-      slots.emplace_back(select(first + item < count, own, u64{0}));
-    }
-  }
-};
 
 // A warp's stretch of the work. Reading a group counts as much as `group_ranges` slots, so empty ranges are shared too.
 class Stretch {
@@ -60,20 +42,6 @@ class Stretch {
   AnyValue end_;
 };
 
-// The first of `count` for which the test holds, as it does for all later ones, or else `count`. The warp calls it.
-Value<u64> first_passing(const Value<u64>& count, const std::function<Value<bool>(const Value<u64>&)>& test) {
-  Var<u64> low = 0;
-  Var<u64> high = count;
-  while_ (low < high) {
-    const Value<u64> step = (high - low) / warp_size + 1;
-    const Value<u64> probe = low + (lane_index() + 1) * step - 1;
-    const Value<bool> fails = probe < high && [&] { return Value<bool>{!test(probe)}; };
-    low += convert<u32>(popcount(ballot(fails))) * step;
-    high = min(high, low + step - 1);
-  }
-  return low;
-}
-
 // A warp's group in shared memory. Ranges with slots are numbered in order, and each marks its first slot in a window,
 // so the marks up to a slot say whose it is.
 class GroupExpander {
@@ -89,7 +57,7 @@ class GroupExpander {
     for (const AnyValue& slots : own.slots) { counts.emplace_back(convert<u32>(slots != 0U)); }
     const Items numbers = warp::exclusive_scan(counts, ops::plus);
     for (u32 item = 0; item < lane_ranges; ++item) {
-      const AnyValue description = expansion_.describe(own.records[item], own.numbers[item], starts[item]);
+      const AnyValue description = expansion_.describe(own.ranges[item].record, own.ranges[item].number, starts[item]);
       if_ (counts[item] != 0U) { descriptions_[numbers[item]] = description; }
     }
   }
@@ -149,53 +117,6 @@ class GroupExpander {
 
 }  // namespace
 
-MarkedShape ends_shape(const Plan& plan, const View& lengths, u32 bytes) {
-  MarkedShape shape = marked_shape(plan, {lengths}, bytes);
-  shape.tile = {lane_ranges, std::max(shape.tile.items() / lane_ranges, 1U)};
-  return shape;
-}
-
-Span<u64> group_ends(Plan& plan, u64 ranges) { return plan.scratch<u64>(tiles_covering(ranges, group_ranges)); }
-
-void find_ends(const MarkedChain& chain, const Ranges& ranges, const Global<u64>& ends,
-               const std::function<void(const AnyValue&, const Value<u64>&)>& check) {
-  allow_next_kernel();
-  const auto add = [](const AnyValue& a, const AnyValue& b) -> AnyValue { return a + min(b, ~a); };
-  const Combine op{add};
-  const auto position_of = [&](u32 row) { return block::position_in_tile(chain.tile, row * lane_ranges); };
-  const auto summarise = [&](const TileSpan& span) {
-    std::vector<LaneRanges> rows;
-    Items sums;
-    for (u32 row = 0; row < chain.tile.rows; ++row) {
-      sums.push_back(op.fold(rows.emplace_back(ranges, span.first + position_of(row)).slots));
-    }
-    for (const LaneRanges& own : rows) {
-      for (u32 item = 0; item < lane_ranges; ++item) { check(own.records[item], own.numbers[item]); }
-    }
-    const RowScan scan = block::scan_rows(sums, op);
-    for (std::size_t row = 0; row < sums.size(); ++row) { sums[row] = op.append(scan.before[row], sums[row]); }
-    return TileSummary{scan.total, sums};
-  };
-  const auto finish = [&](const TileSpan& span, const Items& kept, const Partial& before) {
-    for (u32 row = 0; row < chain.tile.rows; ++row) {
-      const Value<u32> group_start = position_of(row) / group_ranges * group_ranges;
-      if_ (lane_index() == warp_size - 1 && group_start < span.count) {
-        ends[(span.first + group_start) / group_ranges] = op.append(before, kept[row]);
-      }
-    }
-  };
-  chain.run(ranges.records.size(), {op, Scalar::u64, summarise, finish});
-}
-
-Value<u64> length_or_zero(const AnyValue& length) {
-  return convert<u64>(is_signed(length.layout().scalar()) ? AnyValue{max(length, 0)} : length);
-}
-
-void check_length(const AnyValue& length, const Value<u64>& range) {
-  if (!is_signed(length.layout().scalar())) { return; }
-  if_ (length < 0) { data_error("a length is negative", range); }
-}
-
 u64 expansion_blocks(const DeviceProperties& device, u64 ranges, u64 slots) {
   const u64 resident = u64{device.multiprocessors} * device.threads_per_multiprocessor / expansion_threads;
   const auto blocks_for = [&](u64 share) { return (ranges + slots) / (share * expansion_warps) + 1; };
@@ -203,33 +124,27 @@ u64 expansion_blocks(const DeviceProperties& device, u64 ranges, u64 slots) {
                        device.max_grid.x);
 }
 
-Value<u64> total_slots(const Ranges& ranges, const Global<u64>& ends) {
-  wait_for_previous_kernel();
-  const Value<u64> count = ranges.records.size();
-  return select(count != 0, ends[(count - 1) / group_ranges], u64{0});
-}
-
 void expand(const Ranges& ranges, const Global<u64>& ends, const Value<u64>& slots, const Expansion& expansion) {
   const GroupExpander expander{expansion};
   const Value<u64> groups = tiles_covering(ranges.records.size(), group_ranges);
   const Stretch stretch{groups, slots};
-  if_ (stretch.is_empty()) { exit_(); }
-  Var<u64> group = first_passing(groups, [&](const Value<u64>& probe) -> Value<bool> {
+  if_ (slots == 0 || stretch.is_empty()) { exit_(); }
+  Var<u64> group = first_failing(0, groups, warp_size, [&](const Value<u64>& probe) -> Value<bool> {
     const Value<u64> end = ends[probe];
-    return min(end, slots) >= stretch.begin_in(probe);
+    return min(end, slots) < stretch.begin_in(probe);
   });
   Var<u64> start = select(group != 0, min(ends[group - 1], slots), u64{0});
   while_ (group < groups && start < stretch.end_in(group)) {
-    LaneRanges own{ranges, group * group_ranges + lane_index() * lane_ranges};
-    // No sum of these can overflow.
-    for (AnyValue& count : own.slots) { count = min(count, slots); }
-    const auto sums = warp::scan(own.slots, ops::plus, AnyValue{start});
-    const Value<u64> end = min(sums.total, slots);
+    const Value<u64> end = min(ends[group], slots);
     const Value<u64> own_begin = max(start, stretch.begin_in(group));
     const Value<u64> own_end = min(end, stretch.end_in(group));
     if_ (own_begin < own_end) {
-      expander.describe(own, sums.exclusive);
-      expander.visit(own, sums.exclusive, own_begin, own_end);
+      LaneRanges own{ranges, group * group_ranges + lane_index() * lane_ranges, 1};
+      // No sum of these can overflow.
+      for (AnyValue& count : own.slots) { count = min(count, slots); }
+      const Items starts = warp::scan(own.slots, ops::plus, AnyValue{start}).exclusive;
+      expander.describe(own, starts);
+      expander.visit(own, starts, own_begin, own_end);
     }
     start = end;
     group += 1;

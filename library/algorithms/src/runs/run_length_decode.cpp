@@ -12,8 +12,9 @@ Ranges ranges_of_runs(const DeviceView& runs) {
 }
 
 void find_run_ends(const MarkedChain& chain, const DeviceView& runs, Global<u64> ends) {
-  find_ends(chain, ranges_of_runs(runs), ends,
-            [](const AnyValue& run, const Value<u64>& number) { check_length(run[1], number); });
+  find_ends(chain, ranges_of_runs(runs), ends, [](const std::vector<NumberedRange>& own) {
+    for (const NumberedRange& run : own) { check_length(run.record[1], run.number); }
+  });
 }
 
 // A small value stands for its run, and a large one is read again for each copy.

@@ -61,8 +61,7 @@ void scan_each_run(Plan& plan, const View& keys, const View& values, const View&
   plan.require_usable({keys, values}, {out}, {op}, Plan::InPlace::allowed);
   if (keys.size == 0) { return; }
   const Layout accumulator = accumulator_for(out.element);
-  constexpr SelectTuning large{.threads = 128, .thread_bytes = 256, .blocks_per_multiprocessor = 3};
-  const MarkedShape shape = marked_shape(plan, {keys, values, out}, keys.element.size() + accumulator.size(), large);
+  const MarkedShape shape = marked_shape(plan, {keys, values, out}, keys.element.size() + accumulator.size());
   launch_marked(plan, "scan_by_key", shape, run_total(Scalar::u32, accumulator), scan_by_key_kernel,
                 keys_safe_from(plan, shape.tile_size(), keys, out), values, out, op, initial, own);
   plan.run();

@@ -162,7 +162,7 @@ void launch_chain(Plan& plan, const ChainShape& shape,
   }
   const u64 tiles = std::max<u64>(shape.tiles, 1);
   const bool alone = tiles == 1 && shape.wave_tiles_per_multiprocessor != 0 && !shape.steps_use_workspace;
-  const Workspace workspace = alone ? Workspace{} : workspace_for(plan, shape.total, 2 * tiles);
+  const Workspace workspace = alone ? Workspace{} : workspace_for(plan, shape.total, 2 * tiles + shape.spare_mailboxes);
   if (tiles <= u64{shape.wave_tiles_per_multiprocessor} * plan.device().multiprocessors) {
     Step& wave = add_step(ChainStrategy::wave, workspace);
     if (tiles <= plan.capacity(wave)) {

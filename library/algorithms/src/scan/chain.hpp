@@ -43,6 +43,8 @@ struct ChainShape {
   u32 wave_tiles_per_multiprocessor;
   // Otherwise a lone tile gets none, which a graph would have to clear.
   bool steps_use_workspace = true;
+  // Mailboxes that the steps use, beyond the chain's own.
+  u64 spare_mailboxes = 0;
 };
 
 // Chooses the strategy and the grid. `add_step` adds the launch of the kernel, which passes its arguments on to

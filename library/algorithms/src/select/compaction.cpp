@@ -102,6 +102,7 @@ class Compactor {
 
   void finish(const TileSpan& span, const Items& kept, const Partial& before) const {
     const Items earlier = earlier_counts(span, before);
+    const Value<bool> has_last_word = span.is_last && thread_index() == 0;
     AnyPointer from = stage_.room(kept.back());
     for (u32 group = 0; group < groups_; ++group) {
       const Destination& to = job_.destinations[group];
@@ -114,9 +115,11 @@ class Compactor {
       for_each_slot(count, first, to.out.size(), [&](const Value<u32>& slot, const Value<u64>& /*position*/) {
         writer.write(slot, from[to.reversed ? Value<u32>{count - 1 - slot} : slot]);
       });
-      if_ (span.is_last && thread_index() == 0) {
-        require_room(to.out, first + count);
-        if (group < chosen_) { job_.counts.write(group, earlier[group] + count); }
+      if (!chain_.has_room) {
+        if_ (has_last_word) { require_room(to.out, first + count); }
+      }
+      if (group < chosen_) {
+        if_ (has_last_word) { job_.counts.write(group, earlier[group] + count); }
       }
       from = from + count;
     }
@@ -134,11 +137,5 @@ class Compactor {
 Layout group_counts(Layout counter, u32 groups) { return groups == 1 ? counter : Layout::array(counter, groups); }
 
 void compact(const MarkedChain& chain, const Compaction& compaction) { Compactor{chain, compaction}.run(); }
-
-Sifted Candidates::sift(const MarkedChain& chain, const TileSpan& span) const {
-  const Items own_flags = flags ? chain.load(*flags, span) : Items{};
-  const Items items = chain.load(in, span);
-  return {items, {marks_where(chain.tile, [&](u32 item) { return flags ? own_flags[item] : predicate(items[item]); })}};
-}
 
 }  // namespace ptxx::algorithms

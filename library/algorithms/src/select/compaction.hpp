@@ -37,39 +37,4 @@ Layout group_counts(Layout counter, u32 groups);
 // The body of a kernel. With one destination it works in place.
 void compact(const MarkedChain& chain, const Compaction& compaction);
 
-// Elements, of which some are chosen: by their flags if there are any, and otherwise by the predicate.
-struct Candidates {
-  TiledView in;
-  std::optional<TiledView> flags;
-  DeviceOperator predicate;
-
-  [[nodiscard]] Value<u64> size() const { return flags ? Value<u64>{min(in.size(), flags->size())} : in.size(); }
-  [[nodiscard]] Sifted sift(const MarkedChain& chain, const TileSpan& span) const;
-};
-
-template <>
-struct Binding<Candidates> {
-  struct Host {
-    View in;
-    std::optional<View> flags{};
-    Operator predicate{};
-
-    // The inputs that a tile is loaded from, of which there may be only one.
-    [[nodiscard]] const View& flags_or_in() const { return flags ? *flags : in; }
-    [[nodiscard]] u32 item_bytes() const { return in.element.size() + (flags ? flags->widest_in_memory() : 0); }
-  };
-
-  static void bind(Bound& bound, const Host& candidates) {
-    Binding<TiledView>::bind(bound, candidates.in);
-    Binding<std::optional<TiledView>>::bind(bound, candidates.flags);
-    Binding<DeviceOperator>::bind(bound, candidates.predicate);
-  }
-  static Candidates declare(const Host& candidates) {
-    return {TiledView{candidates.in}, Binding<std::optional<TiledView>>::declare(candidates.flags),
-            DeviceOperator{candidates.predicate}};
-  }
-};
-
-using HostCandidates = Binding<Candidates>::Host;
-
 }  // namespace ptxx::algorithms

@@ -1,7 +1,5 @@
 #include "select/marked_chain.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 
@@ -112,6 +110,7 @@ void Binding<MarkedChain>::bind(Bound& bound, const Host& chain) {
   Binding<Tile>::bind(bound, chain.tile);
   Binding<ChainStrategy>::bind(bound, chain.strategy);
   Binding<bool>::bind(bound, chain.in_place);
+  Binding<bool>::bind(bound, chain.has_room);
   Binding<u32>::bind(bound, chain.prefetch_quarters);
   bound.fix(chain.counter);
 }
@@ -119,24 +118,13 @@ void Binding<MarkedChain>::bind(Bound& bound, const Host& chain) {
 void launch_marked(Plan& plan, const MarkedShape& shape, Layout total,
                    const std::function<Step&(const KernelOptions&, const ChainArguments&)>& add_step) {
   const SelectTuning& tuning = shape.tuning;
-  // Any larger total makes room in the workspace for the spare mailboxes.
-  const Layout with_spare = Layout::array(Scalar::u32, Mailboxes::words_for(total) + 1);
-  launch_chain(plan, {shape.tiles(), with_spare, tuning.wave_tiles_per_multiprocessor},
+  const u64 tiles = shape.tiles();
+  launch_chain(plan, {tiles, total, tuning.wave_tiles_per_multiprocessor, false, tiles},
                [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
-                 return add_step(
-                     {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
-                     {workspace, shape.tile, shape.counter, strategy, shape.in_place, tuning.prefetch_quarters});
+                 return add_step({.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
+                                 {workspace, shape.tile, shape.counter, strategy, shape.in_place, shape.has_room,
+                                  tuning.prefetch_quarters});
                });
-}
-
-void require_counts(const Plan& plan, const View& counts, u32 expected,
-                    std::initializer_list<std::reference_wrapper<const View>> others,
-                    std::initializer_list<std::reference_wrapper<const Operator>> operators) {
-  if (expected == 1) { plan.require_one_element(counts, "count"); }
-  if (counts.size != expected) {
-    plan.fail(ErrorKind::length, fmt::format("there are {} counts; there must be exactly {}", counts.size, expected));
-  }
-  plan.require_usable(others, {counts}, operators);
 }
 
 void zero_counts_if_empty(const Value<u64>& size, const DeviceView& counts, u32 how_many) {

@@ -16,6 +16,8 @@ struct MarkedShape {
   Layout counter;
   // Whether one tile's results may land on the input of another.
   bool in_place = false;
+  // Whether no output can be too short. The kernel then records no errors, so the next wait need not fetch any.
+  bool has_room = false;
 
   [[nodiscard]] u32 tile_size() const { return tuning.threads * tile.items(); }
   [[nodiscard]] u64 tiles() const { return tiles_covering(size, tile_size()); }
@@ -53,10 +55,11 @@ struct MarkedChain {
   Layout counter;
   ChainStrategy strategy;
   bool in_place;
+  bool has_room;
   u32 prefetch_quarters;
 
   [[nodiscard]] Items load(const DeviceView& view, const TileSpan& span) const;
-  // One for each tile, apart from the chain's own.
+  // One for each tile, apart from the chain's own. A grid of one block may have none.
   [[nodiscard]] Mailboxes spare_mailboxes() const { return workspace.mailboxes(Scalar::u32); }
   // The chain's totals order no other accesses, so work in place needs these two. The whole block calls them: the first
   // after a barrier that follows its last load of a tile, and the second before it writes a tile's results.
@@ -74,6 +77,7 @@ struct Binding<MarkedChain> {
     Layout counter;
     ChainStrategy strategy;
     bool in_place;
+    bool has_room;
     u32 prefetch_quarters;
   };
 
@@ -84,6 +88,7 @@ struct Binding<MarkedChain> {
             chain.counter,
             chain.strategy,
             chain.in_place,
+            chain.has_room,
             chain.prefetch_quarters};
   }
 };
@@ -103,11 +108,6 @@ void launch_marked(Plan& plan, std::string_view name, const MarkedShape& shape, 
     return plan.launch(name, options, kernel, chain, values...);
   });
 }
-
-// Throws unless `counts` has this many elements, is usable, and lies apart from the call's other views.
-void require_counts(const Plan& plan, const View& counts, u32 expected,
-                    std::initializer_list<std::reference_wrapper<const View>> others,
-                    std::initializer_list<std::reference_wrapper<const Operator>> operators = {});
 
 // An empty input has no last tile to write the counts, so this does.
 void zero_counts_if_empty(const Value<u64>& size, const DeviceView& counts, u32 how_many = 1);

@@ -1,9 +1,11 @@
 #include <ptxx/algorithms/select/partition.hpp>
 #include <ptxx/collectives/reduce.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "select/compaction.hpp"
+#include "select/candidates.hpp"
 
 namespace ptxx::algorithms {
 namespace {
@@ -48,18 +50,23 @@ void partition_kernel(const MarkedChain& chain, const Candidates& candidates, co
   const auto sift = [&](const TileSpan& span) { return candidates.sift(chain, span); };
   Compaction job{candidates.size(), candidates.in.element(), sift, {{out}, {out, {}, reverse_rest}}, count};
   Destination& rest = job.destinations.back();
+  AnyValue own_chosen;
   if (reverse_rest) {
     rest.start = [&] { return job.size; };
   } else if (block_counts) {
     wait_for_previous_kernel();
     rest.start = [chosen = sum_of(*block_counts)] { return chosen; };
   } else {
-    job.counted = [&](const TileSpan& span, const Value<u32>& chosen) {
-      if_ (thread_index() == 0) { chain.spare_mailboxes().send(span.number, chosen); }
+    const Value<bool> has_others = grid_size(Axis::x) > 1;
+    job.counted = [&, has_others](const TileSpan& span, const Value<u32>& chosen) {
+      own_chosen = chosen;
+      if_ (thread_index() == 0 && has_others) { chain.spare_mailboxes().send(span.number, chosen); }
     };
-    rest.start = [&]() -> Value<u64> {
+    rest.start = [&, has_others]() -> Value<u64> {
       const Value tiles = convert<u32>(tiles_covering(job.size, block::tile_size(chain.tile)));
-      return convert<u64>(chain.spare_mailboxes().await_and_reduce(tiles, Builtin::plus));
+      Var<u32> chosen = own_chosen;
+      if_ (has_others) { chosen = chain.spare_mailboxes().await_and_reduce(tiles, Builtin::plus); }
+      return convert<u64>(chosen);
     };
   }
   compact(chain, job);
@@ -91,7 +98,8 @@ void partition_candidates(OnStream stream, std::string_view name, const HostCand
   plan.require_same_length(in, "inputs", out, "outputs");
   plan.require_one_element(count, "count");
   plan.require_usable({in, flags}, {out, count}, {candidates.predicate});
-  const MarkedShape shape = marked_shape(plan, {in, flags}, candidates.item_bytes());
+  MarkedShape shape = marked_shape(plan, {in, flags}, candidates.item_bytes());
+  shape.has_room = true;
   launch_marked(plan, shape, shape.counter, [&](const KernelOptions& kernel, const ChainArguments& chain) -> Step& {
     const bool counts_first = !options.reverse_rest && chain.strategy != ChainStrategy::wave;
     const std::optional block_counts = counts_first ? std::optional{count_beforehand(plan, candidates)} : std::nullopt;
@@ -118,7 +126,8 @@ void partition_copy(OnStream stream, const View& in, const View& selected, const
   Plan plan{stream, "partition_copy"};
   plan.require_one_element(count, "count");
   plan.require_usable({in}, {selected, rest, count}, {predicate});
-  const MarkedShape shape = marked_shape(plan, {in}, in.element.size());
+  MarkedShape shape = marked_shape(plan, {in}, in.element.size());
+  shape.has_room = std::min(selected.size, rest.size) >= in.size;
   launch_marked(plan, "partition_copy", shape, shape.counter, partition_copy_kernel, {.in = in, .predicate = predicate},
                 selected, rest, count);
   plan.run();
@@ -127,9 +136,12 @@ void partition_copy(OnStream stream, const View& in, const View& selected, const
 void partition(OnStream stream, const View& in, const View& firsts, const View& seconds, const View& rest,
                const View& counts, const Operator& is_first, const Operator& is_second) {
   Plan plan{stream, "partition"};
-  require_counts(plan, counts, 2, {});
+  if (counts.size != 2) {
+    plan.fail(ErrorKind::length, fmt::format("there are {} counts; there must be exactly 2", counts.size));
+  }
   plan.require_usable({in}, {firsts, seconds, rest, counts}, {is_first, is_second});
-  const MarkedShape shape = marked_shape(plan, {in}, in.element.size());
+  MarkedShape shape = marked_shape(plan, {in}, in.element.size());
+  shape.has_room = std::min({firsts.size, seconds.size, rest.size}) >= in.size;
   launch_marked(plan, "partition_three_ways", shape, group_counts(shape.counter, 2), partition_three_kernel,
                 {.in = in, .predicate = is_first}, is_second, firsts, seconds, rest, counts);
   plan.run();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "select/compaction.hpp"
+#include "select/candidates.hpp"
 #include "select/neighbours.hpp"
 
 namespace ptxx::algorithms {
@@ -37,11 +37,20 @@ void unique_by_key_kernel(const MarkedChain& chain, const DeviceKeys& keys, cons
   compact(chain, {min(keys.view.size(), values.size()), pair, sift, {{out}}, count});
 }
 
-MarkedShape selection_shape(const Plan& plan, const View& out,
-                            std::initializer_list<std::reference_wrapper<const View>> inputs, u32 item_bytes) {
+// Checks the memory of a selection, and gives its shape.
+MarkedShape checked_shape(const Plan& plan, std::initializer_list<std::reference_wrapper<const View>> inputs,
+                          u32 item_bytes, const View& out, const View& count, const Operator& predicate = {}) {
+  const auto is_input = [&](const View& output) {
+    return std::ranges::any_of(inputs, [&](const View& input) { return share_memory(input, output); });
+  };
+  plan.require_one_element(count, "count");
+  plan.require_usable(inputs, {out, count}, {predicate}, Plan::InPlace::allowed);
+  if (is_input(count)) {
+    plan.fail(ErrorKind::configuration, "the count overlaps an input; give it memory of its own");
+  }
   MarkedShape shape = marked_shape(plan, inputs, item_bytes);
-  shape.in_place =
-      shape.tiles() > 1 && std::ranges::any_of(inputs, [&](const View& input) { return share_memory(input, out); });
+  shape.in_place = shape.tiles() > 1 && is_input(out);
+  shape.has_room = out.size >= shape.size;
   return shape;
 }
 
@@ -51,9 +60,7 @@ void select_candidates(OnStream stream, std::string_view name, const HostCandida
   const View& in = candidates.in;
   const View& flags = candidates.flags_or_in();
   plan.require_same_length(in, "inputs", flags, "flags");
-  plan.require_usable({in, flags}, {out}, {candidates.predicate}, Plan::InPlace::allowed);
-  require_counts(plan, count, 1, {in, flags, out}, {candidates.predicate});
-  const MarkedShape shape = selection_shape(plan, out, {in, flags}, candidates.item_bytes());
+  const MarkedShape shape = checked_shape(plan, {in, flags}, candidates.item_bytes(), out, count, candidates.predicate);
   launch_marked(plan, name, shape, shape.counter, select_kernel, candidates, out, count);
   plan.run();
 }
@@ -70,9 +77,7 @@ void select_flagged(OnStream stream, const View& in, const View& flags, const Vi
 
 void unique(OnStream stream, const View& in, const View& out, const View& count) {
   Plan plan{stream, "unique"};
-  plan.require_usable({in}, {out}, {}, Plan::InPlace::allowed);
-  require_counts(plan, count, 1, {in, out});
-  const MarkedShape shape = selection_shape(plan, out, {in}, in.element.size());
+  const MarkedShape shape = checked_shape(plan, {in}, in.element.size(), out, count);
   launch_marked(plan, "unique", shape, shape.counter, unique_kernel, keys_safe_from(plan, shape.tile_size(), in, out),
                 out, count);
   plan.run();
@@ -84,10 +89,8 @@ void unique_by_key(OnStream stream, const View& keys, const View& values, const 
   plan.require_same_length(keys, "keys", values, "values");
   plan.require_same_length(out_keys, "output keys", out_values, "output values");
   const View out = View::zip(Layout::tuple(std::array{out_keys.element, out_values.element}), {out_keys, out_values});
-  plan.require_usable({keys, values}, {out}, {}, Plan::InPlace::allowed);
-  require_counts(plan, count, 1, {keys, values, out});
-  const MarkedShape shape =
-      selection_shape(plan, out, {keys, values}, Layout::tuple(std::array{keys.element, values.element}).size());
+  const u32 pair_bytes = Layout::tuple(std::array{keys.element, values.element}).size();
+  const MarkedShape shape = checked_shape(plan, {keys, values}, pair_bytes, out, count);
   launch_marked(plan, "unique_by_key", shape, shape.counter, unique_by_key_kernel,
                 keys_safe_from(plan, shape.tile_size(), keys, out), values, out, count);
   plan.run();

@@ -17,8 +17,7 @@ void run_length_decode(OnStream stream, const View& values, const View& lengths,
 
 /// Writes the first element and the length of each run of equal ones. A length that its type cannot hold is a data
 /// error.
-template <InputRange In, OutputRange Values, OutputRange Lengths, CountOutput Count>
-  requires IntegerRange<Lengths>
+template <InputRange In, OutputRange Values, IntegerOutput Lengths, CountOutput Count>
 void run_length_encode(OnStream stream, const In& in, const Values& out_values, const Lengths& out_lengths,
                        const Count& count) {
   using namespace algorithms;
@@ -26,8 +25,7 @@ void run_length_encode(OnStream stream, const In& in, const Values& out_values, 
 }
 
 /// The same, but waits and returns the number of runs.
-template <InputRange In, OutputRange Values, OutputRange Lengths>
-  requires IntegerRange<Lengths>
+template <InputRange In, OutputRange Values, IntegerOutput Lengths>
 [[nodiscard]] u64 run_length_encode(OnStream stream, const In& in, const Values& out_values,
                                     const Lengths& out_lengths) {
   return algorithms::awaited_count(
@@ -35,8 +33,7 @@ template <InputRange In, OutputRange Values, OutputRange Lengths>
 }
 
 /// Writes the position and the length of each run of two or more equal elements.
-template <InputRange In, OutputRange Offsets, OutputRange Lengths, CountOutput Count>
-  requires IntegerRange<Offsets> && IntegerRange<Lengths>
+template <InputRange In, IntegerOutput Offsets, IntegerOutput Lengths, CountOutput Count>
 void repeated_runs(OnStream stream, const In& in, const Offsets& out_offsets, const Lengths& out_lengths,
                    const Count& count) {
   using namespace algorithms;
@@ -44,8 +41,7 @@ void repeated_runs(OnStream stream, const In& in, const Offsets& out_offsets, co
 }
 
 /// The same, but waits and returns the number of such runs.
-template <InputRange In, OutputRange Offsets, OutputRange Lengths>
-  requires IntegerRange<Offsets> && IntegerRange<Lengths>
+template <InputRange In, IntegerOutput Offsets, IntegerOutput Lengths>
 [[nodiscard]] u64 repeated_runs(OnStream stream, const In& in, const Offsets& out_offsets, const Lengths& out_lengths) {
   return algorithms::awaited_count(
       stream, [&](Span<u64> count) { repeated_runs(stream, in, out_offsets, out_lengths, count); });

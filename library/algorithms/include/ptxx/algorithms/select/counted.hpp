@@ -13,6 +13,10 @@ concept CountOutput = OutputRange<R> && std::same_as<RangeValue<R>, u64>;
 template <class R>
 concept IntegerRange = InputRange<R> && std::integral<RangeValue<R>>;
 
+/// Where a primitive puts lengths or positions.
+template <class R>
+concept IntegerOutput = OutputRange<R> && IntegerRange<R> && !std::same_as<RangeValue<R>, bool>;
+
 namespace algorithms {
 
 /// Gives `call` a place for one count, waits, and returns the count.

@@ -18,7 +18,7 @@ struct SelectTuning {
   /// Up to this many tiles for each multiprocessor, every tile has a block of its own and all run at once.
   u32 wave_tiles_per_multiprocessor = 4;
   /// How far ahead a block has input brought into L2, in quarters of the tiles that the device works on at once.
-  u32 prefetch_quarters = 2;
+  u32 prefetch_quarters = 1;
   /// Counts in 64 bits even where 32 would do.
   bool wide_counts = false;
 };
