@@ -5,6 +5,7 @@
 #include "segmented_sort/short.hpp"
 #include "segmented_sort/steps.hpp"
 #include "segmented_sort/tiny.hpp"
+#include "sort/loops.hpp"
 
 namespace ptxx::algorithms {
 namespace {

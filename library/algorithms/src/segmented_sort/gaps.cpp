@@ -1,11 +1,10 @@
 // Out of place, what is in no segment must be copied. The segments' span and total length show whether there is any.
 #include <ptxx/collectives/reduce.hpp>
-#include <ptxx/collectives/sort/tile_sort.hpp>
 
 #include <algorithm>
 
 #include "segmented_sort/steps.hpp"
-#include "sort/rows.hpp"
+#include "sort/loops.hpp"
 
 namespace ptxx::algorithms {
 namespace {

@@ -4,18 +4,10 @@
 
 #include <ptxx/algorithms/segmented_sort/tuning.hpp>
 
-#include <algorithm>
-
+#include "segmented_sort/homes.hpp"
 #include "sort/job.hpp"
 
 namespace ptxx::algorithms {
-
-// The three arrays that records can be in.
-struct Home {
-  static constexpr u32 input = 0;
-  static constexpr u32 spare = 1;
-  static constexpr u32 output = 2;
-};
 
 // Consecutive records, which belong in the same stretch of the output.
 struct Piece {
@@ -117,23 +109,5 @@ struct Binding<WorkLists> {
   static void bind(Bound& bound, const ListMemory& memory);
   static WorkLists declare(const ListMemory& memory) { return WorkLists{memory}; }
 };
-
-inline u32 widest_element(const Records& records) {
-  return std::max(records.keys().element().size(), records.values().element().size());
-}
-
-// The whole warp takes one branch. One that the condition rules out while tracing is not traced.
-void if_any_lane(const Value<bool>& condition, const std::function<void()>& then,
-                 const std::function<void()>& otherwise);
-
-// The records of a home, from `begin` on.
-Records records_at(const Value<u32>& home, const Value<u64>& begin, const Records& in, const Records& spare,
-                   const Records& out);
-
-// What one prefetch brings.
-inline constexpr u32 line_bytes = 128;
-
-// The block asks for the first `count` records to be brought into L2.
-void prefetch_records(const Records& records, const Value<u32>& count);
 
 }  // namespace ptxx::algorithms

@@ -1,11 +1,11 @@
 #include "segmented_sort/short.hpp"
 
 #include <ptxx/collectives/scan.hpp>
-#include <ptxx/collectives/sort/tile_sort.hpp>
 
 #include <algorithm>
 
 #include "segmented_sort/team.hpp"
+#include "sort/loops.hpp"
 
 namespace ptxx::algorithms {
 namespace {

@@ -1,7 +1,7 @@
 // A few neighbouring lanes sort each short segment with a network, whose time does not depend on the keys.
 #pragma once
 
-#include "segmented_sort/lists.hpp"
+#include "segmented_sort/homes.hpp"
 
 namespace ptxx::algorithms {
 

@@ -1,7 +1,8 @@
 // Neighbouring lanes that hold one segment in their registers.
 #pragma once
 
-#include <ptxx/collectives/sort/tile_sort.hpp>
+#include <ptxx/collectives/sort/extremes.hpp>
+#include <ptxx/dsl.hpp>
 
 namespace ptxx::algorithms {
 

@@ -1,7 +1,7 @@
 // A warp moves 32 adjacent tiny segments through shared memory, and each thread sorts one in its registers.
 #pragma once
 
-#include "segmented_sort/lists.hpp"
+#include "segmented_sort/homes.hpp"
 
 namespace ptxx::algorithms {
 

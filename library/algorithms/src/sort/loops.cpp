@@ -37,4 +37,17 @@ Items partition_points(const Items& queries, const Value<u32>& count,
   return {points.begin(), points.end()};
 }
 
+void if_any_lane(const Value<bool>& condition, const std::function<void()>& then,
+                 const std::function<void()>& otherwise) {
+  if (const std::optional<u64> known = condition.constant_bits()) {
+    (*known != 0 ? then : otherwise)();
+    return;
+  }
+  if_ (vote_any(condition)) {
+    then();
+  } else {
+    otherwise();
+  }
+}
+
 }  // namespace ptxx::algorithms

@@ -1,4 +1,4 @@
-// The loops that several steps of a sort share.
+// The loops and branches that several steps of a sort share.
 #pragma once
 
 #include <ptxx/collectives/sort/extremes.hpp>
@@ -15,6 +15,10 @@ void move_each(const Value<u32>& count, const std::function<AnyValue(const Value
 // For each query, how many of the indices up to `count` satisfy `holds(query, index)`, given that those come first.
 Items partition_points(const Items& queries, const Value<u32>& count,
                        const std::function<Value<bool>(const AnyValue& query, const Value<u32>& index)>& holds);
+
+// The whole warp takes one branch. One that the condition rules out while tracing is not traced.
+void if_any_lane(const Value<bool>& condition, const std::function<void()>& then,
+                 const std::function<void()>& otherwise);
 
 // The extremes of the codes that each thread has met.
 class RunningExtremes {

@@ -6,6 +6,7 @@ namespace {
 
 // Better guesses take a register for each item.
 constexpr u32 most_evened_items = 17;
+constexpr u32 code_settling_rounds = 4;
 
 // Groups words that are codes, and tells whether a bin is crowded.
 Value<bool> place_codes(const TileWork& tile, const WordSort::Held& held) {
@@ -63,7 +64,7 @@ Value<bool> sort_codes(const TileWork& tile) {
     const WordSort::Held held{words, words, lowest, highest, tile.occupancy.end, tile.occupancy.count};
     const Value is_crowded = place_codes(tile, held);
     if_ (!steps.is_dense(held)) {
-      if_ (!steps.settle(tile.occupancy.count, is_crowded)) {
+      if_ (!steps.settle(tile.occupancy.count, is_crowded, code_settling_rounds)) {
         const auto digit = [&](AnyValue& word, const Value<u32>& shift) -> Value<u32> {
           return (word - lowest) >> shift & WordSort::digit_mask;
         };

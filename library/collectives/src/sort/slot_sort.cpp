@@ -6,6 +6,8 @@ namespace {
 
 // The steps that one thread may spend on keys whose words do not tell them apart.
 constexpr u32 insertion_steps = 96;
+// Equal keys have different words here, which need merging, and that still costs less than sorting by digits.
+constexpr u32 slot_settling_rounds = 12;
 
 // Where each code has bins of its own, grouping is all that an open order needs.
 Value<bool> sort_by_bins(const TileWork& tile, const Extremes& extremes) {
@@ -135,7 +137,7 @@ PrefixOutcome sort_by_prefixes(const TileWork& tile, const Items& codes, const E
   Var is_sorted = false;
   if_ (!is_crowded) {
     steps.place(held_with(words.read()));
-    is_sorted = steps.settle(tile.occupancy.count, false);
+    is_sorted = steps.settle(tile.occupancy.count, false, slot_settling_rounds);
     if_ (is_sorted && dropped != 0) { is_sorted = order_equal_prefixes(tile); }
   }
   return {is_sorted, has_ranks};

@@ -11,9 +11,6 @@ namespace {
 // Rows are skipped, and their atomics overlap, this many at a time.
 constexpr u32 rows_together = 3;
 
-// The work that `settle` may add, in rounds in which every thread merges. A round costs an eighth of that at least.
-constexpr u32 settling_rounds = 4;
-
 // Absent words have a digit of their own, after all the others.
 constexpr DigitCounters::Shape radix_shape{.digits = WordSort::digit_mask + 2};
 
@@ -153,7 +150,7 @@ Value<bool> WordSort::mend_seam(const Value<bool>& active, const Value<u32>& fir
 
 // Each thread sorts a window, and then one that is half a window further on. That orders every bin of up to half a
 // window. Windows are of odd length, so their words are in different banks.
-Value<bool> WordSort::settle(const Value<u32>& count, const Value<bool>& is_crowded) const {
+Value<bool> WordSort::settle(const Value<u32>& count, const Value<bool>& is_crowded, u32 rounds) const {
   const u32 half = items_ / 2;
   const Value first = thread_index() * items_;
   const Value active = first < count;
@@ -173,7 +170,7 @@ Value<bool> WordSort::settle(const Value<u32>& count, const Value<bool>& is_crow
 
   Var work = 0U;
   Var is_sorted = false;
-  while_ (work < settling_rounds * threads_) {
+  while_ (work < rounds * threads_) {
     const Value mended = sync_block_count(mend_seam(active, first, half));
     is_sorted = mended == 0;
     // Disorder in much of a crowded bin would take many rounds.

@@ -58,8 +58,9 @@ class WordSort {
   // Stores the words, grouped by bin. Ends with a barrier.
   void place(const Held& held) const;
 
-  // Sorts words that are near their places. Gives up, with false, if that is too much work. Ends with a barrier.
-  [[nodiscard]] Value<bool> settle(const Value<u32>& count, const Value<bool>& is_crowded) const;
+  // Sorts words that are near their places. It gives up, with false, after the work of so many `rounds` in which every
+  // thread merges; a round costs an eighth of that at least. Ends with a barrier.
+  [[nodiscard]] Value<bool> settle(const Value<u32>& count, const Value<bool>& is_crowded, u32 rounds) const;
 
   // Gives the digit at a shift, and may rewrite the word. For an absent word, both results are ignored.
   using DigitOf = std::function<Value<u32>(AnyValue& word, const Value<u32>& shift)>;
