@@ -13,9 +13,10 @@ TEST_CASE("an outline has each kernel's signature and needs, whatever its body h
        {"", "\n{\n{\n}\n}\nmov.b64 {%r0, %r1}, %rd0;", "// }\r/* }\n{ { */ // ptxx: cooperative\n", ".pragma \"} //\";",
         "add.u32 %r0, 4 / 2, 1; /**/ /*/ } */", "no parser knows # this"}) {
     CAPTURE(body);
-    const Module module = parse_outline(outline_header + ".global .u32 table[2] = {1, 2};\n.entry first() {" + body +
-                                        "} // ptxx: overlaps_previous\n// ptxx: cooperative\n"
-                                        ".entry second(.param .f32 scale) .reqntid 64 { ret; }");
+    std::string text = outline_header + ".global .u32 table[2] = {1, 2};\n.entry first() {";
+    text += body;
+    text += "} // ptxx: overlaps_previous\n// ptxx: cooperative\n.entry second(.param .f32 scale) .reqntid 64 { ret; }";
+    const Module module = parse_outline(text);
     REQUIRE(module.functions.size() == 2);
     const Function& second = module.functions.back();
     CHECK((module.functions.front().is_defined && second.body.empty() && module.variables.size() == 1));

@@ -15,8 +15,8 @@ void sort_in_one_block(const KeyOrder& order, const Source& source, const Record
   const block::TileSort sorter{order, tile_sort_shape(out, items, order.has_shared_codes())};
   const Rows rows = Rows::of_block(items, count);
   const Items keys = rows.read(source.keys(), 0U, out.keys().element());
-  const Items values = out.has_values() ? rows.read(source.values(), 0U, out.values().element()) : Items{};
-  sort_rows(sorter, rows, keys, [&] { return values; }, out, count);
+  Items values = out.has_values() ? rows.read(source.values(), 0U, out.values().element()) : Items{};
+  sort_rows(sorter, rows, keys, [&] { return std::move(values); }, out, count);
 }
 
 // What is fixed in the text of `sort_in_one_launch`.
