@@ -82,6 +82,16 @@ TEST_CASE("merge_sort_pairs moves values as large as the manual promises") {
   CHECK(first_difference(stream.download(moved), expected) == -1);
 }
 
+TEST_CASE("merge_sort orders keys of many members") {
+  using Row = std::array<u32, 9>;
+  const Stream stream{test_device()};
+  const std::vector<Row> rows = random_bits_vector<Row>(2100, 10);
+  const auto by_last = [](const auto& a, const auto& b) { return by_high_byte(a[8], b[8]); };
+  const Buffer<Row> data = stream.upload(rows);
+  merge_sort(stream, data, by_last);
+  CHECK(first_difference(stream.download(data), stably_sorted(rows, by_last)) == -1);
+}
+
 struct Person {
   f64 height;
   u8 group;

@@ -15,7 +15,7 @@ SortedRun whole_run(const Source& source) { return {source, 0, common_length(sou
 
 RunKeys keys_of_lane(const SortedRun& a, const SortedRun& b) {
   const Value<bool> is_first = lane_index() % 2 == 0;
-  return {a.source.keys().element(), select(is_first, a.size, b.size), [=](const Value<u64>& index) -> AnyValue {
+  return {a.source.keys().element(), 0, select(is_first, a.size, b.size), [=](const Value<u64>& index) -> AnyValue {
             return select(is_first, [&] { return a.key(index); }, [&] { return b.key(index); });
           }};
 }

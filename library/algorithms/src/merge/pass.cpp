@@ -30,12 +30,12 @@ Value<u64> MergePass::split(const Value<u64>& tile, const Value<bool>& at_end, c
   const Value<u64> position = min((tile + convert<u64>(at_end)) * tile_size, length);
   const Value<u64> rank = position - min(first_in_group(tile) * tile_size, position);
   const SortedRun run = own_run(tile);
-  const auto key = [&](const Value<u64>& index) -> AnyValue {
-    if (!is_backwards) { return run.key(index); }
-    return select(*is_backwards, [&] { return to.keys().read(run.begin + index); }, [&] { return run.key(index); });
+  const auto read = [&](const Value<u64>& at) -> AnyValue {
+    if (!is_backwards) { return from.keys().read(at); }
+    return select(*is_backwards, [&] { return to.keys().read(at); }, [&] { return from.keys().read(at); });
   };
   const auto search = tuning.search == SplitSearch::narrow ? split_narrowly : split_widely;
-  return search({from.keys().element(), run.size, key}, rank, Comparator::over(less), tuning.ways);
+  return search({from.keys().element(), run.begin, run.size, read}, rank, Comparator::over(less), tuning.ways);
 }
 
 // Each lane works out one run's part, which costs less than every thread working out all.

@@ -22,7 +22,8 @@ class Probes {
   };
 
   Probes(const RunKeys& own, const Value<u32>& low, const Value<u32>& high, const Grid& grid, u32 ways)
-      : ways_(ways),
+      : own_(own),
+        ways_(ways),
         high_(high),
         place_(min(grid.first + lane_index() / ways * grid.step, high)),
         gap_start_(select(lane_index() < ways, low, min(grid.first + (lane_index() / ways - 1) * grid.step + 1, high))),
@@ -44,14 +45,25 @@ class Probes {
   }
 
  private:
+  [[nodiscard]] Value<bool> has_key(const Value<u32>& lane) const { return (present_ >> lane & 1U) != 0U; }
+
+  // A wide key is read again, so that only the members that are compared move.
+  [[nodiscard]] AnyValue key_of(const Value<u32>& lane) const {
+    constexpr std::size_t most_shuffled = 4;
+    if (own_.layout.leaves().size() <= most_shuffled) { return shuffle(key_, lane); }
+    const Value<u64> position = shuffle(own_.begin + place_, lane);
+    const AnyValue nothing = zero_of(own_.layout);
+    return select(has_key(lane), [&] { return own_.read(position); }, nothing);
+  }
+
   // A binary search among another run's probes. Of equal keys, the earlier run's come first.
   [[nodiscard]] Rank rank_in_run(const Value<u32>& run, const Comparator& less) const {
     const Value<bool> is_earlier = run < lane_index() % ways_;
     const auto is_before = [&](const Value<u32>& lane) -> Value<bool> {
-      const AnyValue theirs = shuffle(key_, lane);
+      const AnyValue theirs = key_of(lane);
       const AnyValue late = select(is_earlier, key_, theirs);
       const AnyValue early = select(is_earlier, theirs, key_);
-      return place_ < high_ && (present_ >> lane & 1U) != 0U && less(late, early) != is_earlier;
+      return place_ < high_ && has_key(lane) && less(late, early) != is_earlier;
     };
     AnyValue lane = run;
     for (u32 half = warp_size / 2; half >= ways_; half /= 2) {
@@ -65,6 +77,7 @@ class Probes {
     return {select(is_past_all, place + 1, gap_start), select(is_past_all, high, place)};
   }
 
+  const RunKeys& own_;
   u32 ways_;
   Value<u32> high_;
   Value<u32> place_;
