@@ -20,6 +20,8 @@ class DeviceView {
   [[nodiscard]] Value<u64> size() const { return size_; }
   // For a view that is plain memory, or the first part of some.
   [[nodiscard]] std::optional<AnyPointer> pointer() const;
+  // Every memory that it reads elements from.
+  [[nodiscard]] std::vector<AnyPointer> pointers() const;
   [[nodiscard]] DeviceView with(Cache cache) const;
 
   [[nodiscard]] AnyValue read(const Value<u64>& index) const;
@@ -49,7 +51,6 @@ class DeviceView {
   DeviceView(const View& view, const Value<u64>& size);
   [[nodiscard]] Items evaluate(const Access& access) const;
   void distribute(const Items& items, const std::function<void(const AnyPointer&, const Items&)>& store) const;
-  [[nodiscard]] std::vector<AnyPointer> pointers() const;
 
   View::Kind kind_;
   Layout element_;
