@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/prefetch.hpp"
+
 namespace ptxx::algorithms {
 namespace {
 
@@ -43,24 +45,30 @@ SegmentViews checked_segments(const Plan& plan, const Segments& segments, u64 da
   SegmentViews views{segments.form(), segments.begins(), segments.ends(), std::min(segments.length(), data_size), 0,
                      data_size};
   views.count = count_segments(plan, views);
-  plan.require_usable({views.begins, views.ends}, outputs);
+  if (views.form != Segments::Form::uniform) { plan.require_usable({views.begins}, outputs); }
+  if (views.form == Segments::Form::ranges) { plan.require_usable({views.ends}, outputs); }
   return views;
 }
 
 void Binding<DeviceSegments>::bind(Bound& bound, const SegmentViews& views) {
   bound.text.add(static_cast<u64>(views.form));
-  Binding<DeviceView>::bind(bound, views.begins);
-  Binding<DeviceView>::bind(bound, views.ends);
-  bound.arguments.emplace_back(std::max<u64>(views.length, 1));
   bound.arguments.emplace_back(views.data_size);
+  if (views.form == Segments::Form::uniform) {
+    bound.arguments.emplace_back(std::max<u64>(views.length, 1));
+    return;
+  }
+  Binding<DeviceView>::bind(bound, views.begins);
+  if (views.form == Segments::Form::ranges) { Binding<DeviceView>::bind(bound, views.ends); }
 }
 
-DeviceSegments::DeviceSegments(const SegmentViews& views)
-    : form_(views.form),
-      begins_(views.begins),
-      ends_(views.ends),
-      length_(parameter(Scalar::u64)),
-      data_size_(parameter(Scalar::u64)) {}
+DeviceSegments::DeviceSegments(const SegmentViews& views) : form_(views.form), data_size_(parameter(Scalar::u64)) {
+  if (form_ == Segments::Form::uniform) {
+    length_ = parameter(Scalar::u64);
+    return;
+  }
+  begins_.emplace(views.begins);
+  if (form_ == Segments::Form::ranges) { ends_.emplace(views.ends); }
+}
 
 DeviceSegments DeviceSegments::within(const Value<u64>& data_size) const {
   DeviceSegments shortened = *this;
@@ -70,20 +78,34 @@ DeviceSegments DeviceSegments::within(const Value<u64>& data_size) const {
 
 Value<u64> DeviceSegments::count() const {
   if (form_ == Segments::Form::uniform) { return (data_size_ + length_ - 1) / length_; }
-  if (form_ == Segments::Form::ranges) { return min(begins_.size(), ends_.size()); }
-  return max(begins_.size(), 1U) - 1;
+  if (form_ == Segments::Form::ranges) { return min(begins_->size(), ends_->size()); }
+  return max(begins_->size(), 1U) - 1;
+}
+
+Value<u64> DeviceSegments::clamped(const AnyValue& offset) const {
+  return min(convert<u64>(max(offset, 0)), data_size_);
 }
 
 Value<u64> DeviceSegments::boundary(const Value<u64>& index) const {
   if (form_ == Segments::Form::uniform) { return min(index * length_, data_size_); }
-  const AnyValue offset = begins_.read(index);
-  return min(convert<u64>(max(offset, 0)), data_size_);
+  return clamped(begins_->read(index));
+}
+
+DeviceSegments::Bounds DeviceSegments::extent(const Value<u64>& first, const Value<u64>& last) const {
+  const Value begin = boundary(first);
+  const Value end = ends_ ? clamped(ends_->read(last)) : boundary(last + 1);
+  return {begin, max(begin, end)};
+}
+
+void DeviceSegments::prefetch(const Value<u64>& first, const Value<u64>& count) const {
+  if (begins_) { prefetch_elements(*begins_, first, count); }
+  if (ends_) { prefetch_elements(*ends_, first, count); }
 }
 
 DeviceSegments::Bounds DeviceSegments::find(const Value<u64>& segment, bool report) const {
   if (form_ == Segments::Form::uniform) { return {segment * length_, boundary(segment + 1)}; }
-  const AnyValue begin = begins_.read(segment);
-  const AnyValue end = form_ == Segments::Form::ranges ? ends_.read(segment) : begins_.read(segment + 1);
+  const AnyValue begin = begins_->read(segment);
+  const AnyValue end = form_ == Segments::Form::ranges ? ends_->read(segment) : begins_->read(segment + 1);
   const Value occupied = offset_precedes(begin, end);
   const Value<bool> outside = convert<u64>(end) > data_size_ || is_negative(begin);
   if (report) {

@@ -31,6 +31,8 @@ class DeviceSegments {
   struct Bounds {
     Value<u64> begin;
     Value<u64> end;
+
+    [[nodiscard]] Value<u64> length() const { return end - begin; }
   };
 
   explicit DeviceSegments(const SegmentViews& views);
@@ -48,13 +50,19 @@ class DeviceSegments {
   // Where segment `index` begins and the one before it ends, for an index up to `count()`. Ranges have no such thing.
   // Bad offsets make boundaries that decrease.
   [[nodiscard]] Value<u64> boundary(const Value<u64>& index) const;
+  // From where one segment begins to where a later one ends. That covers those between only if they are in order.
+  [[nodiscard]] Bounds extent(const Value<u64>& first, const Value<u64>& last) const;
+  // One thread has the offsets of so many segments brought into the cache.
+  void prefetch(const Value<u64>& first, const Value<u64>& count) const;
 
  private:
+  [[nodiscard]] Value<u64> clamped(const AnyValue& offset) const;
   [[nodiscard]] Bounds find(const Value<u64>& segment, bool report) const;
 
   Segments::Form form_;
-  DeviceView begins_;
-  DeviceView ends_;
+  // Only what the form has becomes a parameter.
+  std::optional<DeviceView> begins_;
+  std::optional<DeviceView> ends_;
   AnyValue length_;
   AnyValue data_size_;
 };

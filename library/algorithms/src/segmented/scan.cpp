@@ -101,20 +101,25 @@ void segmented_scan_kernel(const TiledView& in, const DeviceSegments& given, con
                std::bind_front(&SegmentedTileScan::finish, &scan)});
 }
 
-// Short inputs get short code in one wave of blocks. Long ones get large tiles, since one block sees every tile, and
-// that block gets a multiprocessor to itself.
+// A lone tile gets the shortest code. More go through the pipeline, which joins links sooner than a wave does. Marking
+// beforehand costs a few microseconds once, and finding its own segments costs each tile a little.
 SegmentedScanTuning usual_scan_tuning(const DeviceProperties& device, const SegmentViews& segments, u32 element_bytes,
                                       Layout accumulator) {
+  constexpr u64 most_unmarked_tiles_per_multiprocessor = 10;
+  if (accumulator.size() > max_access_bytes) { return {.rows = 1, .blocks_per_multiprocessor = 1}; }
+  const auto fits = [&](const SegmentedScanTuning& tuning, u64 tiles) {
+    const Tile tile = markable_tile(element_bytes, max_access_bytes, tuning.rows, accumulator);
+    return segments.data_size <= tiles * tuning.threads * tile.items();
+  };
   // A tile reads all ranges, but only its own offsets.
   const u32 few = segments.form == Segments::Form::offsets ? 1 << 17 : 2048;
-  if (accumulator.size() > max_access_bytes) { return {.threads = 256, .rows = 1}; }
-  for (const SegmentedScanTuning& wave :
-       {SegmentedScanTuning{256, 2, 1, 1, few}, {512, 4, 1, 1, few}, {512, 8, 1, 1, few}}) {
-    const Tile tile = markable_tile(element_bytes, max_access_bytes, wave.rows, accumulator);
-    if (segments.data_size <= u64{device.multiprocessors} * wave.threads * tile.items()) { return wave; }
+  for (const SegmentedScanTuning& lone : {SegmentedScanTuning{256, 2, 1, 1, few}, {512, 4, 1, 1, few}}) {
+    if (fits(lone, 1)) { return lone; }
   }
   // Wider elements keep more beside them for each row.
-  return {.rows = accumulator.size() > sizeof(u32) ? 6U : 8U};
+  SegmentedScanTuning pipeline{.rows = accumulator.size() > sizeof(u32) ? 6U : 8U, .wave_tiles_per_multiprocessor = 0};
+  if (fits(pipeline, most_unmarked_tiles_per_multiprocessor * device.multiprocessors)) { pipeline.few_segments = few; }
+  return pipeline;
 }
 
 void segmented_scan(Plan& plan, SegmentedScanKind kind, const View& in, const Segments& segments, const View& out,

@@ -141,14 +141,16 @@ SegmentBits mark_all_segments(const DeviceSegments& segments, const Global<u32>&
   for (const Value word : grid_stride(count)) { words[word] = 0; }
   SegmentRows own{segments, rows};
   Var<u64> first = block_index(Axis::x) * u64{own.batch_size()};
+  const Value<u64> stride = grid_size(Axis::x) * u64{own.batch_size()};
   const auto load = [&] {
+    if_ (thread_index() == 0) { segments.prefetch(first + stride, own.batch_size()); }
     if_ (first < segments.count()) { own.load(first, segments.count()); }
   };
   load();
   sync_grid();
   while_ (first < segments.count()) {
     rows == 1 ? bitmaps.flip_directly(own) : bitmaps.flip_through_window(own);
-    first += grid_size(Axis::x) * u64{own.batch_size()};
+    first += stride;
     load();
   }
   sync_grid();

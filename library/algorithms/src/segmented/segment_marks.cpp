@@ -12,6 +12,33 @@ Value<u32> marks_before(const Value<u64>& limit, const Value<u64>& position) {
   return ~(~0U << convert<u32>(min(limit - min(limit, position), mark_bits)));
 }
 
+struct Parities {
+  Value<u32> up_to_items;
+  Value<bool> of_tile;
+};
+
+// Each bit becomes the parity of itself and those below it.
+Value<u32> running_parities(AnyValue bits, u32 count) {
+  for (u32 distance = 1; distance < count; distance *= 2) { bits = bits ^ bits << distance; }
+  return bits;
+}
+
+// Whether a tile has an odd number of marks up to each item. One scan of a word serves all rows, each in the bit of its
+// run's first item.
+Parities parities_in_tile(const Value<u32>& marks, Tile tile) {
+  const u32 whole_run = ~0U >> (mark_bits - tile.run);
+  u32 firsts = 0;
+  for (u32 item = 0; item < tile.items(); item += tile.run) { firsts |= 1U << item; }
+  const Value in_thread = running_parities(marks, tile.items());
+  const Value<u32> before_runs = in_thread << 1 & firsts;
+  const Value<u32> of_runs = (in_thread >> (tile.run - 1) & firsts) ^ before_runs;
+  const auto lanes = warp::scan(of_runs, ops::bit_xor);
+  const Value<u32> earlier_rows = running_parities(lanes.total, tile.items()) << 1 & firsts;
+  const Value<u32> of_warp = select(lane_index() == warp_size - 1, popcount(lanes.total) & 1U, 0U);
+  const auto warps = block::scan(of_warp, ops::bit_xor);
+  return {in_thread ^ (before_runs ^ lanes.exclusive ^ earlier_rows) * whole_run ^ -warps.exclusive, warps.total != 0};
+}
+
 }  // namespace
 
 SegmentMarks::SegmentMarks(const DeviceSegments& segments, const Value<u64>& data_size,
@@ -54,23 +81,8 @@ Value<u32> SegmentMarks::uniform_heads(const Value<u64>& first) const {
 SegmentMarks::OfTile SegmentMarks::load(const SegmentBits& bits) const {
   const Value heads = load_marks(bits.heads, tile_);
   if (segments_.form() != Segments::Form::ranges) { return {heads, 0U, false}; }
-  // Each bit becomes the parity of this thread's flips up to it.
-  AnyValue parities = heads ^ load_marks(bits.ends, tile_);
-  for (u32 distance = 1; distance < tile_.items(); distance *= 2) { parities = parities ^ parities << distance; }
-  const auto parity_before = [&](u32 item) -> Value<u32> {
-    return item == 0 ? Value<u32>{0} : Value<u32>{parities >> (item - 1) & 1U};
-  };
-  Items runs;
-  for (u32 item = 0; item < tile_.items(); item += tile_.run) {
-    runs.emplace_back(parity_before(item + tile_.run) ^ parity_before(item));
-  }
-  const RowScan rows = block::scan_rows(runs, ops::bit_xor);
-  AnyValue inside = parities;
-  for (u32 row = 0; row < tile_.rows; ++row) {
-    const u32 item = row * tile_.run;
-    inside = inside ^ (rows.before[row].value ^ parity_before(item)) * ((~0U >> (mark_bits - tile_.run)) << item);
-  }
-  return {heads, inside, rows.total != 0};
+  const Parities flips = parities_in_tile(heads ^ load_marks(bits.ends, tile_), tile_);
+  return {heads, flips.up_to_items, flips.of_tile};
 }
 
 Value<u32> SegmentMarks::gaps(const Value<u64>& first, const Value<u32>& flips, const Value<bool>& flipped) const {

@@ -8,11 +8,11 @@ namespace ptxx {
 /// The shape of the segmented scan's kernel. See `WithTuning`.
 struct SegmentedScanTuning {
   /// A multiple of 32.
-  u32 threads = 512;
+  u32 threads = 256;
   /// The runs of up to 16 bytes that each thread holds of a tile.
   u32 rows = 8;
   /// The blocks that must fit on a multiprocessor, which limits their registers.
-  u32 blocks_per_multiprocessor = 1;
+  u32 blocks_per_multiprocessor = 2;
   /// Up to this many tiles for each multiprocessor, every tile has a block of its own and all run at once.
   u32 wave_tiles_per_multiprocessor = 1;
   /// Up to this many segments, each tile finds its own. More are marked beforehand, by all blocks together.
