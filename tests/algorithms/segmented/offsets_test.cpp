@@ -11,12 +11,19 @@ namespace ptxx {
 namespace {
 
 void check_data_error(const Stream& stream, const Segments& segments, u64 count, const ErrorMatcher& error) {
-  const WithTuning tuning{
-      SegmentedReduceTuning{.threads = 32, .most_for_block = 2000, .piece_length = 512, .helpers = 2}};
   const Margined data{stream, std::vector<u32>(3000, 1)};
   const Margined<u32> totals{stream, count};
-  segmented_reduce(stream, data.span(), segments, totals.span());
-  CHECK_THROWS_MATCHES(stream.check(), Error, error);
+  for (const u32 segments_per_warp : {0U, 32U}) {
+    const WithTuning tuning{SegmentedReduceTuning{.threads = 32,
+                                                  .segments_per_warp = segments_per_warp,
+                                                  .most_for_block = 2000,
+                                                  .piece_length = 512,
+                                                  .helpers = 2,
+                                                  .few_segments = 500,
+                                                  .prefetch_lead = 32}};
+    segmented_reduce(stream, data.span(), segments, totals.span());
+    CHECK_THROWS_MATCHES(stream.check(), Error, error);
+  }
   for (const u32 few_segments : {0U, 5000U}) {
     const WithTuning scanning{SegmentedScanTuning{.threads = 64, .rows = 2, .few_segments = few_segments}};
     segmented_inclusive_scan(stream, data.span(), segments, data.span());
@@ -107,6 +114,8 @@ TEST_CASE("ranges that overlap in a scan leave the elements outside them alone")
 
 TEST_CASE("captured segmented calls replay on new offsets") {
   const Stream stream{test_device()};
+  const WithTuning tuning{SegmentedReduceTuning{
+      .segments_per_warp = 0, .most_for_block = 4500, .piece_length = 512, .helpers = 5, .few_segments = 2}};
   const Buffer<u32> ones = stream.upload(std::vector<u32>(9000, 1));
   const Buffer<u32> offsets = stream.zeros<u32>(3);
   const Buffer<u32> ranks = stream.allocate<u32>(9000);

@@ -16,8 +16,10 @@ namespace {
 
 // With these, short inputs have segments for a warp, for a block, and in pieces.
 constexpr SegmentedReduceTuning one_warp_reduce{32, 2, 5, 1, 1, 100, 300, 64, 3};
-constexpr SegmentedReduceTuning two_warp_reduce{64, 1, 32, 2, 2, 200, 1000, 256, 2, 1000, 2};
+constexpr SegmentedReduceTuning two_warp_reduce{64, 1, 32, 2, 2, 200, 1000, 256, 2, 1000, 0, 0, 64};
 constexpr SegmentedReduceTuning block_each_reduce{64, 2, 0, 1, 1, 0, 300, 128, 2};
+// Helpers cut the long segments into stretches by themselves.
+constexpr SegmentedReduceTuning stretched_reduce{64, 2, 0, 1, 2, 0, 100, 90, 7, 1000, 2000};
 // Some blocks find no room for their pieces.
 constexpr SegmentedReduceTuning crowded_reduce{32, 2, 1, 1, 1, 100, 300, 64, 3, 150};
 
@@ -50,7 +52,8 @@ TEST_CASE("segmented sums of small examples") {
 
 TEST_CASE("segments of every shape fold from left to right") {
   const Stream stream{test_device()};
-  const WithTuning tuning{GENERATE(one_warp_reduce, two_warp_reduce, block_each_reduce, SegmentedReduceTuning{})};
+  const WithTuning tuning{
+      GENERATE(one_warp_reduce, two_warp_reduce, block_each_reduce, stretched_reduce, SegmentedReduceTuning{})};
   constexpr u64 initial = u64{5} << 32 | 9;
   for (const HostSegments& segments : segment_shapes()) {
     CAPTURE(segments.name);
@@ -79,9 +82,9 @@ TEST_CASE("short uniform segments fold from left to right") {
 
 TEST_CASE("segments of random lengths fold from left to right") {
   const Stream stream{test_device()};
-  const WithTuning tuning{one_warp_reduce};
   for (u64 seed = 0; seed < 150; ++seed) {
     CAPTURE(seed);
+    const WithTuning tuning{seed % 7 < 4 ? one_warp_reduce : stretched_reduce};
     Random random{seed};
     std::vector<i32> lengths(1 + random.below(40));
     // Multiples of 32 often end where a tile or a stretch does.
@@ -114,7 +117,7 @@ TEST_CASE("a float sum has the same bits whether or not its pieces find room") {
 
 TEST_CASE("ranges may overlap in a reduction") {
   const Stream stream{test_device()};
-  const WithTuning tuning{GENERATE(two_warp_reduce, crowded_reduce)};
+  const WithTuning tuning{GENERATE(two_warp_reduce, crowded_reduce, stretched_reduce)};
   const HostSegments ranges = overlapping_ranges();
   const std::vector<u32> values = random_vector<u32>(ranges.data_size, 3);
   CHECK(first_difference(reduced<u32>(stream, values, ranges, 0), fold_segments(values, ranges, 0U, std::plus{})) ==
@@ -147,6 +150,25 @@ void check_reduced_type(const Stream& stream) {
   CHECK(reduced<Result>(stream, values, segments, 0) == fold_segments(values, segments, Result{}, wrapping));
   const WithTuning tuning{one_warp_reduce};
   CHECK(reduced<Result>(stream, values, segments, 7) == fold_segments(values, segments, Result{}, wrapping));
+}
+
+TEST_CASE("a lazy view of bytes sums at any address, and its function sees only its segments") {
+  const Stream stream{test_device()};
+  const WithTuning tuning{stretched_reduce};
+  const HostSegments segments = HostSegments::of_lengths("", {3, 0, 5000, 64, 17, 700}, 37, 21);
+  std::vector<u8> bytes = random_vector<u8>(segments.data_size, 4, 0, 99);
+  std::fill(bytes.begin(), bytes.begin() + segments.begins.front(), u8{255});
+  std::fill(bytes.begin() + segments.ends.back(), bytes.end(), u8{255});
+  const auto checked = [](Value<u8> byte) {
+    if_ (byte == 255) { data_error("outside the segments", 0U); }
+    return byte;
+  };
+  for (const std::size_t offset : {0U, 1U, 15U}) {
+    const Margined in{stream, bytes, offset};
+    const Buffer<u32> out = stream.allocate<u32>(segments.count());
+    segmented_reduce(stream, mapped(in.span(), checked), UploadedSegments{stream, segments}, out);
+    CHECK(stream.download(out) == fold_segments(bytes, segments, 0U, std::plus{}));
+  }
 }
 
 TEST_CASE("a segmented reduction accumulates in the output's type") {
@@ -187,7 +209,7 @@ TEST_CASE("segments of structs reduce with a lambda") {
 }
 
 TEST_CASE("a segmented float sum has the same bits at every offset and under every seed") {
-  const WithTuning tuning{two_warp_reduce};
+  const WithTuning tuning{GENERATE(two_warp_reduce, stretched_reduce)};
   const HostSegments adjacent = HostSegments::of_lengths("", {5, 9000, 40, 0, 700, 3000});
   const HostSegments segments = GENERATE_REF(adjacent, adjacent.scattered());
   const std::vector<f32> values = random_vector<f32>(segments.data_size, 5);
@@ -214,12 +236,15 @@ TEST_CASE("more than a million segments, with lazy data and lazy offsets") {
 
 TEST_CASE("a count on the device shortens the data or the segments") {
   const Stream stream{test_device()};
+  const WithTuning tuning{GENERATE(two_warp_reduce, stretched_reduce)};
   const Buffer<u64> four = stream.upload(std::vector<u64>{4});
   const Buffer<i32> out = stream.upload(std::vector{-1, -1, -1, -1});
   segmented_reduce(stream, first(counting<i32>(12), four), Segments::uniform(3), out);
   CHECK(stream.download(out) == std::vector{3, 3, -1, -1});
   const Buffer<i32> offsets = stream.upload(std::vector{1, 2, 4, 8, 0});
   segmented_reduce(stream, counting<i32>(12), Segments{first(offsets, four)}, out);
+  CHECK(stream.download(out) == std::vector{1, 5, 22, -1});
+  segmented_reduce(stream, counting<i32>(12), Segments{first(offsets, stream.zeros<u64>(1))}, out, ops::maximum);
   CHECK(stream.download(out) == std::vector{1, 5, 22, -1});
   segmented_reduce(stream, first(counting<i32>(12), four), Segments{first(offsets, four)}, out);
   CHECK_THROWS_MATCHES(stream.check(), Error, is_error(ErrorKind::data, "outside the data").at(2));

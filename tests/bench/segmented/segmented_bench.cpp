@@ -97,6 +97,11 @@ const Rows segmented_rows{[] {
     add_sum_row<u32>(shapes[4], n);
     add_scan_row(shapes[2], n);
   }
+  for (const u32 n : {1'200'000U, 10'440'000U, 75'200'000U}) {
+    add_sum_row<u32>({SegmentShape::Kind::fixed, 40'000}, n);
+    add_sum_row<f32>({SegmentShape::Kind::up_to, 80'000}, n, Form::ranges);
+  }
+  add_scan_row({SegmentShape::Kind::fixed, 5000}, 2'525'607, Form::ranges);
   add_wide_cases();
 }};
 

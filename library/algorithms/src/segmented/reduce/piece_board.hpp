@@ -5,9 +5,9 @@
 
 namespace ptxx::algorithms {
 
-// A block posts pieces of work in numbered slots, and whoever claims a slot first does its piece. The last blocks of
-// the grid stay on as helpers, each of which watches some slots until the last blocks have all signed off. Blocks may
-// start in any order, so helpers wait only for a while, and the block that posted a piece does it unless another has.
+// A block posts pieces of work in numbered slots, and whoever claims a slot first does its piece. The grid ends in
+// helpers, each of which watches some slots until the last blocks have all signed off. Blocks may start in any order,
+// so helpers wait only for a while, and the block that posted a piece does it unless another has.
 class PieceBoard {
  public:
   struct Piece {

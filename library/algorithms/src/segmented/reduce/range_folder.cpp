@@ -4,6 +4,7 @@
 #include <ptxx/collectives/scan.hpp>
 
 #include <algorithm>
+#include <bit>
 
 #include "segmented/headed_tile.hpp"
 
@@ -23,24 +24,25 @@ Value<u32> first_lane_above(const Value<u32>& values, const Value<u32>& number) 
 }  // namespace
 
 // Whether the range has an element whose aligned run is not all inside the data, and so cannot be loaded whole.
-Value<bool> RangeFolder::has_partial_run(const Bounds& range) const {
-  if (shape_.phase == FoldShape::one_at_a_time) { return true; }
-  const Value<u64> runs_end = (in_.size() + shape_.phase) & -u64{shape_.run};
-  return range.begin < range.end && (range.begin < -shape_.phase % shape_.run || range.end + shape_.phase > runs_end);
+Value<bool> RangeFolder::has_partial_run(const SegmentBounds& range) const {
+  if (shape_.slice_phase == FoldShape::one_at_a_time) { return true; }
+  const Value<u64> runs_end = (in_.size() + shape_.slice_phase) & -u64{shape_.run};
+  return range.begin < range.end &&
+         (range.begin < -shape_.slice_phase % shape_.run || range.end + shape_.slice_phase > runs_end);
 }
 
 // A run outside the window is replaced by one inside. With no branch between them, all loads are in flight together.
 Items RangeFolder::read_in_runs(const Slice& slice) const {
   const auto& [origin, begin, end] = slice.window;
   const u32 run = shape_.run;
-  const AnyPointer runs = in_.pointer().value() - shape_.phase + origin;
+  const AnyPointer runs = in_.pointer().value() - shape_.slice_phase + origin;
   Items items;
-  for (u32 row = 0; row < slice.rows + (shape_.phase != 0 ? 1 : 0); ++row) {
+  for (u32 row = 0; row < slice.rows + (shape_.slice_phase != 0 ? 1 : 0); ++row) {
     const Value<u32> inside =
-        clamp(slice.first + row * run, (begin + shape_.phase) & -run, (end - 1 + shape_.phase) & -run);
+        clamp(slice.first + row * run, (begin + shape_.slice_phase) & -run, (end - 1 + shape_.slice_phase) & -run);
     std::ranges::copy(load(runs + inside, run), std::back_inserter(items));
   }
-  const auto first = items.begin() + shape_.phase;
+  const auto first = items.begin() + shape_.slice_phase;
   return convert_all({first, first + std::ptrdiff_t{slice.rows} * run}, accumulator_);
 }
 
@@ -74,7 +76,7 @@ AnyValue RangeFolder::fold_counted(const Slice& slice, Items items) const {
 }
 
 AnyValue RangeFolder::fold_slice(const Slice& slice, const Value<bool>& singly) const {
-  if (shape_.phase == FoldShape::one_at_a_time) { return fold_counted(slice, read_singly(slice)); }
+  if (shape_.slice_phase == FoldShape::one_at_a_time) { return fold_counted(slice, read_singly(slice)); }
   AnyVar total = zero_of(accumulator_);
   if_ (!singly) {
     total = fold_counted(slice, read_in_runs(slice));
@@ -107,7 +109,7 @@ AnyValue RangeFolder::append_in_rounds(const AnyValue& before, const Window& own
   return total;
 }
 
-AnyValue RangeFolder::append_in_warp(const AnyValue& before, const Bounds& own) const {
+AnyValue RangeFolder::append_in_warp(const AnyValue& before, const SegmentBounds& own) const {
   const u32 slice_size = shape_.run * shape_.warp_rows;
   const Value<u64> origin = own.begin & -u64{shape_.run};
   const Window window{origin, convert<u32>(own.begin - origin), convert<u32>(own.end - origin)};
@@ -122,49 +124,69 @@ AnyValue RangeFolder::append_in_warp(const AnyValue& before, const Bounds& own) 
   return total;
 }
 
+Items RangeFolder::read_whole_run(const Value<u64>& first) const {
+  const Tile row{shape_.run};
+  if (shape_.follows_alignment != 0) { return in_.load_aligned(first - block::position_in_tile(row, 0), row); }
+  Items items;
+  for (u32 item = 0; item < row.run; ++item) { items.push_back(in_.read(first + item)); }
+  return items;
+}
+
 // Whole runs need no mask, and the threads meet only at the end. The few elements on either side come one a thread.
-AnyValue RangeFolder::fold_in_any_order(const Bounds& whole) const {
+AnyValue RangeFolder::fold_in_any_order(const SegmentBounds& whole) const {
+  constexpr u64 runs_in_line = 8;
   const u64 run = shape_.run;
   const u32 row_size = block::tile_size({shape_.run});
   const u32 tile_size = row_size * shape_.block_rows;
-  const Value<u64> runs_begin = min((whole.begin + (run - 1)) & -run, whole.end);
-  const Value<u64> runs_end = max(whole.end & -run, runs_begin);
+  const Value<u32> first_run = shape_.follows_alignment != 0 ? in_.first_aligned(shape_.run) : 0;
+  // Rows start where lines of the cache do, if there are threads enough for the elements before that.
+  const u64 line = run * std::min<u64>(std::bit_floor(row_size / run / run - 1), runs_in_line);
+  const Value<u64> runs_begin = min(whole.begin + ((first_run - whole.begin) & (line - 1)), whole.end);
+  const Value<u64> runs_end = runs_begin + ((whole.end - runs_begin) & -run);
   const Value<u64> near_begin = whole.begin + thread_index();
   const Value<u64> single = near_begin + select(near_begin < runs_begin, 0, runs_end - runs_begin);
   const AnyValue edge = convert(in_.read(min(single, whole.end - 1)), accumulator_);
 
   AnyVar total = op_.nothing(accumulator_).value;
   for (const Value origin : range(runs_begin, runs_end, tile_size, {.unroll = false})) {
-    const Window window{origin, 0U, convert<u32>(min(runs_end - origin, tile_size))};
+    const Value last_run = convert<u32>(min(runs_end - origin, tile_size)) - shape_.run;
     Items rows;
     for (u32 row = 0; row < shape_.block_rows; ++row) {
       const Value<u32> position = thread_index() * shape_.run + row * row_size;
-      const Slice slice{window, position, 1};
-      const Items items = shape_.phase == 0 ? read_in_runs(slice) : read_singly(slice);
-      rows.push_back(op_.only_if(position < window.end, op_.fold(items)).value);
+      const Items items = convert_all(read_whole_run(origin + min(position, last_run)), accumulator_);
+      rows.push_back(op_.only_if(position <= last_run, op_.fold(items)).value);
     }
     total = op_(total, op_.fold(rows));
   }
   return block::reduce(op_(total, op_.only_if(single < whole.end, edge).value), op_);
 }
 
-AnyValue RangeFolder::fold_in_order(const Bounds& whole) const {
+// Each warp has a part of its own, so they too meet only at the end.
+AnyValue RangeFolder::fold_in_order(const SegmentBounds& whole) const {
   const u32 slice_size = shape_.run * shape_.block_rows;
-  const u32 tile_size = block::tile_size({slice_size});
+  const u32 round_size = warp_size * slice_size;
+  const u32 warps = block::tile_size({}) / warp_size;
   const Value<u64> start = whole.begin & -u64{shape_.run};
+  const Value<u64> part = tiles_covering(Value<u64>{whole.end - start}, warps * round_size) * round_size;
+  const Value<u64> own_start = start + warp_index() * part;
   AnyVar total = zero_of(accumulator_);
-  for (const Value origin : range(start, whole.end, tile_size, {.unroll = false})) {
+  for (const Value origin : range(own_start, min(own_start + part, whole.end), round_size, {.unroll = false})) {
     const Window window{origin, convert<u32>(max(whole.begin, origin) - origin),
-                        convert<u32>(min(whole.end - origin, tile_size))};
+                        convert<u32>(min(whole.end - origin, round_size))};
     const Value singly = has_partial_run({origin + window.begin, origin + window.end});
-    const AnyValue own = fold_slice({window, thread_index() * slice_size, shape_.block_rows}, singly);
-    const AnyValue of_tile = block::reduce_first((window.end + (slice_size - 1)) / slice_size, own, op_);
-    total = op_.append({total, origin != start}, of_tile);
+    const AnyValue own = fold_slice({window, lane_index() * slice_size, shape_.block_rows}, singly);
+    const AnyValue of_round = warp::reduce_first((window.end + (slice_size - 1)) / slice_size, own, op_);
+    total = op_.append({total, origin != own_start}, of_round);
   }
-  return total;
+  const SharedScope scope;
+  const AnyPointer totals = shared(accumulator_, warps);
+  if_ (lane_index() == 0) { totals[warp_index()] = total; }
+  const Value busy_warps = sync_block_count(lane_index() == 0 && own_start < whole.end);
+  const AnyValue of_warp = totals[min(lane_index(), busy_warps - 1)];
+  return warp::reduce_first(busy_warps, of_warp, op_);
 }
 
-AnyValue RangeFolder::fold_in_block(const Bounds& whole) const {
+AnyValue RangeFolder::fold_in_block(const SegmentBounds& whole) const {
   return is_monoid(op_.builtin()) ? fold_in_any_order(whole) : fold_in_order(whole);
 }
 

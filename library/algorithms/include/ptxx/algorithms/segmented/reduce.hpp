@@ -18,18 +18,19 @@ struct SegmentedReduceTuning {
   u32 block_rows = 4;
   /// A longer segment is reduced by the whole block.
   u32 longest_for_warp = 1024;
-  /// A block with more elements than this in long segments shares them out, in pieces of `piece_length`,
-  /// which is a power of two.
+  /// A block with more elements than this in long segments leaves them to helpers, in parts of about `piece_length`.
   u64 most_for_block = 1 << 15;
   u64 piece_length = 1 << 15;
-  /// The blocks that take others' pieces. With none, nothing is shared.
+  /// Blocks that have no segments, and take parts of others'. With none, nothing is shared.
   u32 helpers = 0;
-  /// The most pieces that are shared.
+  /// The most parts that blocks can post for helpers.
   u32 most_pieces = 1 << 14;
-  /// Blocks that have no segments of their own, and only help.
-  u32 spare_blocks = 0;
+  /// Up to this many segments with a block each, helpers find the long ones by themselves, and nothing is posted.
+  u32 few_segments = 0;
   /// Uniform segments up to this length are each reduced by one thread, and nothing above applies.
   u32 longest_for_thread = 0;
+  /// A batch prefetches the one that is this many segments later, unless it is 0.
+  u64 prefetch_lead = 0;
 };
 
 namespace algorithms {

@@ -1,0 +1,145 @@
+#include "segmented/reduce/stretches.hpp"
+
+#include <ptxx/collectives/reduce.hpp>
+#include <ptxx/collectives/scan.hpp>
+
+#include "base/mailboxes.hpp"
+
+namespace ptxx::algorithms {
+namespace {
+
+constexpr u32 counters_in_word = 2;
+
+// The long segments, laid end to end. The whole block makes it and uses it.
+class LongSegmentRow {
+ public:
+  struct Entry {
+    Value<u64> number;
+    // Where its elements are, and where it begins in the row.
+    SegmentBounds bounds;
+    Value<u64> place;
+  };
+
+  // Each thread adds up a group of consecutive segments, which are at most as many as a warp has lanes.
+  LongSegmentRow(const DeviceSegments& segments, const Value<u64>& most_for_block)
+      : segments_(segments),
+        most_for_block_(most_for_block),
+        count_(convert<u32>(segments.count())),
+        group_size_(tiles_covering(count_, block::tile_size({}))),
+        group_places_(shared<u64>(block::tile_size({}))) {
+    const Value<u32> first = thread_index() * group_size_;
+    Var<u64> own = 0;
+    for (const Value number : range(first, min(first + group_size_, count_))) { own += length_if_long(number); }
+    const auto laid = block::scan(own, ops::plus);
+    group_places_[thread_index()] = laid.exclusive;
+    length_ = laid.total;
+  }
+
+  [[nodiscard]] Value<u64> length() const { return length_; }
+
+  // The segment that has this place, which is before the row's end.
+  [[nodiscard]] Entry at(const Value<u64>& place) const {
+    const Value<u32> group = sync_block_count(group_places_[thread_index()] <= place) - 1;
+    const Value<u32> first = group * group_size_;
+    const Value<u64> length = length_if_long(min(first + lane_index(), count_ - 1));
+    const Value<u64> before = warp::exclusive_scan(length, ops::plus);
+    const Value<u64> own_place = group_places_[group] + before;
+    const Value<u32> lane = popcount(ballot(own_place <= place)) - 1;
+    const SegmentBounds bounds = segments_.bounds(first + lane);
+    return {first + lane, bounds, shuffle(own_place, lane)};
+  }
+
+ private:
+  [[nodiscard]] Value<u64> length_if_long(const Value<u32>& number) const {
+    const Value length = segments_.bounds(number).length();
+    return select(length > most_for_block_, length, 0U);
+  }
+
+  const DeviceSegments& segments_;
+  Value<u64> most_for_block_;
+  Value<u32> count_;
+  Value<u32> group_size_;
+  Shared<u64> group_places_;
+  AnyValue length_;
+};
+
+// How a stretch's total reaches the helper that finishes its segment. The mailboxes lie among the workspace's counters,
+// and their reader empties them, so that a graph has nothing to clear.
+class Relay {
+ public:
+  Relay(const Global<u32>& counters, Layout total)
+      : counters_(counters),
+        words_(global_pointer((counters + counters_in_word).bits(), Scalar::u64)),
+        totals_(words_, 1U, total) {}
+
+  // Stretches come from tickets because blocks may start in any order, and a block may wait only for one that is
+  // running. The last ticket turns the counter back to zero.
+  [[nodiscard]] Value<u32> take_ticket(const Value<u32>& helpers) const { return atomic_inc(counters_, helpers - 1); }
+  [[nodiscard]] const Mailboxes& totals() const { return totals_; }
+
+  // The whole block calls it.
+  [[nodiscard]] AnyValue collect(const Value<u32>& first, const Value<u32>& end, const Combine& op) const {
+    const AnyValue total = totals_.from(first).await_and_reduce(end - first, op);
+    sync_block();
+    const u32 width = Mailboxes::words_for(totals_.layout());
+    for (const Value word : range(first * width + thread_index(), end * width, block_size(), {.unroll = false})) {
+      atomic_store(words_ + word, u64{0});
+    }
+    return total;
+  }
+
+ private:
+  Global<u32> counters_;
+  AnyPointer words_;
+  Mailboxes totals_;
+};
+
+// Whoever has a segment's end finishes it. The block goes through its stretch backwards, so it sends before it waits.
+void reduce_stretch(const DeviceReduction& call, const RangeFolder& folder, const LongSegmentRow& row,
+                    const Relay& relay, const Value<u32>& stretch, const Value<u64>& stretch_length) {
+  const Combine op = call.op();
+  const Value<u64> begin = stretch * stretch_length;
+  Var<u64> end = min(begin + stretch_length, row.length());
+  while_ (begin < end) {
+    const LongSegmentRow::Entry segment = row.at(end - 1);
+    const Value<u64> from = max(begin, segment.place);
+    const Value<u64> to_data = segment.bounds.begin - segment.place;
+    AnyVar total = folder.fold_in_block({from + to_data, end + to_data});
+    if_ (end + to_data != segment.bounds.end) {
+      if_ (thread_index() == 0) { relay.totals().send(stretch, total); }
+    } else {
+      if_ (segment.place < begin) {
+        const AnyValue earlier = relay.collect(convert<u32>(segment.place / stretch_length), stretch, op);
+        total = op(earlier, total);
+      }
+      call.write_once(segment.number, op(call.initial(), total));
+    }
+    end = from;
+  }
+}
+
+// Offsets that go back and forth, which is an error, could have the data read over and over.
+Value<bool> repeats_data(const DeviceReduction& call, const LongSegmentRow& row) {
+  if (call.segments().form() != Segments::Form::offsets) { return false; }
+  return row.length() > call.in().size();
+}
+
+}  // namespace
+
+Span<u32> counters_for_stretches(const Plan& plan, Layout accumulator, u32 helpers) {
+  return plan.stream().workspace(counters_in_word * (1 + u64{helpers} * Mailboxes::words_for(accumulator)), 0).counters;
+}
+
+void take_and_reduce_stretch(const DeviceReduction& call, const RangeFolder& folder, const Stretches& stretches) {
+  const Relay relay{stretches.counters, call.accumulator()};
+  Var<u32> ticket = 0;
+  if_ (thread_index() == 0) { ticket = relay.take_ticket(stretches.helpers); }
+  const LongSegmentRow row{call.segments(), stretches.most_for_block};
+  if_ (row.length() == 0 || repeats_data(call, row)) { exit_(); }
+  if_ (thread_index() == 0) { relay.totals().warm(ticket); }
+  const Value stretch = block::reduce(ticket, ops::plus);
+  reduce_stretch(call, folder, row, relay, stretch,
+                 max((row.length() - 1) / stretches.helpers + 1, stretches.least_length));
+}
+
+}  // namespace ptxx::algorithms
