@@ -17,9 +17,13 @@ std::optional<Span<u32>> GridReduction::counters(const Plan& plan, Layout layout
   return plan.stream().workspace(counters_for(layout, blocks), 0).counters;
 }
 
+Mailboxes GridReduction::mailboxes_among(const Global<u32>& counters, Layout layout) {
+  return {(counters + counters_before_values).as<u64>(), 1, layout};
+}
+
 GridReduction::GridReduction(const std::optional<Global<u32>>& counters, Layout layout) {
   if (!counters) { return; }
-  values_.emplace((*counters + counters_before_values).as<u64>(), 1, layout);
+  values_.emplace(mailboxes_among(*counters, layout));
   // Not thread 0, whose value would then wait for the ticket.
   if_ (thread_index() == block_size() - 1) {
     values_->warm(block_index(Axis::x));

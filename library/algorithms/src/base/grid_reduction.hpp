@@ -13,6 +13,8 @@ class GridReduction {
   static u64 counters_for(Layout layout, u64 blocks);
   // Those of a workspace of its own, or none for one block.
   static std::optional<Span<u32>> counters(const Plan& plan, Layout layout, u64 blocks);
+  // The mailboxes among those counters, of which the first gives tickets. Whoever reads one must clear it.
+  static Mailboxes mailboxes_among(const Global<u32>& counters, Layout layout);
 
   // The whole grid makes one, before its other work.
   GridReduction(const std::optional<Global<u32>>& counters, Layout layout);

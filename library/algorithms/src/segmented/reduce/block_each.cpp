@@ -1,4 +1,5 @@
 // Each segment has a block, which reduces it unless it is long. Those are left to helpers at the end of the grid.
+#include "base/grid_reduction.hpp"
 #include "segmented/reduce/strategies.hpp"
 #include "segmented/reduce/stretches.hpp"
 
@@ -42,9 +43,10 @@ void launch_block_each(Plan& plan, const SegmentedReduction& call, const Segment
     plan.launch("segmented_reduce", options, block_each_kernel, call, early_share, shape).blocks(call.segments.count);
     return;
   }
-  plan.launch("segmented_reduce", options, helped_block_each_kernel, call,
-              counters_for_stretches(plan, call.accumulator(), tuning.helpers), tuning.helpers, tuning.most_for_block,
-              tuning.piece_length, early_share, shape)
+  const Workspace workspace =
+      plan.stream().workspace(GridReduction::counters_for(call.accumulator(), tuning.helpers), 0);
+  plan.launch("segmented_reduce", options, helped_block_each_kernel, call, workspace.counters, tuning.helpers,
+              tuning.most_for_block, tuning.piece_length, early_share, shape)
       .blocks(call.segments.count + tuning.helpers);
 }
 

@@ -3,12 +3,10 @@
 #include <ptxx/collectives/reduce.hpp>
 #include <ptxx/collectives/scan.hpp>
 
-#include "base/mailboxes.hpp"
+#include "base/grid_reduction.hpp"
 
 namespace ptxx::algorithms {
 namespace {
-
-constexpr u32 counters_in_word = 2;
 
 // The long segments, laid end to end. The whole block makes it and uses it.
 class LongSegmentRow {
@@ -63,40 +61,17 @@ class LongSegmentRow {
   AnyValue length_;
 };
 
-// How a stretch's total reaches the helper that finishes its segment. The mailboxes lie among the workspace's counters,
-// and their reader empties them, so that a graph has nothing to clear.
-class Relay {
- public:
-  Relay(const Global<u32>& counters, Layout total)
-      : counters_(counters),
-        words_(global_pointer((counters + counters_in_word).bits(), Scalar::u64)),
-        totals_(words_, 1U, total) {}
-
-  // Stretches come from tickets because blocks may start in any order, and a block may wait only for one that is
-  // running. The last ticket turns the counter back to zero.
-  [[nodiscard]] Value<u32> take_ticket(const Value<u32>& helpers) const { return atomic_inc(counters_, helpers - 1); }
-  [[nodiscard]] const Mailboxes& totals() const { return totals_; }
-
-  // The whole block calls it.
-  [[nodiscard]] AnyValue collect(const Value<u32>& first, const Value<u32>& end, const Combine& op) const {
-    const AnyValue total = totals_.from(first).await_and_reduce(end - first, op);
-    sync_block();
-    const u32 width = Mailboxes::words_for(totals_.layout());
-    for (const Value word : range(first * width + thread_index(), end * width, block_size(), {.unroll = false})) {
-      atomic_store(words_ + word, u64{0});
-    }
-    return total;
-  }
-
- private:
-  Global<u32> counters_;
-  AnyPointer words_;
-  Mailboxes totals_;
-};
+// The combination of the first `count` mailboxes, which it leaves empty. The whole block calls it.
+AnyValue collect_totals(const Mailboxes& totals, const Value<u32>& count, const Combine& op) {
+  const AnyValue total = totals.await_and_reduce(count, op);
+  sync_block();
+  totals.clear(count);
+  return total;
+}
 
 // Whoever has a segment's end finishes it. The block goes through its stretch backwards, so it sends before it waits.
 void reduce_stretch(const DeviceReduction& call, const RangeFolder& folder, const LongSegmentRow& row,
-                    const Relay& relay, const Value<u32>& stretch, const Value<u64>& stretch_length) {
+                    const Mailboxes& totals, const Value<u32>& stretch, const Value<u64>& stretch_length) {
   const Combine op = call.op();
   const Value<u64> begin = stretch * stretch_length;
   Var<u64> end = min(begin + stretch_length, row.length());
@@ -106,10 +81,11 @@ void reduce_stretch(const DeviceReduction& call, const RangeFolder& folder, cons
     const Value<u64> to_data = segment.bounds.begin - segment.place;
     AnyVar total = folder.fold_in_block({from + to_data, end + to_data});
     if_ (end + to_data != segment.bounds.end) {
-      if_ (thread_index() == 0) { relay.totals().send(stretch, total); }
+      if_ (thread_index() == 0) { totals.send(stretch, total); }
     } else {
       if_ (segment.place < begin) {
-        const AnyValue earlier = relay.collect(convert<u32>(segment.place / stretch_length), stretch, op);
+        const Value first = convert<u32>(segment.place / stretch_length);
+        const AnyValue earlier = collect_totals(totals.from(first), stretch - first, op);
         total = op(earlier, total);
       }
       call.write_once(segment.number, op(call.initial(), total));
@@ -126,19 +102,16 @@ Value<bool> repeats_data(const DeviceReduction& call, const LongSegmentRow& row)
 
 }  // namespace
 
-Span<u32> counters_for_stretches(const Plan& plan, Layout accumulator, u32 helpers) {
-  return plan.stream().workspace(counters_in_word * (1 + u64{helpers} * Mailboxes::words_for(accumulator)), 0).counters;
-}
-
+// Stretches come from tickets because blocks may start in any order, and a block may wait only for one that is running.
 void take_and_reduce_stretch(const DeviceReduction& call, const RangeFolder& folder, const Stretches& stretches) {
-  const Relay relay{stretches.counters, call.accumulator()};
+  const Mailboxes totals = GridReduction::mailboxes_among(stretches.counters, call.accumulator());
   Var<u32> ticket = 0;
-  if_ (thread_index() == 0) { ticket = relay.take_ticket(stretches.helpers); }
+  if_ (thread_index() == 0) { ticket = atomic_inc(stretches.counters, stretches.helpers - 1); }
   const LongSegmentRow row{call.segments(), stretches.most_for_block};
   if_ (row.length() == 0 || repeats_data(call, row)) { exit_(); }
-  if_ (thread_index() == 0) { relay.totals().warm(ticket); }
+  if_ (thread_index() == 0) { totals.warm(ticket); }
   const Value stretch = block::reduce(ticket, ops::plus);
-  reduce_stretch(call, folder, row, relay, stretch,
+  reduce_stretch(call, folder, row, totals, stretch,
                  max((row.length() - 1) / stretches.helpers + 1, stretches.least_length));
 }
 

@@ -7,14 +7,13 @@
 namespace ptxx::algorithms {
 
 struct Stretches {
+  // Those that a `GridReduction` by the helpers would need.
   Global<u32> counters;
   Value<u32> helpers;
   // A segment is long if it has more elements than this.
   Value<u64> most_for_block;
   Value<u64> least_length;
 };
-
-Span<u32> counters_for_stretches(const Plan& plan, Layout accumulator, u32 helpers);
 
 // The last thing that every helper does, with all its threads. There are at most 32 segments for each of those.
 void take_and_reduce_stretch(const DeviceReduction& call, const RangeFolder& folder, const Stretches& stretches);
