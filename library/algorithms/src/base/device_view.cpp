@@ -79,6 +79,11 @@ AnyValue DeviceView::read(const Value<u64>& index) const {
       .front();
 }
 
+Items DeviceView::read_run(const Value<u64>& first, u32 run) const {
+  return evaluate({first, run, [&](const AnyPointer& at) { return ptxx::load(at, run); },
+                   [](u32 item) { return Value<u32>{item}; }});
+}
+
 void DeviceView::write(const Value<u64>& index, const AnyValue& value) const {
   distribute({value}, [&](const AnyPointer& memory, const Items& items) { memory[index] = items.front(); });
 }

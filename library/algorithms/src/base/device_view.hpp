@@ -25,6 +25,8 @@ class DeviceView {
   [[nodiscard]] DeviceView with(Cache cache) const;
 
   [[nodiscard]] AnyValue read(const Value<u64>& index) const;
+  // So many consecutive elements, which are aligned as a run in every memory.
+  [[nodiscard]] Items read_run(const Value<u64>& first, u32 run) const;
   void write(const Value<u64>& index, const AnyValue& value) const;
 
   // As the functions of the same names in `block`, for the tile that starts at `first`.

@@ -62,14 +62,22 @@ struct BatchReduction {
 
     const LongSegments listed = list_long_segments(first, index, exists, select(is_long, bounds.length(), 0U));
     const PieceBoard::Slots slots = work.reserve(listed.pieces);
-    for (const Value place : range(0U, listed.count, 1, {.unroll = false})) {
-      const Value entry = listed.entries[place];
-      work.reduce_or_post({first + entry[0], segments.bounds(first + entry[0]), entry[1], entry[2]}, slots);
+    const Value is_short = exists && !is_long;
+    Var<u64> begin = bounds.begin;
+    Var<u64> end = select(is_short, bounds.end, bounds.begin);
+    if_ (listed.count != 0) {
+      for (const Value place : range(0U, listed.count, 1, {.unroll = false})) {
+        const Value entry = listed.entries[place];
+        work.reduce_or_post({first + entry[0], segments.bounds(first + entry[0]), entry[1], entry[2]}, slots);
+      }
+      // Reading them again spares the registers that would keep them, which every batch would have to spill.
+      const SegmentBounds again = bounds_if(is_short, first + index);
+      begin = again.begin;
+      end = again.end;
     }
 
-    const AnyValue total =
-        folder.append_in_warp(call.initial(), {bounds.begin, select(is_long, bounds.begin, bounds.end)});
-    if_ (exists && !is_long) { call.out().write(first + index, total); }
+    const AnyValue total = folder.append_in_warp(call.initial(), {begin, end});
+    if_ (is_short) { call.out().write(first + index, total); }
     work.work_off(slots);
   }
 

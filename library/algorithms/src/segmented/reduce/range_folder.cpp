@@ -125,40 +125,57 @@ AnyValue RangeFolder::append_in_warp(const AnyValue& before, const SegmentBounds
 }
 
 Items RangeFolder::read_whole_run(const Value<u64>& first) const {
-  const Tile row{shape_.run};
-  if (shape_.follows_alignment != 0) { return in_.load_aligned(first - block::position_in_tile(row, 0), row); }
+  if (shape_.follows_alignment != 0) { return in_.read_run(first, shape_.run); }
   Items items;
-  for (u32 item = 0; item < row.run; ++item) { items.push_back(in_.read(first + item)); }
+  for (u32 item = 0; item < shape_.run; ++item) { items.push_back(in_.read(first + item)); }
   return items;
 }
 
-// Whole runs need no mask, and the threads meet only at the end. The few elements on either side come one a thread.
-AnyValue RangeFolder::fold_in_any_order(const SegmentBounds& whole) const {
-  constexpr u64 runs_in_line = 8;
-  const u64 run = shape_.run;
+// This thread's runs among `count` elements, which are whole runs, and at most a tile. A run past them is replaced by
+// the last. With no branch between them, all loads are in flight together.
+AnyValue RangeFolder::fold_own_runs(const Value<u64>& origin, const Value<u32>& count) const {
   const u32 row_size = block::tile_size({shape_.run});
-  const u32 tile_size = row_size * shape_.block_rows;
-  const Value<u32> first_run = shape_.follows_alignment != 0 ? in_.first_aligned(shape_.run) : 0;
+  const bool whole = count.constant_bits() == row_size * shape_.block_rows;
+  const Value<u32> own = thread_index() * shape_.run;
+  Items rows;
+  for (u32 row = 0; row < shape_.block_rows; ++row) {
+    const Value<u32> position = own + row * row_size;
+    const Value<u64> first =
+        whole ? Value<u64>{origin + own + u64{row} * row_size} : Value<u64>{origin + min(position, count - shape_.run)};
+    const AnyValue folded = op_.fold(convert_all(read_whole_run(first), accumulator_));
+    rows.push_back(whole ? folded : op_.only_if(position < count, folded).value);
+  }
+  return op_.fold(rows);
+}
+
+// Whole runs need no mask, and the threads meet only at the end. The few elements on either side come one a thread,
+// together with the last tile.
+AnyValue RangeFolder::fold_in_any_order(const SegmentBounds& whole) const {
+  constexpr u32 runs_in_line = 8;
+  const u32 threads = block::tile_size({});
+  const u32 tile_size = threads * shape_.run * shape_.block_rows;
   // Rows start where lines of the cache do, if there are threads enough for the elements before that.
-  const u64 line = run * std::min<u64>(std::bit_floor(row_size / run / run - 1), runs_in_line);
-  const Value<u64> runs_begin = min(whole.begin + ((first_run - whole.begin) & (line - 1)), whole.end);
-  const Value<u64> runs_end = runs_begin + ((whole.end - runs_begin) & -run);
-  const Value<u64> near_begin = whole.begin + thread_index();
-  const Value<u64> single = near_begin + select(near_begin < runs_begin, 0, runs_end - runs_begin);
-  const AnyValue edge = convert(in_.read(min(single, whole.end - 1)), accumulator_);
+  const u32 line = shape_.run * std::min(std::bit_floor(threads / shape_.run - 1), runs_in_line);
+  const Value<u32> first_run = shape_.follows_alignment != 0 ? in_.first_aligned(shape_.run) : 0;
+  const Value head = convert<u32>(min((first_run - whole.begin) % line, whole.length()));
 
   AnyVar total = op_.nothing(accumulator_).value;
-  for (const Value origin : range(runs_begin, runs_end, tile_size, {.unroll = false})) {
-    const Value last_run = convert<u32>(min(runs_end - origin, tile_size)) - shape_.run;
-    Items rows;
-    for (u32 row = 0; row < shape_.block_rows; ++row) {
-      const Value<u32> position = thread_index() * shape_.run + row * row_size;
-      const Items items = convert_all(read_whole_run(origin + min(position, last_run)), accumulator_);
-      rows.push_back(op_.only_if(position <= last_run, op_.fold(items)).value);
-    }
-    total = op_(total, op_.fold(rows));
+  Var<u64> origin = whole.begin + head;
+  while_ (origin + tile_size <= whole.end) {
+    const AnyValue of_tile = fold_own_runs(origin, tile_size);
+    total = op_(total, of_tile);
+    origin += tile_size;
   }
-  return block::reduce(op_(total, op_.only_if(single < whole.end, edge).value), op_);
+  const Value<u32> in_runs = convert<u32>(whole.end - origin) & -shape_.run;
+  const Value<u64> single = select(thread_index() < head, whole.begin, origin + in_runs - head) + thread_index();
+  const Value has_single = single < whole.end;
+  const AnyValue edge = convert(in_.read(select(has_single, single, whole.end - 1)), accumulator_);
+  if_ (in_runs != 0) {
+    const AnyValue of_rest = fold_own_runs(origin, in_runs);
+    total = op_(total, of_rest);
+  }
+  // Masking the element instead would let the assembler wait for it before the last tile's loads.
+  return block::reduce(op_.where(has_single, total, edge, total), op_);
 }
 
 // Each warp has a part of its own, so they too meet only at the end.

@@ -41,6 +41,7 @@ class RangeFolder {
   [[nodiscard]] AnyValue append_in_rounds(const AnyValue& before, const Window& own, const Value<u32>& slices,
                                           const Value<bool>& singly) const;
   [[nodiscard]] Items read_whole_run(const Value<u64>& first) const;
+  [[nodiscard]] AnyValue fold_own_runs(const Value<u64>& origin, const Value<u32>& count) const;
   [[nodiscard]] AnyValue fold_in_any_order(const SegmentBounds& whole) const;
   [[nodiscard]] AnyValue fold_in_order(const SegmentBounds& whole) const;
 

@@ -12,7 +12,7 @@ namespace {
 class LongSegmentRow {
  public:
   struct Entry {
-    Value<u64> number;
+    Value<u32> number;
     // Where its elements are, and where it begins in the row.
     SegmentBounds bounds;
     Value<u64> place;
@@ -79,16 +79,20 @@ void reduce_stretch(const DeviceReduction& call, const RangeFolder& folder, cons
     const LongSegmentRow::Entry segment = row.at(end - 1);
     const Value<u64> from = max(begin, segment.place);
     const Value<u64> to_data = segment.bounds.begin - segment.place;
-    AnyVar total = folder.fold_in_block({from + to_data, end + to_data});
-    if_ (end + to_data != segment.bounds.end) {
-      if_ (thread_index() == 0) { totals.send(stretch, total); }
-    } else {
-      if_ (segment.place < begin) {
-        const Value first = convert<u32>(segment.place / stretch_length);
-        const AnyValue earlier = collect_totals(totals.from(first), stretch - first, op);
-        total = op(earlier, total);
-      }
+    const SegmentBounds part{from + to_data, end + to_data};
+    // Variables settle these before the fold, whose loads need the registers that their operands would hold.
+    const Var finishes = part.end == segment.bounds.end;
+    Var<u32> earlier_parts = 0;
+    if_ (finishes && segment.place < begin) { earlier_parts = stretch - convert<u32>(segment.place / stretch_length); }
+    AnyVar total = folder.fold_in_block(part);
+    if_ (earlier_parts != 0) {
+      const AnyValue earlier = collect_totals(totals.from(stretch - earlier_parts), earlier_parts, op);
+      total = op(earlier, total);
+    }
+    if_ (finishes) {
       call.write_once(segment.number, op(call.initial(), total));
+    } else if_ (thread_index() == 0) {
+      totals.send(stretch, total);
     }
     end = from;
   }
