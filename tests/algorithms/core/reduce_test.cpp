@@ -55,6 +55,30 @@ TEST_CASE("reduce keeps the order of an operator that does not commute, and appl
   }
 }
 
+TEST_CASE("each replay of a reduction sees only its own blocks' totals, however many have elements") {
+  const Stream stream{test_device()};
+  const WithTuning tuning{tiny_reduce};
+  constexpr std::size_t most = 5000;
+  constexpr u64 initial = u64{5} << 32 | 9;
+  const Buffer<u64> in = stream.allocate<u64>(most);
+  const Buffer<u64> count = stream.allocate<u64>(1);
+  const Buffer<u64> out = stream.allocate<u64>(2);
+  const Graph graph = stream.capture([&] {
+    reduce(stream, first(in, count), out.subspan(0, 1), compose_affine, initial);
+    reduce(stream, first(in, count), out.subspan(1, 1));
+  });
+  for (const std::size_t n : {most, std::size_t{300}, std::size_t{0}, most - 1}) {
+    CAPTURE(n);
+    std::vector<u64> maps = random_affine_maps(most, n);
+    stream.upload(maps, in);
+    stream.upload(std::vector<u64>{n}, count);
+    stream.launch(graph);
+    maps.resize(n);
+    CHECK(stream.download(out) == std::vector{std::accumulate(maps.begin(), maps.end(), initial, compose_affine),
+                                              std::accumulate(maps.begin(), maps.end(), u64{0})});
+  }
+}
+
 TEST_CASE("every operator in ops has its identity") {
   const Stream stream{test_device()};
   const Buffer<i16> values = stream.upload(std::vector<i16>{7, -3, 5});
