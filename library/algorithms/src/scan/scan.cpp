@@ -79,7 +79,7 @@ ScanTuning scan_tuning(const DeviceProperties& device, u64 size, u32 run, u32 el
   const u32 run_bytes = run * element_bytes;
   const auto rows_up_to = [&](u32 most) { return std::clamp(most * max_access_bytes / run_bytes, 1U, most); };
   const ScanTuning small{256, rows_up_to(2), 1, 1};
-  const ScanTuning medium{512, rows_up_to(element_bytes == 1 ? 2 : 4), 2, 2};
+  const ScanTuning medium{256, rows_up_to(4), 1, 1};
   const ScanTuning large{256, rows_up_to(element_bytes == 1 ? 4 : 8), 4, 4};
   for (const ScanTuning& wave : {small, medium, large}) {
     const u64 tiles = u64{wave.wave_tiles_per_multiprocessor} * device.multiprocessors;
