@@ -101,6 +101,7 @@ const Rows segmented_rows{[] {
     add_sum_row<u32>({SegmentShape::Kind::fixed, 40'000}, n);
     add_sum_row<f32>({SegmentShape::Kind::up_to, 80'000}, n, Form::ranges);
   }
+  add_sum_row<u32>({SegmentShape::Kind::up_to, 20'000'000}, 100'000'000);
   add_scan_row({SegmentShape::Kind::fixed, 5000}, 2'525'607, Form::ranges);
   add_wide_cases();
 }};

@@ -18,6 +18,8 @@ struct Census {
   u64 average_runs;
   u64 multiprocessors;
 
+  // Whether a block for each would keep half the multiprocessors busy.
+  [[nodiscard]] bool fills_device() const { return 2 * segments >= multiprocessors; }
   [[nodiscard]] bool has_at_most(u64 segments_per_multiprocessor) const {
     return segments <= segments_per_multiprocessor * multiprocessors;
   }
@@ -36,8 +38,7 @@ bool deserves_block_each(const Census& census) {
 // Few segments get the largest blocks that all run at once. Many get what covers the average in a round or two.
 u32 threads_for_segment(const Census& census) {
   const u64 runs = census.average_runs;
-  const bool left_to_helpers =
-      2 * census.segments < census.multiprocessors && runs > rounds_worth_keeping * most_block_rows * 512;
+  const bool left_to_helpers = !census.fills_device() && runs > rounds_worth_keeping * most_block_rows * 512;
   if (census.has_at_most(resident_threads / 512) && runs > 1024 && !left_to_helpers) { return 512; }
   if (census.has_at_most(resident_threads / 256) && runs > 128) { return 256; }
   if (runs > 1536) { return runs > 3072 ? 512 : 256; }
@@ -84,16 +85,16 @@ u64 prefetch_lead(const SegmentedReduceTuning& tuning, const DeviceProperties& d
   return batches * tuning.segments_per_warp * (tuning.threads / warp_size);
 }
 
-// A block also keeps up to twice the average, if segments of that length would keep half the multiprocessors busy.
+// A block also keeps up to twice the average, or two multiprocessors' shares, if the segments fill the device.
 // Helpers that are unlikely to have much to do leave room for the other blocks.
 void add_stretch_helpers(SegmentedReduceTuning& tuning, const DeviceProperties& device, const SegmentViews& segments,
-                         u64 run) {
+                         const Census& census, u64 run) {
   constexpr u64 least_runs_in_stretch = 1024;
   const u64 size = segments.data_size;
   const u64 average = size / segments.count;
   tuning.piece_length = least_runs_in_stretch * run;
   tuning.most_for_block = std::max(rounds_worth_keeping * most_block_rows * tuning.threads * run,
-                                   2 * std::min(average, size / device.multiprocessors));
+                                   census.fills_device() ? 2 * std::min(average, size / device.multiprocessors) : 0);
   if ((segments.form == Segments::Form::uniform ? segments.length : size) <= tuning.most_for_block) { return; }
   const u64 wanted = tiles_covering(resident_blocks(tuning, device), average > tuning.most_for_block ? 1 : 2);
   tuning.helpers = static_cast<u32>(std::min(wanted, size / tuning.piece_length));
@@ -134,7 +135,7 @@ SegmentedReduceTuning segmented_reduce_tuning(const Plan& plan, const SegmentedR
   if (call.accumulator().size() > sizeof(u64)) { usual.blocks_per_multiprocessor /= 2; }
   usual.longest_for_thread = most_bytes_for_thread / std::max<u32>(call.element_bytes(), sizeof(u32));
   if (helpers_see_all(usual, call.segments.count)) {
-    add_stretch_helpers(usual, plan.device(), call.segments, run);
+    add_stretch_helpers(usual, plan.device(), call.segments, census, run);
   } else {
     add_board_helpers(usual, plan.device(), call.segments, run);
   }
