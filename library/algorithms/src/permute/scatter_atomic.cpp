@@ -30,15 +30,6 @@ Update merged_with_neighbours(const Update& own, Builtin op) {
   return {{own.index.place, good}, scan_lanes_from_heads(own.payload, heads, op)};
 }
 
-// A reduction must read its elements. Where a warp's places lie together, they come sooner if one lane asks for their
-// whole line, and otherwise that costs little.
-void prefetch_lines(const AnyPointer& elements, const std::vector<IndexedPlace>& places) {
-  for (const IndexedPlace& index : places) {
-    const AnyPointer element = elements + index.place;
-    if_ (lane_index() == 0 && index.good) { prefetch(element); }
-  }
-}
-
 void scatter_directly(const DeviceView& values, const DeviceView& indices, const DeviceView& out,
                       const std::optional<Global<u32>>& grouped, BadIndexError error, Builtin op, u32 items) {
   exit_if_grouped(grouped);
@@ -59,7 +50,6 @@ void scatter_directly(const DeviceView& values, const DeviceView& indices, const
   };
   if (op == Builtin::none) { return finish(false); }
 
-  prefetch_lines(elements, places);
   // Atomic operations on one element wait for each other. A warp's first row speaks for the rest.
   if_ (!has_long_runs(places.front())) {
     finish(false);
