@@ -66,10 +66,8 @@ AnyValue Mailboxes::await_and_reduce(const Value<u32>& count, const Combine& op)
   const u32 threads = declared_block_size("await_and_reduce");
   const Value share = (count + (threads - 1)) / threads;
   const Value begin = thread_index() * share;
-  // A thread with no slots of its own needs some value that the operator can take, and the first slot's is one. With an
-  // identity it needs none, which spares that slot a crowd.
   AnyVar own = zero_of(layout_);
-  if_ (begin < count || !is_monoid(op.builtin())) { own = await(select(begin < count, begin, 0U)); }
+  if_ (begin < count) { own = await(begin); }
   for (const Value slot : range(begin + 1, min(begin + share, count), 1, {.unroll = false})) {
     const AnyValue next = await(slot);
     own = op(own, next);

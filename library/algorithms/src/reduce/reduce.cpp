@@ -98,18 +98,24 @@ void reduce_kernel(const TiledView& in, const std::optional<Global<u32>>& counte
   out.write(0, op.where(in.size() != 0, start, total, start));
 }
 
-// A short input is all latency, and gets short code. A long one needs many loads in flight: from many rows, or, where
-// each tile ends in a barrier, from many blocks.
+// Where order matters, a warp's lanes combine each row by shuffles, so longer runs halve those.
+u32 reduce_run(const View& in, bool commutes) {
+  const u32 run = run_length(in.widest_in_memory());
+  return commutes || run == 1 ? run : 2 * run;
+}
+
+// A short input is all latency, and gets short code in few blocks. A long one needs many loads in flight.
 ReduceTuning reduce_tuning(const DeviceProperties& device, const View& in, u32 run, bool commutes) {
   constexpr u32 most_bytes_a_thread = 128;
-  constexpr u32 most_items_a_thread = 64;
-  const u32 most_rows =
-      std::max(std::min(most_items_a_thread / run, most_bytes_a_thread / (run * in.element.size())), 1U);
-  const u64 one_row_each = u64{device.multiprocessors} * ReduceTuning{}.threads * run;
-  const u32 rows = std::min(in.size <= one_row_each ? 1U : (in.size <= 4 * one_row_each ? 2U : 8U), most_rows);
-  return WithTuning<ReduceTuning>::or_else(
-      commutes ? ReduceTuning{.rows = rows}
-               : ReduceTuning{256, in.size <= 64 * one_row_each ? std::min(rows, 4U) : rows, 4});
+  constexpr ReduceTuning one_block{.threads = 512, .rows = 1};
+  if (in.size <= u64{one_block.threads} * run) { return one_block; }
+  const u32 most_rows = std::min(most_bytes_a_thread / (run * in.element.size()), in.element.size() == 1 ? 4U : 8U);
+  // In order, what is left after the whole tiles is taken a row at a time.
+  ReduceTuning tuning{.threads = 256, .rows = commutes ? 4U : 1U, .blocks_per_multiprocessor = 4};
+  const u64 few_blocks = u64{device.multiprocessors} * (commutes ? 1 : 3);
+  while (tuning.rows < most_rows && in.size > few_blocks * tuning.threads * tuning.rows * run) { tuning.rows *= 2; }
+  tuning.rows = std::clamp(most_rows, 1U, tuning.rows);
+  return tuning;
 }
 
 }  // namespace
@@ -119,8 +125,9 @@ void reduce(OnStream stream, const View& in, const View& out, const Operator& op
   plan.require_one_element(out, "output");
   plan.require_usable({in}, {out}, {op});
 
-  const u32 run = run_length(in.widest_in_memory());
-  const ReduceTuning tuning = reduce_tuning(plan.device(), in, run, is_monoid(op.builtin()));
+  const bool commutes = is_monoid(op.builtin());
+  const u32 run = reduce_run(in, commutes);
+  const ReduceTuning tuning = WithTuning<ReduceTuning>::or_else(reduce_tuning(plan.device(), in, run, commutes));
   const Tile tile{run, tuning.rows};
   const u32 tile_size = tuning.threads * tile.items();
   const u64 tiles = std::max<u64>(tiles_covering(in.size, tile_size), 1);
