@@ -69,6 +69,9 @@ class TiledView : public DeviceView {
   explicit TiledView(const View& view) : DeviceView(view) { aligned_ = view.is_aligned(); }
 };
 
+// A line of the cache. One prefetch brings one, and stores are quickest where a warp fills whole ones.
+inline constexpr u32 line_bytes = 128;
+
 // The longest run of elements of this size that fits the widest access.
 u32 run_length(u32 element_bytes);
 

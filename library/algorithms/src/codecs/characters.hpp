@@ -9,9 +9,6 @@ namespace ptxx::algorithms {
 inline constexpr u32 text_run = max_access_bytes;
 inline constexpr u32 words_in_run = text_run / 4;
 inline constexpr u32 byte_values = 256;
-// The size of a line of the cache. Stores are quickest where a warp fills whole ones.
-inline constexpr u32 line_bytes = 128;
-
 // The number that an element of any one-byte type holds.
 inline Value<u32> byte_number(const AnyValue& element) { return convert<u32>(bit_cast(element, Scalar::u8)); }
 

@@ -22,9 +22,6 @@ inline u32 widest_element(const Records& records) {
 Records records_at(const Value<u32>& home, const Value<u64>& begin, const Records& in, const Records& spare,
                    const Records& out);
 
-// What one prefetch brings.
-inline constexpr u32 line_bytes = 128;
-
 // The block asks for the first `count` records to be brought into L2.
 void prefetch_records(const Records& records, const Value<u32>& count);
 

@@ -18,7 +18,6 @@ void copy_kernel(const TiledView& in, const TiledView& out, Value<u32> head, Til
 // The elements before the output's first whole line of the cache, unless skipping them would spoil aligned inputs.
 u32 head_of(const View& in, const View& out) {
   if (in.widest_in_memory() != 0 && in.is_aligned() && !out.is_aligned()) { return 0; }
-  constexpr u32 line_bytes = 128;
   const u32 bytes = out.element.size();
   const u32 to_line = -static_cast<u32>(out.memory.address()) % line_bytes;
   return run_length(bytes) * bytes == max_access_bytes && to_line % bytes == 0 ? to_line / bytes : 0;
