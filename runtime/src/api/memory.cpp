@@ -101,6 +101,12 @@ Workspace Stream::workspace(std::size_t counters, std::size_t words) const {
   return arena.lend(*state_, capture, counters, words);
 }
 
+Workspace Stream::self_tagging_workspace(std::size_t blocks, std::size_t words) const {
+  const std::shared_ptr<runtime::Capture> capture = state_->device().captures().of(*state_);
+  return capture ? capture->workspace_for(*state_).lend_for_good(*state_, capture, blocks, words)
+                 : state_->workspace().lend(*state_, capture, 0, words);
+}
+
 void Stream::require_usable(const AnySpan& memory, std::string_view call) const {
   static_cast<void>(state_->usable_block(memory.owner(), call));
 }

@@ -23,13 +23,21 @@ void zero_now(DeviceState& device, u64 address, u64 bytes) {
   device.backend().synchronize(device.side_stream());
 }
 
+// Tags start odd and rise by two, so none is zero, which is what an unused word carries.
+void restart(StreamState& stream, CUstream order, const Workspace& workspace) {
+  stream.backend().fill(order, workspace.counters.address(), 1, workspace.counters.size_bytes());
+  stream.backend().fill(order, workspace.words.address(), 0, workspace.words.size_bytes());
+}
+
+void require_possible(DeviceState& device, u64 counters, u64 words) {
+  if (std::max(counters, words) <= device.properties().memory) { return; }
+  device.memory().throw_out_of_memory(fmt::format("a workspace of {} counters and {} words", counters, words));
+}
+
 }  // namespace
 
 Workspace WorkspaceArena::lend(StreamState& stream, const std::shared_ptr<Capture>& capture, u64 counters, u64 words) {
-  Memory& memory = stream.device().memory();
-  if (std::max(counters, words) > stream.device().properties().memory) {
-    memory.throw_out_of_memory(fmt::format("a workspace of {} counters and {} words", counters, words));
-  }
+  require_possible(stream.device(), counters, words);
   SharedBlock block;
   std::unique_lock lock{mutex_};
   // When the tag wraps, clearing in place would not do: a thread with an old tag may launch after the clearing.
@@ -42,7 +50,7 @@ Workspace WorkspaceArena::lend(StreamState& stream, const std::shared_ptr<Captur
     const u64 bytes = workspace_bytes(new_counters, new_words);
     // Allocating may return memory to a user's allocator, which may wait for a thread that is waiting here.
     lock.unlock();
-    block = memory.allocate(stream, capture, {.bytes = bytes, .counted = false});
+    block = stream.device().memory().allocate(stream, capture, {.bytes = bytes, .counted = false});
     capture ? zero_now(stream.device(), block->address, bytes) : zero_in_order(stream, block->address, bytes);
     lock.lock();
     if (falls_short()) {
@@ -66,9 +74,24 @@ Workspace WorkspaceArena::lend(StreamState& stream, const std::shared_ptr<Captur
           ++last_tag_};
 }
 
+Workspace WorkspaceArena::lend_for_good(StreamState& stream, const std::shared_ptr<Capture>& capture, u64 counters,
+                                        u64 words) {
+  DeviceState& device = stream.device();
+  require_possible(device, counters, words);
+  const u64 bytes = std::max<u64>(workspace_bytes(counters, words), 1);
+  const u64 address = device.memory().allocate(stream, capture, {.bytes = bytes, .counted = false})->address;
+  const Workspace workspace{Span<u32>{AnySpan{address + words * sizeof(u64), counters * sizeof(u32)}},
+                            Span<u64>{AnySpan{address, words * sizeof(u64)}}};
+  restart(stream, device.side_stream(), workspace);
+  device.backend().synchronize(device.side_stream());
+  const std::scoped_lock lock{mutex_};
+  return lent_for_good_.emplace_back(workspace);
+}
+
 void WorkspaceArena::clear(StreamState& stream) {
   const std::scoped_lock lock{mutex_};
   for (const SharedBlock& block : blocks_) { zero_in_order(stream, block->address, block->capacity); }
+  for (const Workspace& workspace : lent_for_good_) { restart(stream, stream.handle(), workspace); }
 }
 
 void WorkspaceArena::close() noexcept {

@@ -85,7 +85,9 @@ TEST_CASE("a graph of any primitive is right after many replays on new data, and
       CHECK(exercise.is_right());
       const u64 held = stream.device().allocated_bytes();
       exercise.redraw(2);
-      for (int replay = 0; replay < by_device(2, 1000); ++replay) { stream.launch(graph); }
+      stream.launch(graph);
+      CHECK(exercise.is_right());
+      for (int replay = 0; replay < by_device(1, 1000); ++replay) { stream.launch(graph); }
       CHECK(exercise.is_right());
       CHECK(stream.device().allocated_bytes() <= held);
     }

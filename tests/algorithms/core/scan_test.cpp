@@ -92,6 +92,28 @@ TEST_CASE("a scan starts from a value, or from an element on the device") {
                        is_error(ErrorKind::length, "exactly one"));
 }
 
+TEST_CASE("each replay of a scan sees only its own tiles' totals, however many it has") {
+  const Stream stream{test_device()};
+  const WithTuning tuning{GENERATE(tiny_wave, tiny_pipeline)};
+  constexpr std::size_t most = 1500;
+  const Buffer<u64> data = stream.allocate<u64>(most);
+  const Buffer<u64> count = stream.allocate<u64>(1);
+  const Graph graph = stream.capture([&] {
+    for (int scan = 0; scan < 2; ++scan) { inclusive_scan(stream, first(data, count), data, compose_affine); }
+  });
+  for (const std::size_t n : {most, std::size_t{300}, std::size_t{0}, most - 1, most - 2}) {
+    CAPTURE(n);
+    std::vector<u64> maps = random_affine_maps(most, n);
+    stream.upload(maps, data);
+    stream.upload(std::vector<u64>{n}, count);
+    stream.launch(graph);
+    for (int scan = 0; scan < 2; ++scan) {
+      std::inclusive_scan(maps.data(), maps.data() + n, maps.data(), compose_affine);
+    }
+    CHECK(first_difference(stream.download(data), maps) == -1);
+  }
+}
+
 TEST_CASE("scans accumulate in the output's type") {
   const Stream stream{test_device()};
   const Buffer<i8> bytes = stream.upload(std::vector<i8>{100, 100, -100});

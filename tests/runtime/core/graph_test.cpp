@@ -69,6 +69,23 @@ TEST_CASE_METHOD(OnDevice, "scratch is reused within a capture, and a buffer mad
   CHECK(stream.download(result) == Words(1000, 4));
 }
 
+TEST_CASE_METHOD(OnDevice, "a self-tagging workspace is one launch's own under capture, and no replay clears it") {
+  CHECK(stream.self_tagging_workspace(3, 5).tag != 0);
+  Workspace kept;
+  const Graph graph = stream.capture([&] {
+    kept = stream.self_tagging_workspace(3, 5);
+    CHECK_FALSE(AnySpan{kept.words}.overlaps(stream.self_tagging_workspace(3, 5).words));
+    stream.launch(add, {.block = 1}, kept.counters, 2);
+  });
+  CHECK(kept.tag == 0);
+  CHECK(stream.download(kept.words) == std::vector<u64>(5, 0));
+  const u32 first = stream.download(kept.counters).back();
+  CHECK(first % 2 == 1);
+  stream.launch(graph);
+  stream.launch(graph);
+  CHECK(stream.download(kept.counters) == Words{first + 4, first, first});
+}
+
 TEST_CASE_METHOD(OnDevice, "a graph's workspace is its own, and is cleared for each replay") {
   const auto seen = stream.allocate<u64>(1);
   const Workspace plain = stream.workspace(1, 1);

@@ -50,8 +50,7 @@ void base64_decode(OnStream stream, const View& text, const View& bytes, const V
   const std::optional<u32> shortening = first_tile_shortening(text, tile_size);
   const ChainShape shape{.tiles = tiles_covering(text.size + shortening.value_or(0), tile_size),
                          .total = Scalar::u64,
-                         .wave_tiles_per_multiprocessor = tuning.wave_tiles_per_multiprocessor,
-                         .steps_use_workspace = false};
+                         .wave_tiles_per_multiprocessor = tuning.wave_tiles_per_multiprocessor};
   launch_chain(plan, shape, [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
     return plan.launch("base64_decode", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
                        base64::decode_tiles, text, bytes, count, shortening, workspace, tile, options, strategy);

@@ -17,8 +17,9 @@ Partial before_tile(const ChainSteps& steps, const Value<u32>& tile, const Find&
   return steps.op.join(steps.initial, steps.op.only_if(tile != 0, earlier));
 }
 
-void run_wave(const DeviceWorkspace& workspace, const Value<u32>& tiles, const ChainSteps& steps) {
+void run_wave(const DeviceWorkspace& given, const Value<u32>& tiles, const ChainSteps& steps) {
   const Value tile = block_index(Axis::x);
+  const DeviceWorkspace workspace = with_own_tag(ChainStrategy::wave, given);
   if_ (tile < tiles) {
     const Mailboxes totals = workspace.mailboxes(steps.layout);
     const Value sends = thread_index() == 0 && tile + 1 < tiles;
@@ -26,6 +27,10 @@ void run_wave(const DeviceWorkspace& workspace, const Value<u32>& tiles, const C
     const TileSummary summary = steps.summarise(tile);
     if_ (sends) { totals.send(tile, summary.total); }
     steps.finish(tile, summary.kept, before_tile(steps, tile, [&] { return totals.await_and_reduce(tile, steps.op); }));
+  }
+  if_ (given.tag == 0) {
+    sync_block();
+    if_ (thread_index() == 0) { given.counters[tile] = workspace.tag + 2; }
   }
 }
 
@@ -147,6 +152,13 @@ void run_pipeline(const DeviceWorkspace& workspace, const Value<u32>& tiles, con
 
 }  // namespace
 
+DeviceWorkspace with_own_tag(ChainStrategy strategy, const DeviceWorkspace& workspace) {
+  if (strategy != ChainStrategy::wave) { return workspace; }
+  Var<u32> tag = workspace.tag;
+  if_ (workspace.tag == 0) { tag = workspace.counters[block_index(Axis::x)]; }
+  return {workspace.counters, workspace.words, tag};
+}
+
 void chain_tiles(ChainStrategy strategy, const DeviceWorkspace& workspace, const Value<u32>& tiles,
                  const ChainSteps& steps) {
   if (declared_block_size("a scan") % warp_size != 0) { throw_trace_error("a scan's block must be whole warps"); }
@@ -161,16 +173,18 @@ void launch_chain(Plan& plan, const ChainShape& shape,
               fmt::format("the input makes {} tiles, and the most is {}; split it", shape.tiles, max_tiles));
   }
   const u64 tiles = std::max<u64>(shape.tiles, 1);
-  const bool alone = tiles == 1 && shape.wave_tiles_per_multiprocessor != 0 && !shape.steps_use_workspace;
-  const Workspace workspace = alone ? Workspace{} : workspace_for(plan, shape.total, 2 * tiles + shape.spare_mailboxes);
   if (tiles <= u64{shape.wave_tiles_per_multiprocessor} * plan.device().multiprocessors) {
-    Step& wave = add_step(ChainStrategy::wave, workspace);
+    const u64 words = (tiles + shape.spare_mailboxes) * Mailboxes::words_for(shape.total);
+    // A lone tile sends nothing.
+    Step& wave = add_step(ChainStrategy::wave,
+                          tiles == 1 ? Workspace{.tag = 1} : plan.stream().self_tagging_workspace(tiles, words));
     if (tiles <= plan.capacity(wave)) {
       wave.blocks(tiles);
       if (tiles > 1) { wave.cooperative(); }
       return;
     }
   }
+  const Workspace workspace = workspace_for(plan, shape.total, 2 * tiles + shape.spare_mailboxes);
   Step& pipeline = add_step(ChainStrategy::pipeline, workspace).resident_blocks(tiles + 1);
   if (plan.device().multiprocessors == 1 && plan.capacity(pipeline) < 2) {
     plan.fail(ErrorKind::device,

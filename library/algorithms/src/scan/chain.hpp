@@ -20,7 +20,7 @@ struct TileSummary {
   Items kept;
 };
 
-// What a scan does with each tile. The whole block calls both steps.
+// What a scan does with each tile. The whole block calls both steps, and returns from them.
 struct ChainSteps {
   Combine op;
   // The type of a total.
@@ -32,6 +32,9 @@ struct ChainSteps {
   std::function<void(const Value<u32>& tile, const Items& kept, const Partial& before)> finish;
 };
 
+// For steps that use spare mailboxes. In a graph, the blocks of a wave keep the tag themselves.
+DeviceWorkspace with_own_tag(ChainStrategy strategy, const DeviceWorkspace& workspace);
+
 // The body of a kernel that `launch_chain` launches. The block is whole warps, and there may be no tiles.
 void chain_tiles(ChainStrategy strategy, const DeviceWorkspace& workspace, const Value<u32>& tiles,
                  const ChainSteps& steps);
@@ -41,9 +44,7 @@ struct ChainShape {
   u64 tiles;
   Layout total;
   u32 wave_tiles_per_multiprocessor;
-  // Otherwise a lone tile gets none, which a graph would have to clear.
-  bool steps_use_workspace = true;
-  // Mailboxes that the steps use, beyond the chain's own.
+  // Mailboxes that the steps use, beyond the chain's own. A lone tile gets none.
   u64 spare_mailboxes = 0;
 };
 

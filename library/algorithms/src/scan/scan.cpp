@@ -104,8 +104,7 @@ void scan(Plan& plan, ScanKind kind, const View& in, const View& out, const Oper
   const Tile tile{run_length(widest), tuning.rows};
   const ChainShape shape{.tiles = tiles_covering(in.size, tuning.threads * tile.items()),
                          .total = accumulator,
-                         .wave_tiles_per_multiprocessor = tuning.wave_tiles_per_multiprocessor,
-                         .steps_use_workspace = false};
+                         .wave_tiles_per_multiprocessor = tuning.wave_tiles_per_multiprocessor};
   launch_chain(plan, shape, [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
     return plan.launch("scan", {.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor}, scan_kernel,
                        in, out, op, start.value, start.element, workspace, accumulator, tile, kind, strategy);

@@ -136,8 +136,7 @@ void segmented_scan(Plan& plan, SegmentedScanKind kind, const View& in, const Se
   const u32 tile_size = tuning.threads * tile.items();
   ChainShape chain{.tiles = tiles_covering(in.size, tile_size),
                    .total = Link::layout(accumulator),
-                   .wave_tiles_per_multiprocessor = tuning.wave_tiles_per_multiprocessor,
-                   .steps_use_workspace = false};
+                   .wave_tiles_per_multiprocessor = tuning.wave_tiles_per_multiprocessor};
   u32 marking_rows = 1;
   std::optional<Span<u32>> words;
   if (views.form != Segments::Form::uniform && views.count > tuning.few_segments) {

@@ -119,7 +119,7 @@ void launch_marked(Plan& plan, const MarkedShape& shape, Layout total,
                    const std::function<Step&(const KernelOptions&, const ChainArguments&)>& add_step) {
   const SelectTuning& tuning = shape.tuning;
   const u64 tiles = shape.tiles();
-  launch_chain(plan, {tiles, total, tuning.wave_tiles_per_multiprocessor, false, tiles},
+  launch_chain(plan, {tiles, total, tuning.wave_tiles_per_multiprocessor, tiles},
                [&](ChainStrategy strategy, const Workspace& workspace) -> Step& {
                  return add_step({.block = tuning.threads, .min_blocks = tuning.blocks_per_multiprocessor},
                                  {workspace, shape.tile, shape.counter, strategy, shape.in_place, shape.has_room,

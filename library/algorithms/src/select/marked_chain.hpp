@@ -60,7 +60,7 @@ struct MarkedChain {
 
   [[nodiscard]] Items load(const DeviceView& view, const TileSpan& span) const;
   // One for each tile, apart from the chain's own. A grid of one block may have none.
-  [[nodiscard]] Mailboxes spare_mailboxes() const { return workspace.mailboxes(Scalar::u32); }
+  [[nodiscard]] Mailboxes spare_mailboxes() const { return with_own_tag(strategy, workspace).mailboxes(Scalar::u32); }
   // The chain's totals order no other accesses, so work in place needs these two. The whole block calls them: the first
   // after a barrier that follows its last load of a tile, and the second before it writes a tile's results.
   void release_input(const TileSpan& span) const;

@@ -170,6 +170,9 @@ class Stream {
   void require_usable(const AnySpan& memory, std::string_view call) const;
   /// At least so many counters and words.
   [[nodiscard]] Workspace workspace(std::size_t counters, std::size_t words) const;
+  /// Words for a kernel that can keep its own tag, which spares a graph the node that clears them. Under capture they
+  /// are this launch's alone, and `tag` is 0: each block finds its tag in its counter, and must add 2 to that.
+  [[nodiscard]] Workspace self_tagging_workspace(std::size_t blocks, std::size_t words) const;
   /// Bytes in the live buffers that this stream allocated.
   [[nodiscard]] u64 allocated_bytes() const noexcept;
   /// The most that `allocated_bytes` has been since `reset_peak_bytes`.

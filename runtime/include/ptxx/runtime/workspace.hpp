@@ -12,7 +12,7 @@ struct Workspace {
   Span<u32> counters;
   /// Each is only ever written as `tag << 32 | payload`. None carries this call's tag yet.
   Span<u64> words;
-  /// Never zero.
+  /// Zero only from `Stream::self_tagging_workspace`.
   u32 tag = 0;
 };
 
