@@ -69,6 +69,20 @@ TEST_CASE("merge_sort_pairs writes zips, and fits the oldest architecture") {
   }
 }
 
+TEST_CASE("merge_sort rearranges a zip in place, by counting and by merging") {
+  const Stream stream{test_device()};
+  for (const std::size_t n : {100U, 400U, 20'001U}) {
+    CAPTURE(n);
+    const std::vector<u32> keys = random_vector<u32>(n, n);
+    const Buffer<u32> sorted = stream.upload(keys);
+    const Buffer<u32> origins = stream.upload(numbers_below(n));
+    merge_sort(stream, zip(sorted, origins), [](auto a, auto b) { return by_high_byte(get<0>(a), get<0>(b)); });
+    const auto by_key = [&](u32 a, u32 b) { return by_high_byte(keys[a], keys[b]); };
+    CHECK(first_difference(stream.download(origins), stably_sorted(numbers_below(n), by_key)) == -1);
+    CHECK(first_difference(stream.download(sorted), stably_sorted(keys, by_high_byte)) == -1);
+  }
+}
+
 TEST_CASE("merge_sort_pairs moves values as large as the manual promises") {
   using Large = std::array<u64, 122>;
   const Stream stream{Device::simulator({.target = sm_75})};

@@ -129,6 +129,13 @@ Value<u32> DeviceView::first_aligned(u32 run) const {
   return -convert<u32>(all.front().bits()) % access_alignment(std::size_t{run} * bytes) / bytes;
 }
 
+bool share_memory(const View& a, const View& b) {
+  if (a.kind != View::Kind::memory) {
+    return std::ranges::any_of(a.parts, [&](const View& part) { return share_memory(part, b); });
+  }
+  return b.kind == View::Kind::memory ? a.memory.overlaps(b.memory) : share_memory(b, a);
+}
+
 u32 run_length(u32 element_bytes) {
   if (element_bytes == 0) { element_bytes = sizeof(u32); }
   return std::has_single_bit(element_bytes) ? std::max(max_access_bytes / element_bytes, 1U) : 1;

@@ -69,6 +69,9 @@ class TiledView : public DeviceView {
   explicit TiledView(const View& view) : DeviceView(view) { aligned_ = view.is_aligned(); }
 };
 
+// Whether the two views have any memory in common.
+bool share_memory(const View& a, const View& b);
+
 // A line of the cache. One prefetch brings one, and stores are quickest where a warp fills whole ones.
 inline constexpr u32 line_bytes = 128;
 

@@ -53,13 +53,6 @@ MarkedShape marked_shape(const Plan& plan, std::initializer_list<std::reference_
   return {size, tuning, {run, items / run}, tuning.wide_counts ? Scalar::u64 : counter_for(size)};
 }
 
-bool share_memory(const View& a, const View& b) {
-  if (a.kind != View::Kind::memory) {
-    return std::ranges::any_of(a.parts, [&](const View& part) { return share_memory(part, b); });
-  }
-  return b.kind == View::Kind::memory ? a.memory.overlaps(b.memory) : share_memory(b, a);
-}
-
 Items MarkedChain::load(const DeviceView& view, const TileSpan& span) const {
   if (strategy == ChainStrategy::pipeline && prefetch_quarters != 0) {
     const u64 size = block::tile_size(tile);

@@ -30,9 +30,6 @@ inline Layout counter_for(u64 size) { return size >> 32 == 0 ? Scalar::u32 : Sca
 MarkedShape marked_shape(const Plan& plan, std::initializer_list<std::reference_wrapper<const View>> inputs,
                          u32 item_bytes, const SelectTuning& large = {});
 
-// Whether the two views have any memory in common.
-bool share_memory(const View& a, const View& b);
-
 // Where a tile lies in the input.
 struct TileSpan {
   Value<u32> number;

@@ -4,15 +4,6 @@
 #include <bit>
 
 namespace ptxx::algorithms {
-namespace {
-
-bool reads(const View& view, const AnySpan& memory) {  // NOLINT(misc-no-recursion): as deep as the view's type
-  bool found = view.kind == View::Kind::memory && view.memory.overlaps(memory);
-  for (const View& part : view.parts) { found = found || reads(part, memory); }
-  return found;
-}
-
-}  // namespace
 
 void check_columns(const Plan& plan, const Columns<SortColumn>& columns) {
   const SortColumn& keys = columns.keys();
@@ -32,7 +23,7 @@ void check_columns(const Plan& plan, const Columns<SortColumn>& columns) {
   for_each_written(values, [&](const View& of_values) { plan.require_usable({keys.in}, {of_values}); });
 }
 
-bool may_be_in_place(const SortColumn& column) { return reads(column.in, column.out.memory); }
+bool may_be_in_place(const SortColumn& column) { return share_memory(column.in, column.out); }
 
 void check_tuning(const Plan& plan, const SortTuning& tuning) {
   constexpr u32 most_bits = 8;
