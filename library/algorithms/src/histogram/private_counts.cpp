@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "base/mailboxes.hpp"
 #include "histogram/strategies.hpp"
 #include "permute/grouping.hpp"
 
@@ -35,35 +34,41 @@ Value<u32> sum_of_copies(const Shared<u32>& counters, const Value<u32>& key, u32
   return Combine{ops::plus}.fold(counts);
 }
 
-// The first block to start zeroes the result while the others count, which saves a launch.
-void start_zeroing(const DeviceView& counts, const DeviceWorkspace& workspace) {
-  Var first_to_start = false;
-  if_ (thread_index() == 0) { first_to_start = workspace.take_ticket(grid_size(Axis::x)) == 0; }
-  if_ (sync_block_any(first_to_start)) {
-    for (const Value bin : range(thread_index(), convert<u32>(counts.size()), block_size())) { counts.write(bin, 0U); }
-    sync_block();
-    if_ (thread_index() == 0) {
-      fence();
-      workspace.mailboxes(Scalar::u32).send(0, zero_of(Scalar::u32));
+// Two counters of a workspace. The first block to start zeroes the result while the others count, which saves a launch.
+struct Zeroing {
+  Global<u32> tickets;
+  // One for each block once the result is zero. Each takes its own, so none is left.
+  Global<u32> passes = tickets + 1;
+
+  void start(const DeviceView& counts) const {
+    Var first_to_start = false;
+    if_ (thread_index() == 0) { first_to_start = atomic_inc(tickets, grid_size(Axis::x) - 1) == 0; }
+    if_ (sync_block_any(first_to_start)) {
+      for (const Value bin : range(thread_index(), convert<u32>(counts.size()), block_size())) {
+        counts.write(bin, 0U);
+      }
+      sync_block();
+      if_ (thread_index() == 0) { atomic_store(passes, grid_size(Axis::x), Order::release); }
     }
   }
-}
 
-void await_zeroing(const DeviceWorkspace& workspace) {
-  if_ (thread_index() == 0) {
-    static_cast<void>(workspace.mailboxes(Scalar::u32).await(0));
-    fence();
+  void await() const {
+    if_ (thread_index() == 0) {
+      while_ (atomic_load(passes) == 0) {}
+      fence();
+      atomic_add(passes, ~0U);
+    }
   }
-}
+};
 
 // A block has `copies` neighbouring counters for each key of its slice, and for one more that takes all other samples:
 // adding to that one costs less than a branch would. Neighbouring blocks have different slices and read the same
 // samples, which L2 then serves.
 void count_privately(const DeviceSamples& samples, const DeviceBinning& binning, const DeviceView& counts,
-                     Value<u32> slice_keys, const std::optional<DeviceWorkspace>& zeroing, PrivateShape shape) {
+                     Value<u32> slice_keys, const std::optional<Global<u32>>& zeroing, PrivateShape shape) {
   const Shared<u32> counters = dynamic_shared<u32>();
   fill_shared(counters, (slice_keys + 1) * shape.copies, 0U);
-  zeroing ? start_zeroing(counts, *zeroing) : sync_block();
+  zeroing ? Zeroing{*zeroing}.start(counts) : sync_block();
   binning.check();
 
   const BinMap bytes{byte_values, [](const AnyValue& byte) -> AnyValue { return convert<u32>(convert<u8>(byte)); },
@@ -76,7 +81,7 @@ void count_privately(const DeviceSamples& samples, const DeviceBinning& binning,
                          const Value<u32> own = shape.slices == 1 ? key : Value<u32>{min(key - first_key, slice_keys)};
                          atomic_add(own_copy + own * shape.copies, 1);
                        });
-  if (zeroing) { await_zeroing(*zeroing); }
+  if (zeroing) { Zeroing{*zeroing}.await(); }
   sync_block();
 
   const Value<u32> end = min(first_key + slice_keys, samples.key_count(map));
@@ -115,9 +120,9 @@ bool plan_private_counts(Plan& plan, const HistogramCall& call) {
   if (slices > 1 && (slices > tuning.most_slices || size < tuning.least_sliced)) { return false; }
 
   constexpr u64 most_zeroed_by_a_block = 1 << 16;
-  std::optional<Workspace> zeroing;
+  std::optional<Span<u32>> zeroing;
   if (call.counts.size <= most_zeroed_by_a_block) {
-    zeroing = workspace_for(plan, Scalar::u32, 1);
+    zeroing = plan.stream().workspace(2, 0).counters;
   } else {
     plan.clear(call.counts.memory);
   }
