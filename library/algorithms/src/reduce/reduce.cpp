@@ -109,7 +109,10 @@ ReduceTuning reduce_tuning(const DeviceProperties& device, const View& in, u32 r
   constexpr u32 most_bytes_a_thread = 128;
   constexpr ReduceTuning one_block{.threads = 512, .rows = 1};
   if (in.size <= u64{one_block.threads} * run) { return one_block; }
-  const u32 most_rows = std::min(most_bytes_a_thread / (run * in.element.size()), in.element.size() == 1 ? 4U : 8U);
+  constexpr u32 most_accesses = 8;
+  const u32 run_bytes = run * std::max(in.element.size(), in.widest_in_memory());
+  // Each item takes a register, however narrow it is.
+  const u32 most_rows = std::min({most_bytes_a_thread / run_bytes, (commutes ? 64U : 128U) / run, most_accesses});
   // In order, what is left after the whole tiles is taken a row at a time.
   ReduceTuning tuning{.threads = 256, .rows = commutes ? 4U : 1U, .blocks_per_multiprocessor = 4};
   const u64 few_blocks = u64{device.multiprocessors} * (commutes ? 1 : 3);
