@@ -67,6 +67,8 @@ class DeviceView {
 class TiledView : public DeviceView {
  public:
   explicit TiledView(const View& view) : DeviceView(view) { aligned_ = view.is_aligned(); }
+  // For tiles that start elsewhere.
+  TiledView(const DeviceView& view, bool aligned) : DeviceView(view) { aligned_ = aligned; }
 };
 
 // Whether the two views have any memory in common.

@@ -58,9 +58,10 @@ u32 View::widest_in_memory() const {
   return widest;
 }
 
-bool View::is_aligned() const {
-  if (kind == Kind::first) { return parts.front().is_aligned(); }
-  return memory.address() % max_access_bytes == 0 && std::ranges::all_of(parts, &View::is_aligned);
+bool View::is_aligned(u64 index) const {
+  if (kind == Kind::memory) { return (memory.address() + index * element.size()) % max_access_bytes == 0; }
+  if (kind == Kind::first) { return parts.front().is_aligned(index); }
+  return std::ranges::all_of(parts, [&](const View& part) { return part.is_aligned(index); });
 }
 
 }  // namespace ptxx::algorithms

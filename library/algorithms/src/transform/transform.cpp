@@ -8,7 +8,15 @@
 namespace ptxx::algorithms {
 namespace {
 
-void copy_kernel(const TiledView& in, const TiledView& out, Value<u32> head, Tile tile) {
+// Whether each side is aligned after the head.
+struct AlignedSides {
+  bool in;
+  bool out;
+};
+
+void copy_kernel(const DeviceView& from, const DeviceView& to, Value<u32> head, Tile tile, AlignedSides aligned) {
+  const TiledView in{from, aligned.in};
+  const TiledView out{to, aligned.out};
   const u32 size = block::tile_size(tile);
   stream_items(
       in.size(), head, tile, [&](const Value<u64>& first) { out.store(first, tile, size, in.load(first, tile, size)); },
@@ -30,10 +38,14 @@ void copy_view(OnStream stream, std::string_view call, const View& in, const Vie
   plan.require_same_length(in, "inputs", out, "outputs");
   plan.require_usable({in}, {out}, {}, Plan::InPlace::allowed);
   const u32 run = run_length(std::max(in.widest_in_memory(), out.widest_in_memory()));
-  const TransformTuning tuning = WithTuning<TransformTuning>::or_else({.rows = in.is_aligned() ? 1U : 2U});
-  const Tile tile{run, tuning.rows};
   const u32 head = head_of(in, out);
-  plan.launch(call, {.block = tuning.threads}, copy_kernel, in, out, head, tile)
+  const auto is_aligned = [&](const View& view) {
+    return view.is_aligned(head) || (head % run == 0 && view.is_aligned());
+  };
+  const AlignedSides aligned{is_aligned(in), is_aligned(out)};
+  const TransformTuning tuning = WithTuning<TransformTuning>::or_else({.rows = aligned.in ? 1U : 2U});
+  const Tile tile{run, tuning.rows};
+  plan.launch(call, {.block = tuning.threads}, copy_kernel, in, out, head, tile, aligned)
       .blocks(streaming_blocks(in.size, head, tuning.threads, tile));
   plan.run();
 }

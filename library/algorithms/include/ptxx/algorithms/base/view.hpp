@@ -33,8 +33,8 @@ struct View {
 
   /// The size of the widest element that it reads from memory, or 0.
   [[nodiscard]] u32 widest_in_memory() const;
-  /// Whether all the memory that it reads elements from is aligned for the widest access.
-  [[nodiscard]] bool is_aligned() const;
+  /// Whether all the memory that it reads elements from is aligned for the widest access at this index.
+  [[nodiscard]] bool is_aligned(u64 index = 0) const;
 };
 
 }  // namespace ptxx::algorithms
