@@ -150,7 +150,10 @@ void segmented_sort(OnStream stream, std::string_view call, std::vector<SortColu
   check_columns(plan, columns);
   const SegmentViews views = checked_segments(plan, segments, columns.keys().in.size, {});
   for (const SortColumn& column : columns) {
-    for_each_written(column, [&](const View& written) { plan.require_usable({views.begins, views.ends}, {written}); });
+    for_each_written(column, [&](const View& written) {
+      require_apart(plan, views.begins, written);
+      require_apart(plan, views.ends, written);
+    });
   }
   plan_with_carried_values(plan, std::move(columns),
                            [&](Columns<SortColumn> carried) { plan_segmented_sort(plan, order, views, carried); });

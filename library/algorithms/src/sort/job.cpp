@@ -5,6 +5,10 @@
 
 namespace ptxx::algorithms {
 
+void require_apart(const Plan& plan, const View& in, const View& out) {
+  if (in.kind != View::Kind::memory || share_memory(in, out)) { plan.require_usable({in}, {out}); }
+}
+
 void check_columns(const Plan& plan, const Columns<SortColumn>& columns) {
   const SortColumn& keys = columns.keys();
   const SortColumn& values = columns.values();
@@ -17,10 +21,12 @@ void check_columns(const Plan& plan, const Columns<SortColumn>& columns) {
   }
   if (!columns.has_values()) { return; }
   for_each_written(keys, [&](const View& of_keys) {
-    plan.require_usable({values.in}, {of_keys});
-    for_each_written(values, [&](const View& of_values) { plan.require_usable({}, {of_keys, of_values}); });
+    require_apart(plan, values.in, of_keys);
+    for_each_written(values, [&](const View& of_values) {
+      if (share_memory(of_keys, of_values)) { plan.require_usable({}, {of_keys, of_values}); }
+    });
   });
-  for_each_written(values, [&](const View& of_values) { plan.require_usable({keys.in}, {of_values}); });
+  for_each_written(values, [&](const View& of_values) { require_apart(plan, keys.in, of_values); });
 }
 
 bool may_be_in_place(const SortColumn& column) { return share_memory(column.in, column.out); }

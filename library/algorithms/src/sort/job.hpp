@@ -41,6 +41,9 @@ void for_each_written(const SortColumn& column, const Visit& visit) {
   if (column.alternate) { visit(*column.alternate); }
 }
 
+// Throws if an input overlaps an output. Each has been checked alone, so plain memory that lies apart needs no more.
+void require_apart(const Plan& plan, const View& in, const View& out);
+
 // Whether writing a column's output could change its input.
 bool may_be_in_place(const SortColumn& column);
 
