@@ -65,7 +65,8 @@ void sort_in_one_launch(const Source& in, const Source& even, const Source& odd,
     const Value<bool> is_too_late = done != 0 && [&] { return spoilt.has(done - 1); };
     const MergePass pass = pass_at(done);
     for (const Value tile : own_tiles(select(done < passes, length, u64{0}), tuning)) {
-      const Shared<u32> splits = split_at_both_ends(pass, tile, less) + lane_index() % tuning.ways;
+      const Shared<u32> of_all_runs = split_at_both_ends(pass, tile, less);
+      const Shared<u32> splits = of_all_runs + lane_index() % tuning.ways;
       if_ (is_too_late) { break_(); }
       const Value<u32> before = splits[0];
       const Value<u32> through = splits[tuning.ways];
