@@ -53,8 +53,8 @@ std::optional<Span<u32>> plan_scatter_by_windows(Plan& plan, const ScatterCall& 
   const std::optional<WindowPlan> windows = WindowPlan::make(
       plan, tuning, call.indices.size, call.out.size, element_bytes, AtomicUpdate{op, call.out.element}.payload());
   if (!windows) { return std::nullopt; }
-  // Scattered stores are slow even in the cache, so only indices within a quarter of it count as local.
-  const LocalityTest test{tuning, tuning.cached_bytes / element_bytes / 4, LocalityTest::Crowds::are_slow};
+  // Scattered stores are slow even in the cache, so only indices within half of it count as local.
+  const LocalityTest test{tuning, tuning.cached_bytes / element_bytes / 2, LocalityTest::Crowds::are_slow};
   launch_grouping(plan, "scatter_by_windows", tuning, call.indices.size, scatter_by_windows, call.values, call.indices,
                   call.out, *windows, windows->spare, call.error, op, test);
   return windows->spare;
