@@ -65,10 +65,10 @@ TEST_CASE("lower_bound and upper_bound are the standard library's") {
   const Stream stream{test_device()};
   const std::vector<u32> queries = random_vector<u32>(700, 9);
   const Buffer<u32> sought = stream.upload(queries);
-  for (const BoundsTuning& tuning : {BoundsTuning{}, BoundsTuning{64, 3, 37}}) {
+  for (const BoundsTuning& tuning : {BoundsTuning{}, BoundsTuning{64, 3, 37}, BoundsTuning{.lanes = 16}}) {
     const WithTuning chosen{tuning};
     for (const std::size_t n : {0U, 1U, 2U, 36U, 37U, 38U, 74U, 1000U}) {
-      CAPTURE(tuning.samples, n);
+      CAPTURE(tuning.samples, tuning.lanes, n);
       const std::vector<u32> keys = sorted_run(n, n);
       const Buffer<u32> sorted = stream.upload(keys);
       const Margined<i64> lower{stream, queries.size()};

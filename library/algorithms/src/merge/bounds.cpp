@@ -1,9 +1,11 @@
 #include <ptxx/algorithms/merge/bounds.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <deque>
 
 #include "base/plan.hpp"
+#include "search/warp_search.hpp"
 
 namespace ptxx::algorithms {
 namespace {
@@ -91,14 +93,30 @@ void bounds_kernel(const DeviceView& sorted, const DeviceView& queries, const De
   }
 }
 
+// With few queries the time is one chain of reads, which several lanes shorten.
+void few_bounds_kernel(const DeviceView& sorted, const DeviceView& queries, const DeviceView& out,
+                       const DeviceOperator& less, Side side, u32 lanes) {
+  if_ (queries.size() == 0) { exit_(); }
+  const Value<u64> index = global_index() / lanes;
+  const AnyValue query = queries.read(min(index, queries.size() - 1));
+  const Searches searches{less, side, {}};
+  const Value found = first_failing(0U, sorted.size(), lanes, [&](const Value<u64>& probe) {
+    const AnyValue key = sorted.read(probe);
+    return searches.is_before(key, query);
+  });
+  if_ (index < queries.size() && lane_index() % lanes == 0) { out.write(index, found); }
+}
+
 // Samples pay once each is used often. Their number is no power of two, or the first probes would share one bank.
 BoundsTuning bounds_tuning(const DeviceProperties& device, const View& sorted, u64 queries) {
   constexpr u32 sample_bytes = 43'000;
   constexpr u32 widest_sample = 32;
   constexpr u64 many_queries = 6'000;
+  constexpr u64 few_queries = 32;
+  constexpr u64 many_keys = 1024;
+  if (queries <= few_queries * device.multiprocessors && sorted.size >= many_keys) { return {.lanes = 16}; }
   const bool samples_pay = queries >= many_queries * device.multiprocessors && sorted.element.size() <= widest_sample;
-  return WithTuning<BoundsTuning>::or_else(samples_pay ? BoundsTuning{1024, 1, sample_bytes / sorted.element.size()}
-                                                       : BoundsTuning{});
+  return samples_pay ? BoundsTuning{1024, 1, sample_bytes / sorted.element.size()} : BoundsTuning{};
 }
 
 }  // namespace
@@ -110,9 +128,18 @@ void find_bounds(OnStream stream, Side side, const View& sorted, const View& que
   plan.require_usable({sorted, queries}, {out}, {less});
   plan.require_positions(out, sorted.size);
 
-  const BoundsTuning tuning = bounds_tuning(plan.device(), sorted, queries.size);
+  const BoundsTuning tuning = WithTuning<BoundsTuning>::or_else(bounds_tuning(plan.device(), sorted, queries.size));
   if (tuning.threads * tuning.items == 0) {
     plan.fail(ErrorKind::configuration, "a BoundsTuning needs threads and items");
+  }
+  if (tuning.lanes != 1) {
+    if (!std::has_single_bit(tuning.lanes) || tuning.lanes > warp_size || tuning.threads % warp_size != 0) {
+      plan.fail(ErrorKind::configuration, "a BoundsTuning's lanes are a power of two up to 32, in whole warps");
+    }
+    plan.launch("few_bounds", {.block = tuning.threads}, few_bounds_kernel, sorted, queries, out, less, side,
+                tuning.lanes)
+        .blocks(tiles_covering(queries.size, tuning.threads / tuning.lanes));
+    return plan.run();
   }
   const Layout position = sorted.size < ~u32{0} ? Scalar::u32 : Scalar::u64;
   const u64 tiles = tiles_covering(queries.size, tuning.threads * tuning.items);

@@ -12,6 +12,9 @@ struct BoundsTuning {
   u32 items = 1;
   /// The evenly spaced keys that each block copies to shared memory and searches first, or 0.
   u32 samples = 0;
+  /// The lanes that probe at once for each query: a power of two, up to 32. With several, `items` and `samples` go
+  /// unused.
+  u32 lanes = 1;
 };
 
 namespace algorithms {
