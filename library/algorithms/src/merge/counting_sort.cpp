@@ -129,11 +129,10 @@ void plan_counting_sort(Plan& plan, const Columns<SortColumn>& columns, const Op
   if (all_rows == 0) { return; }
   const u32 rows = all_rows <= most_rows_alone ? all_rows : tiles_covering(all_rows, plan.device().multiprocessors);
   const u32 blocks = tiles_covering(all_rows, rows);
-  Step& step = plan.launch("merge_sort_by_counting", {.block = counting_threads}, sort_by_counting,
-                           columns.map([](const SortColumn& column) { return column.in; }),
-                           columns.map([](const SortColumn& column) { return column.out; }), less,
-                           blocks > 1 ? workspace_for(plan, Scalar::u64, blocks) : Workspace{}, rows,
-                           std::min(counting_warps / rows, all_rows), std::ranges::any_of(columns, may_be_in_place));
+  Step& step =
+      plan.launch("merge_sort_by_counting", {.block = counting_threads}, sort_by_counting, inputs_of(columns),
+                  outputs_of(columns), less, blocks > 1 ? workspace_for(plan, Scalar::u64, blocks) : Workspace{}, rows,
+                  std::min(counting_warps / rows, all_rows), std::ranges::any_of(columns, may_be_in_place));
   step.blocks(blocks);
   if (blocks > 1) { step.cooperative(); }
 }

@@ -127,8 +127,8 @@ class MergeSortPlanner {
   MergeSortPlanner(Plan& plan, const Columns<SortColumn>& columns, const Operator& less, const MergeTuning& tuning)
       : plan_(plan),
         less_(less),
-        in_(columns.map([](const SortColumn& column) { return column.in; })),
-        from_(columns.map([](const SortColumn& column) { return column.out; })),
+        in_(inputs_of(columns)),
+        from_(outputs_of(columns)),
         tuning_(tuning),
         tiles_(tiles_covering(in_.keys().size, merge_tile_size(tuning_))) {}
 
