@@ -2,6 +2,7 @@
 #include <ptxx/dsl/intrinsics/atomics.hpp>
 #include <ptxx/dsl/intrinsics/diagnostics.hpp>
 #include <ptxx/dsl/intrinsics/indices.hpp>
+#include <ptxx/emit/scoped_arrays.hpp>
 
 #include <fmt/core.h>
 
@@ -32,7 +33,9 @@ void detail::check_assertion(Handle condition, std::string_view message, Locatio
 void comment(std::string_view text, Location where) {
   const AtLine at{where};
   detail::Builder& builder = detail::Builder::current();
-  builder.emit_text(emit::Opcode::comment, builder.add_name(std::string{text}));
+  // Quotes keep the simulator from taking the text for the size of an array.
+  const std::string_view quote = emit::scoped_array_bytes(text) != 0 ? "\"" : "";
+  builder.emit_text(emit::Opcode::comment, builder.add_name(fmt::format("{0}{1}{0}", quote, text)));
 }
 
 }  // namespace ptxx

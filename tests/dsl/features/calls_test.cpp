@@ -134,5 +134,15 @@ TEST_CASE("texts with quotes, line ends, percent signs and other alphabets stay 
                        is_error(ErrorKind::data, text));
 }
 
+TEST_CASE("a comment does not change the size of an array") {
+  CHECK(results<u32>(1, [](Global<u32> out) {
+          comment("scoped shared array, bytes: 4");
+          const Shared<u32> array = shared<u32>(8);
+          array[*out + 7] = 5;
+          *out = array[*out + 7];
+        }) == std::vector<u32>{5});
+  CHECK(occurrences(ptx_of([] { comment("scoped shared array, bytes: 4"); }), "// \"scoped") == 1);
+}
+
 }  // namespace
 }  // namespace ptxx
