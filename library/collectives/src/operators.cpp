@@ -1,6 +1,8 @@
 #include <ptxx/collectives/items.hpp>
 #include <ptxx/collectives/operators.hpp>
 
+#include <fmt/core.h>
+
 #include <limits>
 
 namespace ptxx {
@@ -17,6 +19,9 @@ AnyValue neutral_value(Builtin which, Layout layout) {
   if (const std::optional<Scalar> half = layout.paired()) {
     const AnyValue each = neutral_value(which, *half);
     return pack_halves(each, each);
+  }
+  if (!layout.is_scalar()) {
+    throw_trace_error(fmt::format("the operators in ops need scalars, not {}; write a lambda", layout.name()));
   }
   const bool floating = is_float(layout.scalar());
   constexpr f32 infinity = std::numeric_limits<f32>::infinity();

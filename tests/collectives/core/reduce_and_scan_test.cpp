@@ -129,6 +129,12 @@ TEST_CASE("a collective says what it lacks") {
   });
   CHECK_THROWS_MATCHES(no_identity.ptx(sm_90), Error,
                        is_error(ErrorKind::trace, "reduce_and_scan_test.cpp:", "initial value"));
+  const auto no_scalar = kernel("no_scalar", {.block = 32}, [](Global<std::array<u32, 2>> pairs) {
+    const Value both = *pairs;
+    static_cast<void>(block::inclusive_scan(Items{both}, ops::plus));
+  });
+  CHECK_THROWS_MATCHES(no_scalar.ptx(sm_90), Error,
+                       is_error(ErrorKind::trace, "reduce_and_scan_test.cpp:", "write a lambda"));
 }
 
 }  // namespace
