@@ -36,9 +36,7 @@ AnyValue GridReduction::finish(const AnyValue& value, const Value<u32>& senders,
   if (values_) {
     if_ (thread_index() == 0 && block_index(Axis::x) < senders) { values_->send(block_index(Axis::x), value); }
     if_ (!sync_block_any(ticket_ == grid_size(Axis::x) - 1)) { exit_(); }
-    total = values_->await_and_reduce(senders, op);
-    sync_block();
-    values_->clear(senders);
+    total = values_->take_and_reduce(senders, op);
   }
   if_ (thread_index() != 0) { exit_(); }
   return total;

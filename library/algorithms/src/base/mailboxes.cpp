@@ -46,12 +46,6 @@ Mailboxes::Letter Mailboxes::peek(const Value<u32>& slot) const {
   return {envelope[0], arrived};
 }
 
-void Mailboxes::clear(const Value<u32>& count) const {
-  for (const Value word : range(thread_index(), count * words_for(layout_), block_size(), {.unroll = false})) {
-    post(words_ + word, u64{0});
-  }
-}
-
 AnyValue Mailboxes::await(const Value<u32>& slot) const {
   AnyVar value = zero_of(layout_);
   while_ (true) {
@@ -74,6 +68,15 @@ AnyValue Mailboxes::await_and_reduce(const Value<u32>& count, const Combine& op)
   }
   if (!is_monoid(op.builtin())) { return block::reduce_first((count + share - 1) / share, own, op); }
   return block::reduce(op.only_if(begin < count, own).value, op);
+}
+
+AnyValue Mailboxes::take_and_reduce(const Value<u32>& count, const Combine& op) const {
+  const AnyValue total = await_and_reduce(count, op);
+  sync_block();
+  for (const Value word : range(thread_index(), count * words_for(layout_), block_size(), {.unroll = false})) {
+    post(words_ + word, u64{0});
+  }
+  return total;
 }
 
 }  // namespace ptxx::algorithms

@@ -35,8 +35,8 @@ class Mailboxes {
   [[nodiscard]] AnyValue await(const Value<u32>& slot) const;
   // The combination of the first `count` slots, at least one, in a fixed order. The whole block calls it.
   [[nodiscard]] AnyValue await_and_reduce(const Value<u32>& count, const Combine& op) const;
-  // Takes the tag off the first `count` slots. The whole block calls it.
-  void clear(const Value<u32>& count) const;
+  // The same, and then takes the tag off those slots.
+  [[nodiscard]] AnyValue take_and_reduce(const Value<u32>& count, const Combine& op) const;
 
  private:
   AnyPointer words_;

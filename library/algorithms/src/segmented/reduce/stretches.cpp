@@ -61,14 +61,6 @@ class LongSegmentRow {
   AnyValue length_;
 };
 
-// The combination of the first `count` mailboxes, which it leaves empty. The whole block calls it.
-AnyValue collect_totals(const Mailboxes& totals, const Value<u32>& count, const Combine& op) {
-  const AnyValue total = totals.await_and_reduce(count, op);
-  sync_block();
-  totals.clear(count);
-  return total;
-}
-
 // Whoever has a segment's end finishes it. The block goes through its stretch backwards, so it sends before it waits.
 void reduce_stretch(const DeviceReduction& call, const RangeFolder& folder, const LongSegmentRow& row,
                     const Mailboxes& totals, const Value<u32>& stretch, const Value<u64>& stretch_length) {
@@ -86,7 +78,7 @@ void reduce_stretch(const DeviceReduction& call, const RangeFolder& folder, cons
     if_ (finishes && segment.place < begin) { earlier_parts = stretch - convert<u32>(segment.place / stretch_length); }
     AnyVar total = folder.fold_in_block(part);
     if_ (earlier_parts != 0) {
-      const AnyValue earlier = collect_totals(totals.from(stretch - earlier_parts), earlier_parts, op);
+      const AnyValue earlier = totals.from(stretch - earlier_parts).take_and_reduce(earlier_parts, op);
       total = op(earlier, total);
     }
     if_ (finishes) {
