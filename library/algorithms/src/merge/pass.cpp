@@ -57,7 +57,12 @@ Value<bool> MergePass::merge(const Merger& merger, const Value<u64>& tile, const
         slot += count;
       }
     });
-    merger.merge(ends);
+    // A tile that comes from one run, as in sorted input, becomes a first list with nothing to merge.
+    const Value is_one_part = ballot(size == place.count) != 0;
+    std::vector<Value<u32>> lists;
+    lists.reserve(ends.size());
+    for (const Value<u32>& end : ends) { lists.emplace_back(select(is_one_part, place.count, end)); }
+    merger.merge(lists);
     with_direction([&](const Source& /*source*/, const Source& destination) {
       merger.write({destination, place.begin, place.count});
     });
