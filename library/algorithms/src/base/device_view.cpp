@@ -151,9 +151,11 @@ void for_each_item(const DeviceView& view, Tile tile, const Value<u32>& block, c
                    const std::function<void(const AnyValue&)>& visit) {
   const auto visit_tiles = [&](const Value<u64>& begin, const Value<u64>& length, Tile shape) -> Value<u64> {
     const u32 size = block::tile_size(shape);
-    const Value<u64> end = begin + length / size * size;
-    for (const Value first : range(begin + block * u64{size}, end, blocks * u64{size}, {.unroll = false})) {
-      for (const AnyValue& item : view.load_aligned(first, shape)) { visit(item); }
+    const Value<u64> covered = length / size * size;
+    const Value<u64> end = begin + covered;
+    // The cache holds the end of what a kernel has just written, and a kernel that reads it next starts at the front.
+    for (const Value passed : range(block * u64{size}, covered, blocks * u64{size}, {.unroll = false})) {
+      for (const AnyValue& item : view.load_aligned(end - size - passed, shape)) { visit(item); }
     }
     return end;
   };
