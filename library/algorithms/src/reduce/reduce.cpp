@@ -98,16 +98,20 @@ void reduce_kernel(const TiledView& in, const std::optional<Global<u32>>& counte
   out.write(0, op.where(in.size() != 0, start, total, start));
 }
 
-// Where order matters, a warp's lanes combine each row by shuffles, so longer runs halve those.
+constexpr ReduceTuning one_block{.threads = 512, .rows = 1};
+
+// Where order matters, a warp's lanes combine each row by shuffles, so longer runs halve those. An input that would
+// leave most of one block idle gets shorter runs, and so shorter code.
 u32 reduce_run(const View& in, bool commutes) {
   const u32 run = run_length(in.widest_in_memory());
+  if (in.size <= one_block.threads) { return 1; }
+  if (in.size <= u64{4} * one_block.threads) { return std::min(run, 4U); }
   return commutes || run == 1 ? run : 2 * run;
 }
 
 // A short input is all latency, and gets short code in few blocks. A long one needs many loads in flight.
 ReduceTuning reduce_tuning(const DeviceProperties& device, const View& in, u32 run, bool commutes) {
   constexpr u32 most_bytes_a_thread = 128;
-  constexpr ReduceTuning one_block{.threads = 512, .rows = 1};
   if (in.size <= u64{one_block.threads} * run) { return one_block; }
   constexpr u32 most_accesses = 8;
   const u32 run_bytes = run * std::max(in.element.size(), in.widest_in_memory());
