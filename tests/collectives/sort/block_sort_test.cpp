@@ -116,6 +116,19 @@ TEST_CASE("a stable TileSort sorts any number of keys of any spread") {
       for (u32 index = 0; index < others && index < keys.size(); ++index) keys[index] = 1 + index * 7919 % 30'011;
       check_kernel(sort, key, keys, {});
     }
+    // Keys repeat, and those of some groups differ in their lowest bits alone, which a guess does not see.
+    for (const u32 copies : {4U, 20U, 33U, 90U, 124U, 140U}) {
+      const u32 groups = (threads * items + copies - 1) / copies;
+      for (const u32 mixed_groups : {0U, 1U, 3U, groups}) {
+        KeyBits keys = make_keys(key, Spread::uniform, std::size_t{threads} * items, copies);
+        for (auto index = static_cast<u32>(keys.size()); index-- > 0;) {
+          const u64 low_bits = index % groups < mixed_groups ? keys[index] % 4 : 0;
+          keys[index] = keys[index % groups] / 4 * 4 + low_bits;
+        }
+        INFO(copies << " copies of " << name_of(key) << ", " << mixed_groups << " groups mixed");
+        check_kernel(sort, key, keys, {});
+      }
+    }
   }
 }
 

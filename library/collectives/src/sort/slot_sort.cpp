@@ -4,8 +4,6 @@
 namespace ptxx::block::sorting {
 namespace {
 
-// The steps that one thread may spend on keys whose words do not tell them apart.
-constexpr u32 insertion_steps = 96;
 // Equal keys have different words here, which need merging, and that still costs less than sorting by digits.
 constexpr u32 slot_settling_rounds = 12;
 
@@ -26,56 +24,6 @@ Value<bool> sort_by_bins(const TileWork& tile, const Extremes& extremes) {
     steps.place(held);
   }
   return is_dense;
-}
-
-// Gives a bit for each word of this thread's window at which a run of equal prefixes begins. The counters get a bit
-// for each word whose run goes on, so that nobody has to look at a word that another thread may be moving.
-Value<u32> find_equal_prefixes(const TileWork& tile) {
-  const auto ties = [&](const Value<u32>& a, const Value<u32>& b) { return (a ^ b) <= tile.slot_mask(); };
-  const Value first = thread_index() * tile.shape.items;
-  Var starts = 0U;
-  if_ (first < tile.occupancy.count) {
-    AnyValue word = tile.words[first];
-    const Value continues = first != 0 && ties(tile.words[first - 1], word);
-    for (u32 index = 0; index < tile.shape.items; ++index) {
-      const Value next = tile.words[first + (index + 1)];
-      starts |= select(ties(word, next), 1U << index, 0U);
-      word = next;
-    }
-    starts &= ~(~0U << (tile.occupancy.count - 1 - first));
-    tile.counters[thread_index()] = starts;
-    starts &= ~(starts << 1 | convert<u32>(continues));
-  }
-  sync_block();
-  return starts;
-}
-
-// Each run of equal prefixes gets an insertion sort from the thread in whose window it begins.
-Value<bool> order_equal_prefixes(const TileWork& tile) {
-  const u32 items = tile.shape.items;
-  Var starts = find_equal_prefixes(tile);
-  Var steps = 0U;
-  while_ (starts != 0) {
-    const Value start = thread_index() * items + convert<u32>(countr_zero(starts));
-    starts &= starts - 1;
-    Var next = start;
-    while_ (steps <= insertion_steps) {
-      ++next;
-      const Value word = tile.words[next];
-      const AnyValue code = tile.code_in(word & tile.slot_mask());
-      Var place = next;
-      while_ (place > start) {
-        ++steps;
-        const Value previous = tile.words[place - 1];
-        if_ (tile.code_in(previous & tile.slot_mask()) <= code) { break_(); }
-        tile.words[place] = previous;
-        --place;
-      }
-      tile.words[place] = word;
-      if_ ((tile.counters[next / items] >> next % items & 1) == 0) { break_(); }
-    }
-  }
-  return !sync_block_any(steps > insertion_steps);
 }
 
 // If the words are not sorted, they may be ranks from `rank_few_codes`.

@@ -29,6 +29,8 @@ struct TileWork {
 Value<bool> sort_codes(const TileWork& tile);
 // The words are slots, under as much of the code as there is room for. They all differ, so any sort is stable.
 void sort_slots(const TileWork& tile);
+// For sorted words whose codes lost some low bits. False if too many keys differ only in those. Ends with a barrier.
+Value<bool> order_equal_prefixes(const TileWork& tile);
 // If there are few different codes, makes each word the rank of its slot's code above the slot, and gives true.
 // Otherwise it spoils the words but keeps the counters. A barrier must come before it.
 Value<bool> rank_few_codes(const TileWork& tile);
