@@ -97,11 +97,11 @@ SortTuning tiny_tuning(SortStrategy strategy) {
   return {.strategy = strategy,
           .sample = {64, 3},
           .group = {64, 4},
-          .finish = {64, strategy == SortStrategy::one_block ? 11U : 5U},
+          .finish = {64, 5},
           .large_finish = {64, 7},
           .scatter = {64, 3},
           .digit_bits = 6,
-          .bucket_bits = 4,
+          .bucket_bits = strategy == SortStrategy::ranks ? 6U : 4U,
           .fan_out = strategy == SortStrategy::one_launch ? 9U : 4U,
           .samples_per_bucket = 20,
           .counter_copies = 4};
@@ -111,7 +111,8 @@ std::vector<std::size_t> tuning_thresholds(const DeviceProperties& device, SortS
   const auto summary = [&](std::size_t count) {
     shape.count = count;
     const SortTuning tuning = sort_tuning(device, shape);
-    return std::tuple{tuning.strategy, tuning.finish.threads, tuning.finish.items, tuning.group.items};
+    return std::tuple{tuning.strategy, tuning.finish.threads, tuning.finish.items, tuning.group.items,
+                      tuning.bucket_bits};
   };
   std::vector<std::size_t> found;
   for (std::size_t low = 1; summary(low) != summary(largest);) {
@@ -123,7 +124,7 @@ std::vector<std::size_t> tuning_thresholds(const DeviceProperties& device, SortS
 }
 
 std::size_t tiny_length(SortStrategy strategy) {
-  return std::array<std::size_t, 5>{121, 701, 1501, 3001, 1001}.at(static_cast<std::size_t>(strategy));
+  return std::array<std::size_t, 4>{241, 1501, 3001, 1001}.at(static_cast<std::size_t>(strategy));
 }
 
 }  // namespace ptxx::inline testing

@@ -31,8 +31,8 @@ struct SortCase {
 
 void check_sort(const SortCase& test, const Device& device = test_device());
 
-inline constexpr std::array all_strategies{SortStrategy::ranks, SortStrategy::one_block, SortStrategy::one_launch,
-                                           SortStrategy::two_levels, SortStrategy::digits};
+inline constexpr std::array all_strategies{SortStrategy::ranks, SortStrategy::one_launch, SortStrategy::two_levels,
+                                           SortStrategy::digits};
 
 /// Blocks so small that a few thousand keys go through every step of a strategy.
 SortTuning tiny_tuning(SortStrategy strategy);

@@ -52,6 +52,17 @@ TEST_CASE("a bit range selects bits of the encoding") {
   });
 }
 
+TEST_CASE("a tile of keys with one digit is sorted in every placement") {
+  for (const std::size_t count : {1U, 1024U, 1025U, 2561U, 5120U, 5121U}) {
+    check_sort({Scalar::i8, 0, Spread::uniform, count, {.descending = true}, Placement::in_place, 1});
+    for (const int end : {4, 8, 11}) {
+      check_sort({Scalar::u32, 4, Spread::uniform, count, {3, end}, Placement::double_buffer});
+    }
+    check_sort({Scalar::f64, 16, Spread::extremes, count, {56, 64}, Placement::out_of_place, 0, 0, 1000});
+  }
+  check_sort({Scalar::u8, 4, Spread::uniform, 100, {}, Placement::out_of_place, 0, 0, 0});
+}
+
 TEST_CASE("values of any size travel with their keys") {
   for_each_strategy([](std::size_t count) {
     for (const u32 bytes : {1U, 12U}) check_sort({Scalar::u32, bytes, Spread::zipf, count});

@@ -21,7 +21,7 @@ void add_sorts(const std::array<double, 4>& targets) {
     }
   }
   for (const u64 count :
-       {10U, 1'000U, 9'000U, 20'000U, 200'000U, 500'000U, 1'200'000U, 4'000'000U, 50'000'000U, 600'000'000U}) {
+       {10U, 1'000U, 4'800U, 9'000U, 20'000U, 200'000U, 500'000U, 1'200'000U, 4'000'000U, 50'000'000U, 600'000'000U}) {
     add_sort<Key, Value>({count});
   }
 }
@@ -58,11 +58,12 @@ void add_other_sorts() {
 // Buckets of a few codes are the hardest for a sort that samples.
 void add_repeated_keys() {
   for (const u64 count : {250'000U, 1U << 20, 2'000'000U, 2'500'000U, 1U << 26}) {
-    for (const u64 copies : {30U, 100U, 400U, 1500U, 6000U}) {
+    for (const u64 copies : {10U, 30U, 100U, 400U, 1500U, 6000U}) {
       const SortRow row{count, {Distribution::few_distinct, 0, count / copies}};
       add_sort<u32, u32>(row, fmt::format("{} of each", copies));
       add_sort<f32, u32>(row, fmt::format("{} of each", copies));
     }
+    add_sort<u32, u32>({count, {Distribution::few_distinct, 0, count / 100}, 0, {8, 32}}, "100 of each, 24 bits");
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/carver.hpp"
 #include "permute/grouping.hpp"
 #include "permute/grouping_plan.hpp"
 #include "permute/locality.hpp"
@@ -170,16 +171,16 @@ std::optional<Span<u32>> plan_grouped_gather(Plan& plan, const View& source, con
   const u64 tiles = tiles_covering(indices.size, tile_size);
 
   const Layout cell = integer_of_size(std::max<u32>(out.element.size(), sizeof(u32)));
-  const auto parts = optional_scratch_parts(plan, {{cell, tiles * tile_size},
-                                                   {Scalar::u16, tiles * tile_size},
-                                                   {Scalar::u16, tiles * (groups + 1)},
-                                                   {Scalar::u32, 2}});
-  if (!parts) { return std::nullopt; }
-  const Span<u32> state{parts->back().memory};
+  const std::optional scratch = carve_if_possible(plan, [&](Carver& carver) {
+    return std::tuple{carver.take(cell, tiles * tile_size), carver.take<u16>(tiles * tile_size),
+                      carver.take<u16>(tiles * (groups + 1)), carver.take<u32>(2)};
+  });
+  if (!scratch) { return std::nullopt; }
+  const auto& [cells, slots, starts, state] = *scratch;
   const LocalityTest test{tuning, direct_bytes / element_bytes, LocalityTest::Crowds::are_quick};
   const GatherShape shape{tuning.items, tuning.counters, groups, tuning.fetch_lanes, tuning.fetch_items};
-  launch_grouping(plan, "gather_by_groups", tuning, indices.size, gather_by_groups, source, indices, out, parts->at(0),
-                  Span<u16>{parts->at(1).memory}, Span<u16>{parts->at(2).memory}, state, shift, error, test, shape);
+  launch_grouping(plan, "gather_by_groups", tuning, indices.size, gather_by_groups, source, indices, out, cells, slots,
+                  starts, state, shift, error, test, shape);
   return state;
 }
 

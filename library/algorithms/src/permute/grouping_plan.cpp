@@ -28,23 +28,4 @@ bool may_repay_grouping(const PartitionTuning& tuning, u64 count, u64 targets) {
          std::min(count, targets) != 0;
 }
 
-std::optional<std::vector<View>> optional_scratch_parts(Plan& plan, std::initializer_list<ScratchPart> parts) {
-  constexpr u32 alignment = 256;
-  const auto room_for = [](const ScratchPart& part) {
-    return tiles_covering(part.count * part.element.size(), alignment) * alignment;
-  };
-  u64 total = 0;
-  for (const ScratchPart& part : parts) { total += room_for(part); }
-  const std::optional<View> memory = plan.optional_scratch(Scalar::u8, total);
-  if (!memory) { return std::nullopt; }
-  std::vector<View> views;
-  views.reserve(parts.size());
-  Span<u8> rest{memory->memory};
-  for (const ScratchPart& part : parts) {
-    views.push_back(View::of_memory(part.element, rest.subspan(0, part.count * part.element.size())));
-    rest = rest.subspan(room_for(part));
-  }
-  return views;
-}
-
 }  // namespace ptxx::algorithms

@@ -13,15 +13,6 @@ PartitionTuning partition_tuning(const DeviceProperties& device, u32 payload_byt
 // Whether grouping `count` accesses to `targets` elements can repay its passes, and its 32-bit positions suffice.
 bool may_repay_grouping(const PartitionTuning& tuning, u64 count, u64 targets);
 
-struct ScratchPart {
-  Layout element;
-  u64 count;
-};
-
-// Scratch memory for each part, or nothing if it is not to be had. It is one allocation, since each takes the host a
-// microsecond, which a call with local indices cannot win back.
-std::optional<std::vector<View>> optional_scratch_parts(Plan& plan, std::initializer_list<ScratchPart> parts);
-
 // Adds a launch of a grouping kernel, whose blocks share the tiles of `count` keys.
 template <class Kernel, class... Arguments>
 void launch_grouping(Plan& plan, std::string_view name, const PartitionTuning& tuning, u64 count, Kernel body,

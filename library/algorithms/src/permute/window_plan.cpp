@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/carver.hpp"
 #include "permute/windows.hpp"
 
 namespace ptxx::algorithms {
@@ -34,23 +35,18 @@ std::optional<WindowPlan> WindowPlan::make(Plan& plan, const PartitionTuning& tu
 
   // Each coarse group begins with a tile of its own.
   const u64 coarse_count = two_passes ? count + u64{shape.coarse_groups} * tuning.threads * tuning.items : 0;
-  const Layout carried = payload.value_or(Scalar::u8);
-  const auto parts = optional_scratch_parts(plan, {{Scalar::u16, count},
-                                                   {carried, payload ? count : 0},
-                                                   {Scalar::u32, coarse_count},
-                                                   {carried, payload ? coarse_count : 0},
-                                                   {Scalar::u32, 2 * (windows + 1) + shape.coarse_groups + 1},
-                                                   {Scalar::u32, 1}});
-  if (!parts) { return std::nullopt; }
-  const auto records_from = [&](std::size_t part) {
-    return RecordStore{parts->at(part), payload ? std::optional{parts->at(part + 1)} : std::nullopt};
-  };
-  return WindowPlan{shape,
-                    static_cast<u32>(windows),
-                    Span<u32>{parts->at(4).memory},
-                    Span<u32>{parts->at(5).memory},
-                    records_from(0),
-                    two_passes ? std::optional{records_from(2)} : std::nullopt};
+  return carve_if_possible(plan, [&](Carver& carver) {
+    const auto records = [&](Scalar key, u64 length) {
+      return RecordStore{carver.take(key, length),
+                         payload ? std::optional{carver.take(*payload, length)} : std::nullopt};
+    };
+    return WindowPlan{shape,
+                      static_cast<u32>(windows),
+                      carver.take<u32>(2 * (windows + 1) + shape.coarse_groups + 1),
+                      carver.take<u32>(1),
+                      records(Scalar::u16, count),
+                      two_passes ? std::optional{records(Scalar::u32, coarse_count)} : std::nullopt};
+  });
 }
 
 void Binding<DeviceWindows>::bind(Bound& bound, const WindowPlan& plan) {

@@ -9,6 +9,41 @@
 namespace ptxx::algorithms {
 namespace {
 
+// The record that a lane stands for, in every warp of the block.
+class RankedRecord {
+ public:
+  // The source has `count` records, and this lane's may be past them.
+  RankedRecord(const Source& source, const Records& out, const Value<u32>& count)
+      : out_(out), position_(block_index() * warp_size + lane_index()), exists_(position_ < count) {
+    const Rows row{1, 0, position_, convert<u32>(exists_)};
+    for (std::size_t column = 0; column < out.size(); ++column) {
+      items_.push_back(row.read(source[column], u64{0}, out[column].element()).front());
+    }
+  }
+
+  [[nodiscard]] Value<u32> position() const { return position_; }
+  [[nodiscard]] const AnyValue& key() const { return items_.front(); }
+
+  // Writes it after `first`, and after as many records as all warps have found to be `preceding` it.
+  void write(const Value<u32>& first, const Value<u32>& preceding, bool waits_for_grid) const {
+    const u32 threads = declared_block_size("a sort");
+    const Shared<u32> of_warps = shared<u32>(threads);
+    of_warps[thread_index()] = preceding;
+    waits_for_grid ? sync_grid() : sync_block();
+    if_ (warp_index() == 0 && exists_) {
+      AnyValue rank = first;
+      for (u32 offset = 0; offset < threads; offset += warp_size) { rank = rank + of_warps[offset + lane_index()]; }
+      for (std::size_t column = 0; column < out_.size(); ++column) { out_[column][rank] = items_[column]; }
+    }
+  }
+
+ private:
+  Records out_;
+  Value<u32> position_;
+  Value<bool> exists_;
+  Items items_;
+};
+
 struct Stretch {
   Value<u32> begin;
   Value<u32> end;
@@ -62,10 +97,12 @@ void rank_in_segments(const KeyOrder& order, const Source& source, const DeviceS
 bool plan_ranking(Plan& plan, const HostOrder& order, const SortBlock& shape, const SegmentViews& segments,
                   Columns<SortColumn>& columns) {
   const u64 size = columns.keys().in.size;
-  if (size == 0 || segments.count > capacity_of(shape) || !can_rank(plan.device(), shape, size)) { return false; }
+  if (size == 0 || segments.count > capacity_of(shape) || !can_rank(plan.device(), shape, size, warp_size)) {
+    return false;
+  }
   for (SortColumn& column : columns) { make_plain_bits(column); }
   plan.launch("segmented_sort_by_ranks", kernel_options(shape), rank_in_segments, order, inputs_of(columns), segments,
-              outputs_of(columns), shape.items, must_wait_for_grid(columns))
+              outputs_of(columns), shape.items, must_wait_for_grid(columns, warp_size))
       .blocks(tiles_covering(size, warp_size));
   return true;
 }

@@ -46,7 +46,9 @@ void check_tuning(const Plan& plan, const SortTuning& tuning) {
                 suits(tuning.group, tuning.bucket_bits) &&
                 suits(tuning.finish, tuning.strategy == SortStrategy::one_launch ? tuning.bucket_bits : 0);
   }
-  if (tuning.strategy == SortStrategy::ranks) { is_usable = is_usable && suits(tuning.finish, 0); }
+  if (tuning.strategy == SortStrategy::ranks) {
+    is_usable = is_usable && tuning.bucket_bits >= 3 && suits(tuning.finish, tuning.bucket_bits);
+  }
   if (!is_usable) {
     plan.fail(ErrorKind::configuration, "a member of the SortTuning is outside the range that its comment gives");
   }

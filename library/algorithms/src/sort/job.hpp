@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "sort/carver.hpp"
+#include "base/carver.hpp"
 #include "sort/columns.hpp"
 
 namespace ptxx::algorithms {
@@ -52,7 +52,7 @@ void check_tuning(const Plan& plan, const SortTuning& tuning);
 
 // Each adds its steps to the plan, or returns false and adds nothing if the job is beyond it.
 bool plan_ranks(Plan& plan, const SortJob& job);
-bool plan_one_block(Plan& plan, const SortJob& job);
+bool plan_one_tile(Plan& plan, const SortJob& job);
 bool plan_one_launch(Plan& plan, const SortJob& job);
 bool plan_two_levels(Plan& plan, const SortJob& job);
 

@@ -13,7 +13,6 @@ bool plan_sort(Plan& plan, const HostOrder& order, Columns<SortColumn> columns, 
   check_tuning(plan, job.tuning);
   const SortStrategy strategy = shape.bits == 0 ? SortStrategy::digits : job.tuning.strategy;
   if ((strategy == SortStrategy::ranks && plan_ranks(plan, job)) ||
-      (strategy == SortStrategy::one_block && plan_one_block(plan, job)) ||
       (strategy == SortStrategy::one_launch && plan_one_launch(plan, job)) ||
       (strategy == SortStrategy::two_levels && plan_two_levels(plan, job))) {
     return false;

@@ -23,7 +23,7 @@ class SortTuner {
   [[nodiscard]] SortTuning tuning() const {
     SortTuning tuning;
     tuning.scatter = scattering_block();
-    const bool is_small = choose_ranks(tuning) || choose_one_block(tuning) || choose_one_launch(tuning, 1) ||
+    const bool is_small = choose_one_tile(tuning) || choose_ranks(tuning) || choose_one_launch(tuning, 1) ||
                           (is_roomy_ && choose_one_launch(tuning, 2));
     if (!is_small) { choose_two_levels(tuning); }
     return tuning;
@@ -81,18 +81,31 @@ class SortTuner {
 
   [[nodiscard]] u32 code_slot_bytes() const { return shape_.key_bytes == 8 ? 12 : 4; }
 
-  bool choose_ranks(SortTuning& tuning) const {
-    tuning.finish = {512, shape_.count <= 1024 ? 2U : 10U, is_roomy_ ? 2U : 1U};
-    if (!algorithms::can_rank(device_, tuning.finish, shape_.count)) { return false; }
-    tuning.strategy = SortStrategy::ranks;
+  // A lone block also needs no cooperative launch to sort in place.
+  bool choose_one_tile(SortTuning& tuning) const {
+    const SortBlock block{512, shape_.count <= 1024 ? 2U : shape_.count <= 2560 ? 5U : 10U};
+    const u32 bytes = capacity_of(block) * std::max(shape_.key_bytes, shape_.value_bytes);
+    if (shape_.bits > tuning.digit_bits || shape_.count > capacity_of(block) || bytes > room(block.threads, 1)) {
+      return false;
+    }
+    tuning.scatter = block;
+    // Each bit costs a vote.
+    tuning.digit_bits = std::max((shape_.bits + 1) / 2 * 2, 4U);
     return true;
   }
 
-  bool choose_one_block(SortTuning& tuning) const {
-    tuning.finish = sorting_block(is_roomy_ ? 1024 : 512, 1, 9, slot_bytes(shape_, is_stable_ || shape_.is_float));
-    if (shape_.count > capacity_of(tuning.finish)) { return false; }
-    tuning.strategy = SortStrategy::one_block;
-    return true;
+  // The smallest shares that leave a multiprocessor one block.
+  bool choose_ranks(SortTuning& tuning) const {
+    const auto rows = static_cast<u32>(std::clamp<u64>(algorithms::tiles_covering(shape_.count, 1024), 4, 16));
+    const SortBlock block = shape_.count <= 1024 ? SortBlock{512, 2} : SortBlock{1024, std::bit_ceil(rows)};
+    for (const u32 bits : {5U, 6U, 7U}) {
+      if (!algorithms::can_rank(device_, block, shape_.count, (1U << bits) - 1)) { continue; }
+      tuning.strategy = SortStrategy::ranks;
+      tuning.finish = block;
+      tuning.bucket_bits = bits;
+      return true;
+    }
+    return false;
   }
 
   // In each turn, a multiprocessor groups one tile and sorts one bucket, which may be twice the mean.
@@ -123,8 +136,9 @@ class SortTuner {
   }
 
   void choose_two_levels(SortTuning& tuning) const {
-    // Two digits are moved no more often than that, and need less arithmetic.
-    if (shape_.bits <= 2 * tuning.digit_bits) { return; }
+    // Two digits are moved no more often than that, and need less arithmetic. So do three, if many keys are equal and
+    // must keep their order.
+    if (shape_.bits <= (is_stable_ ? 3 : 2) * tuning.digit_bits) { return; }
     const bool is_large = keys_per_multiprocessor() >= 1 << 18;
     tuning.group = grouping_block();
     tuning.sample = sorting_block(is_roomy_ ? 512 : 256, is_roomy_ ? 2 : 1, is_large ? 17 : 9, code_slot_bytes(), 4096);
@@ -151,6 +165,11 @@ class SortTuner {
       tuning.fan_out = static_cast<u32>(std::clamp(std::max(side * 0.9, leaves / 225), 4.0, 240.0));
       // Where buckets are plentiful, lighter ones make an overflow rare.
       if (side < 150) { tuning.uneven_load = 60; }
+      // Repeated keys make buckets overflow, and sorting those afterwards would be a fifth of so short a call.
+      if (is_stable_ && keys_per_multiprocessor() < 1 << 15) {
+        tuning.even_load = 68;
+        tuning.uneven_load = 52;
+      }
       return;
     }
   }

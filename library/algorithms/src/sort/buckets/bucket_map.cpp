@@ -8,12 +8,6 @@
 namespace ptxx::algorithms {
 namespace {
 
-// Splitters lie with a gap after every 32, which puts the probes of one step of a search in different banks.
-template <class Index>
-auto with_gaps(const Index& index) {
-  return index + index / warp_size;
-}
-
 // The leading 32 bits of an offset, once its spare bits have been shifted out.
 Value<u32> leading_word(const AnyValue& offset, const Value<u32>& spare_bits) {
   return convert<u32>(offset << spare_bits >> (8 * offset.layout().size() - 32));
@@ -28,7 +22,7 @@ Value<f32> squared_excess(const Value<u32>& count, const Value<f32>& mean) {
 }  // namespace
 
 BucketMap::BucketMap(Scalar code, u32 bucket_bits)
-    : code_(code), bits_(bucket_bits), line_(shared(code, line_size)), splitters_(shared(code, with_gaps(numbers()))) {}
+    : code_(code), bits_(bucket_bits), line_(shared(code, line_size)), splitters_(code, bucket_bits) {}
 
 Value<u32> BucketMap::Line::operator()(const AnyValue& code) const {
   const AnyValue clamped = min(max(code, lowest), highest);
@@ -47,24 +41,22 @@ void BucketMap::set_line(const Line& line) const {
   if_ (thread_index() == 0) { ptxx::store(line_, {line.lowest, line.highest, line.spare_bits, line.slope}); }
 }
 
-AnyPointer BucketMap::splitter(const Value<u32>& bucket) const { return splitters_ + with_gaps(bucket); }
-
 void BucketMap::store(const AnyPointer& to) const {
   if_ (thread_index() < line_size) { to[thread_index()] = line_[thread_index()]; }
-  if_ (thread_index() < numbers()) { to[line_size + thread_index()] = *splitter(thread_index()); }
+  if_ (thread_index() < numbers()) { to[line_size + thread_index()] = *splitters_.at(thread_index()); }
 }
 
 void BucketMap::load(const AnyPointer& from) const {
   if_ (thread_index() < numbers()) {
     const AnyValue part = from[thread_index() % line_size];
-    *splitter(thread_index()) = from[line_size + thread_index()];
+    *splitters_.at(thread_index()) = from[line_size + thread_index()];
     if_ (thread_index() < line_size) { line_[thread_index()] = part; }
   }
 }
 
 void BucketMap::choose_one() const {
   set_line({zero_of(code_), zero_of(code_), 0U, 1U});
-  if_ (thread_index() < numbers()) { *splitter(thread_index()) = ~zero_of(code_); }
+  if_ (thread_index() < numbers()) { *splitters_.at(thread_index()) = ~zero_of(code_); }
 }
 
 Value<u32> BucketMap::choose(const Sample& sample, const Wanted& wanted) const {
@@ -79,7 +71,7 @@ Value<u32> BucketMap::choose(const Sample& sample, const Wanted& wanted) const {
   const Value slope = convert<u32>(fast::divide(convert<f32>(even_buckets) - 0.01F, top));
   const Line straight{extremes.lowest, extremes.highest, spare_bits, slope};
 
-  if_ (thread_index() < numbers()) { *splitter(thread_index()) = ~zero_of(code_); }
+  if_ (thread_index() < numbers()) { *splitters_.at(thread_index()) = ~zero_of(code_); }
   const Verdict verdict = judge(sample, straight, convert<f32>(slope) * top);
   const Value uses_line = verdict.is_even && !verdict.is_coarse;
   set_line({straight.lowest, straight.highest, spare_bits, select(uses_line, slope, 0U)});
@@ -172,14 +164,14 @@ Value<u32> BucketMap::choose_splitters(const Sample& sample, const Value<u32>& q
   const Value own_cuts = field(cuts, standard);
   const Value first = field(all_cuts.exclusive, standard);
   const AnyValue before = max(code, 1U) - 1U;
-  if_ (own_cuts != 0) { *splitter(first) = select(own_cuts == 2 || is_nearer_before, before, code); }
-  if_ (own_cuts == 2) { *splitter(first + 1) = code; }
+  if_ (own_cuts != 0) { *splitters_.at(first) = select(own_cuts == 2 || is_nearer_before, before, code); }
+  if_ (own_cuts == 2) { *splitters_.at(first + 1) = code; }
   return field(all_cuts.total, standard) + 1;
 }
 
 BucketMap::OnlyCode BucketMap::only_code(const Value<u32>& bucket) const {
-  const AnyValue highest = *splitter(bucket);
-  const AnyValue previous = *splitter(max(bucket, 1U) - 1);
+  const AnyValue highest = *splitters_.at(bucket);
+  const AnyValue previous = *splitters_.at(max(bucket, 1U) - 1);
   return {select(bucket == 0, highest == 0U, highest - previous == 1U), highest};
 }
 
@@ -192,27 +184,11 @@ block::Extremes BucketMap::bounds_of(const Value<u32>& bucket, u32 most_codes) c
       {bucket, bucket + 1}, codes,
       [&](const AnyValue& wanted, const Value<u32>& offset) { return straight(straight.lowest + offset) < wanted; });
   // A map with a line has only the highest code for splitters.
-  const AnyValue after_previous = *splitter(max(bucket, 1U) - 1) + 1U;
-  const AnyValue own_splitter = *splitter(bucket);
+  const AnyValue after_previous = *splitters_.at(max(bucket, 1U) - 1) + 1U;
+  const AnyValue own_splitter = *splitters_.at(bucket);
   const AnyValue lowest = select(straight.slope != 0, straight.lowest + starts[0], after_previous);
   return {select(bucket == 0, zero_of(code_), lowest),
           select(starts[1] < codes, straight.lowest + starts[1] - 1U, own_splitter)};
-}
-
-// A search keeps the byte offset of its bucket, so that a step is a load, a comparison and an addition.
-Items BucketMap::search(const Items& codes) const {
-  const u32 size = size_of(code_);
-  const AnyPointer table = splitters_.as<u8>() - size;
-  Items offsets(codes.size(), size);
-  for (u32 step = numbers() / 2; step != 0; step /= 2) {
-    for (std::size_t item = 0; item < codes.size(); ++item) {
-      const AnyValue probe = *(table + offsets[item] + with_gaps(step - 1) * size).as(code_);
-      offsets[item] = select(codes[item] > probe, offsets[item] + with_gaps(step) * size, offsets[item]);
-    }
-  }
-  const auto without_gaps = static_cast<u32>((u64{warp_size} << 32) / ((warp_size + 1) * size) + 1);
-  for (AnyValue& offset : offsets) { offset = mul_hi(offset, without_gaps); }
-  return offsets;
 }
 
 PackedBytes BucketMap::buckets_of(const KeyOrder& order, const Items& keys, const Rows& rows) const {
@@ -234,7 +210,7 @@ PackedBytes BucketMap::buckets_of(const KeyOrder& order, const Items& keys, cons
       return codes;
     });
   } else {
-    pack([&](const Items& codes) { return search(codes); });
+    pack([&](const Items& codes) { return splitters_.count_below(codes); });
   }
   return PackedBytes{Items(words.begin(), words.end())};
 }

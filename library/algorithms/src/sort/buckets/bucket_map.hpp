@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sort/buckets/sample.hpp"
+#include "sort/splitters.hpp"
 
 namespace ptxx::algorithms {
 
@@ -56,9 +57,6 @@ class BucketMap {
 
   [[nodiscard]] Line line() const;
   void set_line(const Line& line) const;
-  // The highest code of a bucket.
-  [[nodiscard]] AnyPointer splitter(const Value<u32>& bucket) const;
-  [[nodiscard]] Items search(const Items& codes) const;
   struct Verdict {
     Value<bool> is_even;
     // Buckets would hold only a few different codes.
@@ -70,7 +68,8 @@ class BucketMap {
   Scalar code_;
   u32 bits_;
   AnyPointer line_;
-  AnyPointer splitters_;
+  // The highest code of each bucket.
+  Splitters splitters_;
 };
 
 }  // namespace ptxx::algorithms

@@ -160,6 +160,7 @@ bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates) {
     plan_copy(plan, job.inputs(), job.outputs());
     return false;
   }
+  if (plan_one_tile(plan, job)) { return false; }
   const bool is_stable = shows_order(job.order, job.columns.has_values());
   if (passes == 1 && !is_stable) {
     plan_by_counts(plan, job);

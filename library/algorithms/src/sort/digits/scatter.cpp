@@ -51,7 +51,9 @@ void DigitScatter::move(const Read& read, const Value<u32>& count, const DigitOf
       counters_, [&](u32 row) { return digit_in(same_digits, same_rows, row); }, keys,
       staged_.as(out_.keys().element()));
   const Items values = out_.has_values() ? read(rows.again(), 1) : Items{};
-  if_ (thread_index() < digits_) { offsets_[own] = convert(claim.position(run), offsets_.element()) - begin; }
+  if_ (thread_index() < digits_) {
+    offsets_[own] = convert(claim.position ? claim.position(run) : AnyValue{begin}, offsets_.element()) - begin;
+  }
   sync_block();
   write(count, digit_of, places, values);
 }

@@ -10,7 +10,7 @@ namespace ptxx::algorithms {
 // Groups a tile's records by digit in shared memory, and writes each digit's run to its place.
 class DigitScatter {
  public:
-  // Thread `d` of the block looks after digit `d`, and is the only one to call these.
+  // Thread `d` of the block looks after digit `d`, and is the only one to call these. A lone tile needs neither.
   struct Claim {
     // Learns how many of the tile's keys have the digit.
     std::function<void(const Value<u32>& count)> announce;

@@ -1,65 +1,133 @@
-// The smallest sorts compare every key with every other.
+// The smallest sorts. A block orders its share of the records, and counts the other keys that fall in each gap.
+#include <ptxx/collectives/reduce.hpp>
+
 #include "sort/ranking.hpp"
+#include "sort/splitters.hpp"
 
 namespace ptxx::algorithms {
 namespace {
 
-constexpr u32 compared_together = 4;
-
-// How many of some codes come before this lane's record, which is one of the block's 32.
-Value<u32> count_preceding(const AnyPointer& codes, const Value<u32>& first, const Value<u32>& count,
-                           const AnyValue& own_code) {
-  Var preceding = 0U;
-  Var offset = 0U;
-  const auto count_until = [&](const Value<u32>& position, const auto& is_before) {
-    const Value end = min(max(position, first) - first, count);
-    for (const Value next : range(offset, end, compared_together)) {
-      const Items others = load(codes + next, compared_together);
-      for (u32 index = 0; index < compared_together; ++index) {
-        if_ (is_before(others[index], first + next + index)) { ++preceding; }
+// One block's records, which its warps take in turn. All lanes of a warp hold the same ones.
+class Share {
+ public:
+  Share(const KeyOrder& order, const Source& source, const Records& out, const Value<u32>& count, u32 bits)
+      : order_(order),
+        out_(out),
+        gaps_(1U << bits),
+        first_(block_index() * (gaps_ - 1)),
+        size_(min(max(count, first_) - first_, gaps_ - 1)),
+        rows_(Rows::of_lanes(tiles_covering(gaps_, warp_size), size_)),
+        keys_(rows_.read(source.keys(), first_, out.keys().element())),
+        sorted_(order.code_type(), bits),
+        counts_(shared<u32>(std::size_t{rows_.count} * warp_size)) {
+    const u32 warps = declared_block_size("a sort") / warp_size;
+    for (u32 taken = 0; taken < gaps_ - 1; taken += warps) {
+      Record& record = records_.emplace_back(taken + warp_index());
+      const Rows row{1, 0, record.index, convert<u32>(record.index < size_)};
+      for (std::size_t column = 0; column < out.size(); ++column) {
+        record.items.push_back(row.read(source[column], first_, out[column].element()).front());
       }
     }
-    offset = end;
-  };
-  // Only among the block's own records does a tie depend on the lane.
-  const Value own_first = block_index() * warp_size;
-  count_until(own_first, [&](const AnyValue& code, const Value<u32>& /*position*/) { return code <= own_code; });
-  count_until(own_first + warp_size, [&](const AnyValue& code, const Value<u32>& position) {
-    return precedes(code, position, own_code, own_first + lane_index());
-  });
-  count_until(~0U, [&](const AnyValue& code, const Value<u32>& /*position*/) { return code < own_code; });
-  return preceding;
-}
-
-void sort_by_ranks(const KeyOrder& order, const Source& source, const Records& out, u32 items, bool waits_for_grid) {
-  const u32 warps = declared_block_size("a sort") / warp_size;
-  const Value count = convert<u32>(length_of(source));
-  if_ (count == 0) { exit_(); }
-  const Value<u32> share = tiles_covering(count, warps * compared_together) * compared_together;
-  const Value first = min(warp_index() * share, count);
-  const Rows rows = Rows::of_lanes(items, min(count - first, share));
-  const Items keys = rows.read(source.keys(), first, out.keys().element());
-  const RankedRecord record{source, out, count};
-
-  // What lies past the last key has the last code and a later position, so it precedes nothing.
-  const AnyPointer codes = shared(order.code_type(), warps * warp_size * items) + warp_index() * (warp_size * items);
-  for (u32 row = 0; row < items; ++row) {
-    const AnyValue code = order.encode(keys[row]);
-    codes[rows.position(row)] = select(rows.has(row), code, ~zero_of(order.code_type()));
   }
-  sync_warp();
-  const Value before = count_preceding(codes, first, min(count - first, share), order.encode(record.key()));
-  record.write(0U, before, waits_for_grid);
+
+  // Ends with a barrier.
+  void sort() {
+    if_ (thread_index() < rows_.count * warp_size) { counts_[thread_index()] = 0; }
+    Items codes;
+    for (const AnyValue& key : keys_) { codes.push_back(order_.encode(key)); }
+    for (Record& record : records_) {
+      const AnyValue code = order_.encode(record.items.front());
+      for (u32 row = 0; row < rows_.count; ++row) {
+        const Value is_before = precedes(codes[row], rows_.position(row), code, record.index);
+        record.rank = record.rank + convert<u32>(popcount(ballot(rows_.has(row) && is_before)));
+      }
+      const Value exists = record.index < size_;
+      if_ (lane_index() == 0 && record.index < gaps_) {
+        *sorted_.at(select(exists, record.rank, record.index)) = select(exists, code, ~zero_of(code.layout()));
+      }
+    }
+    sync_block();
+  }
+
+  // Counts some rows of all keys. The last gap, which precedes no record, also takes those that do not count.
+  void count(const Items& keys, const Rows& rows, u32 from, u32 to) const {
+    Items bounds;
+    Items counted;
+    for (u32 row = from; row < to; ++row) {
+      const AnyValue code = order_.encode(keys[row]);
+      // A later key comes after the records that it equals.
+      bounds.emplace_back(code + convert<u32>(rows.position(row) >= first_));
+      counted.emplace_back(rows.has(row) && rows.position(row) - first_ >= size_ && bounds.back() >= code);
+    }
+    const Items gaps = sorted_.count_below(bounds);
+    for (std::size_t row = 0; row < gaps.size(); ++row) {
+      atomic_add(counts_ + select(counted[row], gaps[row], gaps_ - 1), 1U);
+    }
+  }
+
+  // A barrier must come before it.
+  void write() const {
+    Items counts;
+    for (u32 row = 0; row < rows_.count; ++row) { counts.emplace_back(counts_[rows_.position(row)]); }
+    for (const Record& record : records_) {
+      AnyValue before = 0U;
+      for (u32 row = 0; row < rows_.count; ++row) {
+        before = before + select(rows_.position(row) <= record.rank, counts[row], 0U);
+      }
+      const Value<u32> place = record.rank + warp::reduce(before, ops::plus);
+      if_ (lane_index() == 0 && record.index < size_) {
+        for (std::size_t column = 0; column < out_.size(); ++column) { out_[column][place] = record.items[column]; }
+      }
+    }
+  }
+
+ private:
+  struct Record {
+    explicit Record(const Value<u32>& in_share) : index(in_share) {}
+
+    Value<u32> index;
+    Items items;
+    // Its place within the share.
+    AnyValue rank = 0U;
+  };
+
+  KeyOrder order_;
+  Records out_;
+  u32 gaps_;
+  Value<u32> first_;
+  Value<u32> size_;
+  // Each warp has all of the share's keys, spread over its lanes.
+  Rows rows_;
+  Items keys_;
+  Splitters sorted_;
+  Shared<u32> counts_;
+  std::vector<Record> records_;
+};
+
+void sort_by_ranks(const KeyOrder& order, const Source& source, const Records& out, u32 items, u32 bits,
+                   bool waits_for_grid) {
+  constexpr u32 rows_together = 4;
+  const Value count = convert<u32>(length_of(source));
+  Share share{order, source, out, count, bits};
+  const Rows rows = Rows::of_block(items, count);
+  const Items keys = rows.read(source.keys(), u64{0}, out.keys().element());
+  share.sort();
+  for (u32 row = 0; row < items; row += rows_together) {
+    if_ (rows.has(row)) { share.count(keys, rows, row, std::min(row + rows_together, items)); }
+  }
+  waits_for_grid ? sync_grid() : sync_block();
+  share.write();
 }
 
 }  // namespace
 
 bool plan_ranks(Plan& plan, const SortJob& job) {
   const SortBlock& shape = job.tuning.finish;
-  if (!can_rank(plan.device(), shape, job.size())) { return false; }
+  const u32 share = (1U << job.tuning.bucket_bits) - 1;
+  if (!can_rank(plan.device(), shape, job.size(), share)) { return false; }
   plan.launch("sort_by_ranks", kernel_options(shape), sort_by_ranks, job.order, job.inputs(), job.outputs(),
-              shape.items, must_wait_for_grid(job.columns))
-      .blocks(tiles_covering(job.size(), warp_size));
+              shape.items, job.tuning.bucket_bits, must_wait_for_grid(job.columns, share))
+      .blocks(tiles_covering(job.size(), share));
   return true;
 }
 

@@ -105,12 +105,10 @@ bool plan_two_levels(Plan& plan, const SortJob& job) {
   const u64 second_tiles = most_pieces / format.pieces_per_tile() + numbers;
   const TwoLevelSizes sizes{format, *skew, first_tiles, second_tiles,
                             numbers * numbers + second_tiles + job.size() / planning.part_size};
-  Carver measure;
-  carve_two_levels(measure, job, sizes);
-  const std::optional<View> memory = plan.optional_scratch(Scalar::u8, measure.bytes());
-  if (!memory) { return false; }
-  Carver carver{*memory};
-  const TwoLevelScratch scratch = carve_two_levels(carver, job, sizes);
+  const std::optional carved =
+      carve_if_possible(plan, [&](Carver& carver) { return carve_two_levels(carver, job, sizes); });
+  if (!carved) { return false; }
+  const TwoLevelScratch& scratch = *carved;
 
   const u32 seed = next_sample_seed();
   const u32 copies = outputs.has_values() || !job.order.is_by_whole_keys() ? 0 : tuning.counter_copies;

@@ -7,8 +7,7 @@ namespace ptxx {
 
 /// How a sort moves its data. The result is the same for all.
 enum class SortStrategy : u32 {
-  ranks,       ///< Every key is compared with every other.
-  one_block,   ///< One block sorts everything in shared memory.
+  ranks,       ///< Each block reads all keys, to find the places of a few.
   one_launch,  ///< One kernel groups the keys into buckets and sorts each.
   two_levels,  ///< The keys are grouped twice and the buckets sorted, which is three moves.
   digits,      ///< One move for each digit. It takes whatever the others cannot.
@@ -31,7 +30,7 @@ struct SortTuning {
   SortBlock sample;
   /// Groups a tile by bucket.
   SortBlock group;
-  /// Sorts a bucket, or with `one_block` everything. With `ranks`, it holds all keys and ranks 32.
+  /// Sorts a bucket. With `ranks`, it holds all keys.
   SortBlock finish;
   /// Sorts the buckets that are too large for `finish`.
   SortBlock large_finish;
@@ -39,7 +38,7 @@ struct SortTuning {
   SortBlock scatter;
   /// From 1 to 8.
   u32 digit_bits = 8;
-  /// A level has fewer buckets than 2 to this power, which is from 3 to 8.
+  /// A level has fewer buckets than 2 to this power, which is from 3 to 8. With `ranks`, a block places one key fewer.
   u32 bucket_bits = 8;
   /// The buckets of the first level.
   u32 fan_out = 0;

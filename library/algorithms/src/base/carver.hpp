@@ -30,12 +30,26 @@ class Carver {
   u64 used_ = 0;
 };
 
-// The result of `request(carver)`, with scratch memory behind it.
-template <class Request>
-auto carve(Plan& plan, const Request& request) {
+template <std::invocable<Carver&> Request>
+u64 bytes_to_carve(const Request& request) {
   Carver measure;
   request(measure);
-  Carver carver{plan.scratch(Scalar::u8, measure.bytes())};
+  return measure.bytes();
+}
+
+// The result of `request(carver)`, with scratch memory behind it.
+template <std::invocable<Carver&> Request>
+auto carve(Plan& plan, const Request& request) {
+  Carver carver{plan.scratch(Scalar::u8, bytes_to_carve(request))};
+  return request(carver);
+}
+
+// The same, or nothing if the memory is not to be had.
+template <std::invocable<Carver&> Request>
+std::optional<std::invoke_result_t<Request, Carver&>> carve_if_possible(Plan& plan, const Request& request) {
+  const std::optional<View> memory = plan.optional_scratch(Scalar::u8, bytes_to_carve(request));
+  if (!memory) { return std::nullopt; }
+  Carver carver{*memory};
   return request(carver);
 }
 

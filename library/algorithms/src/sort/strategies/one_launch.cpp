@@ -1,4 +1,4 @@
-// The sorts that take one launch, since for small inputs launches are most of the time.
+// One level of buckets in one launch, since for small inputs launches are most of the time.
 #include <algorithm>
 
 #include "sort/buckets/grouping.hpp"
@@ -8,16 +8,6 @@
 
 namespace ptxx::algorithms {
 namespace {
-
-void sort_in_one_block(const KeyOrder& order, const Source& source, const Records& out, u32 items) {
-  const Value count = convert<u32>(length_of(source));
-  if_ (count == 0) { exit_(); }
-  const block::TileSort sorter{order, tile_sort_shape(out, items, order.has_shared_codes())};
-  const Rows rows = Rows::of_block(items, count);
-  const Items keys = rows.read(source.keys(), 0U, out.keys().element());
-  Items values = out.has_values() ? rows.read(source.values(), 0U, out.values().element()) : Items{};
-  sort_rows(sorter, rows, keys, [&] { return std::move(values); }, out, count);
-}
 
 // What is fixed in the text of `sort_in_one_launch`.
 struct OneLaunchShape {
@@ -90,15 +80,6 @@ void sort_in_one_launch(const KeyOrder& order, const Source& source, const Recor
 }
 
 }  // namespace
-
-bool plan_one_block(Plan& plan, const SortJob& job) {
-  const SortBlock& shape = job.tuning.finish;
-  if (job.size() > capacity_of(shape)) { return false; }
-  plan.launch("sort_in_one_block", kernel_options(shape), sort_in_one_block, job.order, job.inputs(), job.outputs(),
-              shape.items)
-      .blocks(1);
-  return true;
-}
 
 bool plan_one_launch(Plan& plan, const SortJob& job) {
   const SortTuning& tuning = job.tuning;
