@@ -65,6 +65,18 @@ void add_repeated_keys() {
     }
     add_sort<u32, u32>({count, {Distribution::few_distinct, 0, count / 100}, 0, {8, 32}}, "100 of each, 24 bits");
   }
+  add_sort<u32, u32>({2'250'000, {Distribution::periodic}});
+}
+
+// CUB sorts these in one block, with a pass for every few bits.
+void add_short_sorts_by_few_bits() {
+  for (const u64 count : {300U, 4'800U}) {
+    for (const int bits : {4, 8, 10, 16}) {
+      add_sort<u32>({.count = count, .bits = {0, bits}}, fmt::format("{} bits", bits));
+      add_sort<u32>({.count = count, .bits = {0, bits}, .form = SortForm::in_place},
+                    fmt::format("{} bits in place", bits));
+    }
+  }
 }
 
 void add_interface_rows() {
@@ -122,6 +134,7 @@ const Rows sort_rows{[] {
   add_sorts<u64, u32>({3.5, 2.5, 0, 3});
   add_other_sorts();
   add_repeated_keys();
+  add_short_sorts_by_few_bits();
 }};
 
 }  // namespace
