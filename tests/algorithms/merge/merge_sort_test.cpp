@@ -176,6 +176,23 @@ TEST_CASE("a comparator that is no strict weak order loses no record") {
   }
 }
 
+TEST_CASE("a comparator that is no strict weak order is given only keys from the input") {
+  const Stream stream{test_device()};
+  constexpr u32 count = 4000;
+  const Buffer<u32> indices = stream.upload(numbers_below(count));
+  const auto checks_its_keys = [](Value<u32> a, Value<u32> b) {
+    assert_(a < count && b < count, "not a key");
+    return (a * 7919U % 4001U < b * 7919U % 4001U) != ((a ^ b) % 61U == 0U);
+  };
+  for (const MergeTuning& tuning : {tiny_one_launch, tiny_two_ways, tiny_eight_ways, tiny_narrow}) {
+    CAPTURE(tuning.ways, tuning.search);
+    const WithTuning chosen{tuning};
+    const Buffer<u32> out = stream.upload(std::vector<u32>(count, count));
+    merge_sort(stream, indices, out, checks_its_keys);
+    CHECK(stably_sorted(stream.download(out), std::less{}) == numbers_below(count));
+  }
+}
+
 TEST_CASE("merge_sort follows a length from the device, in a graph too") {
   const Stream stream{test_device()};
   for (const MergeTuning& tuning : {tiny_one_launch, tiny_eight_ways, tiny_counted}) {

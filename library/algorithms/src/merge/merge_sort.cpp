@@ -61,13 +61,12 @@ void sort_in_one_launch(const Source& in, const Source& even, const Source& odd,
   Var<u32> done = 0;
   while_ (true) {
     sync_grid();
-    // The answer is not needed until the first search is over.
+    // A spoilt pass leaves slots unwritten, which no search may show to the comparator.
     const Value<bool> is_too_late = done != 0 && [&] { return spoilt.has(done - 1); };
     const MergePass pass = pass_at(done);
-    for (const Value tile : own_tiles(select(done < passes, length, u64{0}), tuning)) {
+    for (const Value tile : own_tiles(select(done < passes && !is_too_late, length, u64{0}), tuning)) {
       const Shared<u32> of_all_runs = split_at_both_ends(pass, tile, less);
       const Shared<u32> splits = of_all_runs + lane_index() % tuning.ways;
-      if_ (is_too_late) { break_(); }
       const Value<u32> before = splits[0];
       const Value<u32> through = splits[tuning.ways];
       if_ (!pass.merge(merger, tile, before, through)) {
