@@ -103,10 +103,11 @@ constexpr ReduceTuning one_block{.threads = 512, .rows = 1};
 // Where order matters, a warp's lanes combine each row by shuffles, so longer runs halve those. An input that would
 // leave most of one block idle gets shorter runs, and so shorter code.
 u32 reduce_run(const View& in, bool commutes) {
-  const u32 run = run_length(in.widest_in_memory());
   if (in.size <= one_block.threads) { return 1; }
-  if (in.size <= u64{4} * one_block.threads) { return std::min(run, 4U); }
-  return commutes || run == 1 ? run : 2 * run;
+  constexpr u32 short_run = 4;
+  const u32 access = run_length(in.widest_in_memory());
+  const u32 run = commutes || access == 1 ? access : 2 * access;
+  return in.size <= u64{short_run} * one_block.threads ? std::min(run, short_run) : run;
 }
 
 // A short input is all latency, and gets short code in few blocks. A long one needs many loads in flight.
