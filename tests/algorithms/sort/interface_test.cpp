@@ -167,15 +167,18 @@ TEST_CASE("mistakes in a sort throw before anything changes") {
 TEST_CASE("a sort that lacks memory takes less, or throws and changes nothing") {
   const Device device = Device::simulator();
   const Stream stream{device};
-  const WithTuning tuning{tiny_tuning(SortStrategy::two_levels)};
-  const std::vector<u64> host = random_vector<u64>(1000, 5);
-  const Buffer<u64> keys = stream.upload(host);
-  device.set_memory_limit(device.allocated_bytes() + 4000);
-  CHECK_THROWS_MATCHES(radix_sort(stream, keys), Error, is_error(ErrorKind::out_of_memory));
-  CHECK(stream.download(keys) == host);
-  device.set_memory_limit(device.allocated_bytes() + 20'000);
-  radix_sort(stream, keys);
-  CHECK(stream.download(keys) == sorted_on_host(host));
+  const std::vector<u32> host = random_vector<u32>(4000, 5);
+  for (const SortStrategy strategy : {SortStrategy::one_launch, SortStrategy::two_levels}) {
+    const WithTuning tuning{tiny_tuning(strategy)};
+    const Buffer<u32> keys = stream.upload(host);
+    device.set_memory_limit(device.allocated_bytes() + 4000);
+    CHECK_THROWS_MATCHES(radix_sort(stream, keys), Error, is_error(ErrorKind::out_of_memory));
+    CHECK(stream.download(keys) == host);
+    // Less than two copies.
+    device.set_memory_limit(device.allocated_bytes() + 31'500);
+    radix_sort(stream, keys);
+    CHECK(stream.download(keys) == sorted_on_host(host));
+  }
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What the host decides for any kernel that groups keys: its shape, whether it repays, and its memory.
+// What the host decides for any kernel that groups keys: its shape, and whether it repays.
 #pragma once
 
 #include <ptxx/algorithms/permute/tuning.hpp>

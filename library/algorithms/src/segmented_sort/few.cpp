@@ -29,7 +29,7 @@ void sort_by_comparing(const KeyOrder& order, const Records& from, const Records
       const AnyValue other = codes[index];
       rank += convert<u32>(precedes(other, index, code, own));
     }
-    for (std::size_t column = 0; column < to.size(); ++column) { to[column][rank] = record[column]; }
+    write_record(to, rank, record);
   }
 }
 

@@ -14,12 +14,10 @@ class RankedRecord {
  public:
   // The source has `count` records, and this lane's may be past them.
   RankedRecord(const Source& source, const Records& out, const Value<u32>& count)
-      : out_(out), position_(block_index() * warp_size + lane_index()), exists_(position_ < count) {
-    const Rows row{1, 0, position_, convert<u32>(exists_)};
-    for (std::size_t column = 0; column < out.size(); ++column) {
-      items_.push_back(row.read(source[column], u64{0}, out[column].element()).front());
-    }
-  }
+      : out_(out),
+        position_(block_index() * warp_size + lane_index()),
+        exists_(position_ < count),
+        items_(read_record(source, out, position_, exists_)) {}
 
   [[nodiscard]] Value<u32> position() const { return position_; }
   [[nodiscard]] const AnyValue& key() const { return items_.front(); }
@@ -33,7 +31,7 @@ class RankedRecord {
     if_ (warp_index() == 0 && exists_) {
       AnyValue rank = first;
       for (u32 offset = 0; offset < threads; offset += warp_size) { rank = rank + of_warps[offset + lane_index()]; }
-      for (std::size_t column = 0; column < out_.size(); ++column) { out_[column][rank] = items_[column]; }
+      write_record(out_, rank, items_);
     }
   }
 

@@ -77,6 +77,10 @@ inline Records records_from(const Records& records, const AnyValue& first) {
   return records.map([&](const AnyPointer& column) -> AnyPointer { return column + first; });
 }
 
+inline void write_record(const Records& out, const AnyValue& place, const std::vector<AnyValue>& record) {
+  for (std::size_t column = 0; column < out.size(); ++column) { out[column][place] = record[column]; }
+}
+
 // The number of records, which `first` may have cut on the device.
 inline Value<u64> length_of(const Source& source) { return source.keys().size(); }
 

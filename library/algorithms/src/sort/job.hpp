@@ -52,12 +52,13 @@ void check_tuning(const Plan& plan, const SortTuning& tuning);
 
 // Each adds its steps to the plan, or returns false and adds nothing if the job is beyond it.
 bool plan_ranks(Plan& plan, const SortJob& job);
-bool plan_one_tile(Plan& plan, const SortJob& job);
 bool plan_one_launch(Plan& plan, const SortJob& job);
 bool plan_two_levels(Plan& plan, const SortJob& job);
 
 // Takes any job. If it may end in the alternates and that saves a move, it does, and returns true.
 bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates);
+// Its shortcut for one tile and one digit, which returns false for any other job.
+bool plan_one_tile(Plan& plan, const SortJob& job);
 
 // The narrowest type that can number so many records.
 inline Scalar index_type(u64 count) { return count <= ~u32{0} ? Scalar::u32 : Scalar::u64; }

@@ -7,6 +7,9 @@
 
 namespace ptxx::algorithms {
 
+// The records that a block of the flat sort places. With the gap after the last, they fill a table of `2^bits`.
+constexpr u32 share_size(u32 bits) { return (1U << bits) - 1; }
+
 // Whether each block can hold so many keys, and all blocks run at once.
 inline bool can_rank(const DeviceProperties& device, const SortBlock& shape, u64 count, u32 share) {
   return count <= capacity_of(shape) && count <= u64{device.multiprocessors} * shape.per_multiprocessor * share;
@@ -16,6 +19,17 @@ inline bool can_rank(const DeviceProperties& device, const SortBlock& shape, u64
 inline Value<bool> precedes(const AnyValue& code, const Value<u32>& position, const AnyValue& other_code,
                             const Value<u32>& other_position) {
   return code < other_code || (code == other_code && position < other_position);
+}
+
+// The record at a position, in the output's layouts. One that does not exist is zeros, and is not read.
+inline Items read_record(const Source& source, const Records& out, const Value<u32>& position,
+                         const Value<bool>& exists) {
+  const Rows row{1, 0, position, convert<u32>(exists)};
+  Items record;
+  for (std::size_t column = 0; column < out.size(); ++column) {
+    record.push_back(row.read(source[column], u64{0}, out[column].element()).front());
+  }
+  return record;
 }
 
 // Whether one block might overwrite a record before another has read it.

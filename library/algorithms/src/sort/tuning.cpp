@@ -99,7 +99,7 @@ class SortTuner {
     const auto rows = static_cast<u32>(std::clamp<u64>(algorithms::tiles_covering(shape_.count, 1024), 4, 16));
     const SortBlock block = shape_.count <= 1024 ? SortBlock{512, 2} : SortBlock{1024, std::bit_ceil(rows)};
     for (const u32 bits : {5U, 6U, 7U}) {
-      if (!algorithms::can_rank(device_, block, shape_.count, (1U << bits) - 1)) { continue; }
+      if (!algorithms::can_rank(device_, block, shape_.count, algorithms::share_size(bits))) { continue; }
       tuning.strategy = SortStrategy::ranks;
       tuning.finish = block;
       tuning.bucket_bits = bits;

@@ -95,7 +95,7 @@ bool plan_one_launch(Plan& plan, const SortJob& job) {
     Columns<View> spare;
     Span<u32> list;
   };
-  const Scratch scratch = carve(plan, [&](Carver& carver) {
+  const std::optional scratch = carve_if_possible(plan, [&](Carver& carver) {
     const auto tile_memory = [&](const View& column) {
       const View own = carver.take(column.element, tiles * format.tile);
       return TileMemory<View, u32>{own, own, 0};
@@ -107,11 +107,12 @@ bool plan_one_launch(Plan& plan, const SortJob& job) {
                    job.columns.map(spare),
                    carver.take<u32>((1 + most_leaves) * Leaf::words)};
   });
+  if (!scratch) { return false; }
   const bool stable = shows_order(job.order, outputs.has_values());
   const OneLaunchShape shape{tuning.sample.items, tuning.group.items, tuning.finish.items,
                              stable ? 0 : tuning.counter_copies};
   plan.launch("sort_in_one_launch", kernel_options(tuning.finish), sort_in_one_launch, job.order, job.inputs(), outputs,
-              scratch.tiles, scratch.spare, scratch.list, tuning.fan_out, tuning.fan_out * tuning.samples_per_bucket,
+              scratch->tiles, scratch->spare, scratch->list, tuning.fan_out, tuning.fan_out * tuning.samples_per_bucket,
               next_sample_seed(), shape)
       .resident_blocks(std::max<u64>(tiles, 2 * tuning.fan_out) + 1);
   return true;

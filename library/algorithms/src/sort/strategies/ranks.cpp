@@ -14,19 +14,16 @@ class Share {
       : order_(order),
         out_(out),
         gaps_(1U << bits),
-        first_(block_index() * (gaps_ - 1)),
-        size_(min(max(count, first_) - first_, gaps_ - 1)),
+        first_(block_index() * share_size(bits)),
+        size_(min(max(count, first_) - first_, share_size(bits))),
         rows_(Rows::of_lanes(tiles_covering(gaps_, warp_size), size_)),
         keys_(rows_.read(source.keys(), first_, out.keys().element())),
         sorted_(order.code_type(), bits),
         counts_(shared<u32>(std::size_t{rows_.count} * warp_size)) {
     const u32 warps = declared_block_size("a sort") / warp_size;
-    for (u32 taken = 0; taken < gaps_ - 1; taken += warps) {
-      Record& record = records_.emplace_back(taken + warp_index());
-      const Rows row{1, 0, record.index, convert<u32>(record.index < size_)};
-      for (std::size_t column = 0; column < out.size(); ++column) {
-        record.items.push_back(row.read(source[column], first_, out[column].element()).front());
-      }
+    for (u32 taken = 0; taken < share_size(bits); taken += warps) {
+      const Value index = taken + warp_index();
+      records_.push_back({index, read_record(source, out, first_ + index, index < size_)});
     }
   }
 
@@ -75,16 +72,12 @@ class Share {
         before = before + select(rows_.position(row) <= record.rank, counts[row], 0U);
       }
       const Value<u32> place = record.rank + warp::reduce(before, ops::plus);
-      if_ (lane_index() == 0 && record.index < size_) {
-        for (std::size_t column = 0; column < out_.size(); ++column) { out_[column][place] = record.items[column]; }
-      }
+      if_ (lane_index() == 0 && record.index < size_) { write_record(out_, place, record.items); }
     }
   }
 
  private:
   struct Record {
-    explicit Record(const Value<u32>& in_share) : index(in_share) {}
-
     Value<u32> index;
     Items items;
     // Its place within the share.
@@ -123,7 +116,7 @@ void sort_by_ranks(const KeyOrder& order, const Source& source, const Records& o
 
 bool plan_ranks(Plan& plan, const SortJob& job) {
   const SortBlock& shape = job.tuning.finish;
-  const u32 share = (1U << job.tuning.bucket_bits) - 1;
+  const u32 share = share_size(job.tuning.bucket_bits);
   if (!can_rank(plan.device(), shape, job.size(), share)) { return false; }
   plan.launch("sort_by_ranks", kernel_options(shape), sort_by_ranks, job.order, job.inputs(), job.outputs(),
               shape.items, job.tuning.bucket_bits, must_wait_for_grid(job.columns, share))

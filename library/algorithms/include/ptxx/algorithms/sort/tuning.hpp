@@ -17,7 +17,7 @@ enum class SortStrategy : u32 {
 struct SortBlock {
   /// Whole warps, and at least as many threads as there are buckets or digit values.
   u32 threads = 0;
-  /// The keys that each thread holds: up to 32, and an odd number where a block sorts them.
+  /// The keys that each thread holds: up to 32, and an odd number where a block sorts a bucket or a sample.
   u32 items = 0;
   /// The blocks that must fit on a multiprocessor, which limits their registers.
   u32 per_multiprocessor = 1;
@@ -38,7 +38,8 @@ struct SortTuning {
   SortBlock scatter;
   /// From 1 to 8.
   u32 digit_bits = 8;
-  /// A level has fewer buckets than 2 to this power, which is from 3 to 8. With `ranks`, a block places one key fewer.
+  /// A level has fewer buckets than 2 to this power, which is from 3 to 8. A block of `ranks` places one key fewer
+  /// than that number.
   u32 bucket_bits = 8;
   /// The buckets of the first level.
   u32 fan_out = 0;
