@@ -52,6 +52,12 @@ TEST_CASE("a bit range selects bits of the encoding") {
   });
 }
 
+TEST_CASE("passes share any number of bits") {
+  for (const int bits : {1, 5, 9, 11, 14, 17, 19}) {
+    check_sort({Scalar::u32, 4, Spread::uniform, 70'000, {2, 2 + bits}, Placement::in_place});
+  }
+}
+
 TEST_CASE("a tile of keys with one digit is sorted in every placement") {
   for (const std::size_t count : {1U, 1024U, 1025U, 2561U, 5120U, 5121U}) {
     check_sort({Scalar::i8, 0, Spread::uniform, count, {.descending = true}, Placement::in_place, 1});

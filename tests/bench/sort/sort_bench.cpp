@@ -48,7 +48,7 @@ void add_other_sorts() {
     add_sort<u32>({count, {Distribution::few_distinct, 0, count / 100}}, "100 of each");
     add_sort<u64, u32>({count, {Distribution::few_distinct, 0, count / 100}}, "100 of each");
     add_sort<u32>({.count = count, .offset = 1}, "unaligned");
-    for (const int bits : {8, 16, 24}) {
+    for (const int bits : {8, 11, 16, 20, 24}) {
       add_sort<u32>({.count = count, .bits = {4, 4 + bits}}, fmt::format("{} bits", bits));
       add_sort<u64, u32>({.count = count, .bits = {4, 4 + bits}}, fmt::format("{} bits", bits));
     }

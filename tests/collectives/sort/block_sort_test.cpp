@@ -116,6 +116,11 @@ TEST_CASE("a stable TileSort sorts any number of keys of any spread") {
       for (u32 index = 0; index < others && index < keys.size(); ++index) keys[index] = 1 + index * 7919 % 30'011;
       check_kernel(sort, key, keys, {});
     }
+    // As floats, these are both zeros and two NaNs, whose bits differ though their codes do not.
+    const KeyBits few{0, 0x80000000, 0x7fc00000, 0xffc00001, 5};
+    KeyBits mixed = make_keys(key, Spread::uniform, std::size_t{threads} * items, 1);
+    for (u64& bits : mixed) bits = size_of(key) == 2 ? bits % few.size() : few[bits % few.size()];
+    check_kernel(sort, key, mixed, {});
     // Keys repeat, and those of some groups differ in their lowest bits alone, which a guess does not see.
     for (const u32 copies : {4U, 20U, 33U, 90U, 124U, 140U}) {
       const u32 groups = (threads * items + copies - 1) / copies;

@@ -26,6 +26,7 @@ class SortTuner {
     const bool is_small = choose_one_tile(tuning) || choose_ranks(tuning) || choose_one_launch(tuning, 1) ||
                           (is_roomy_ && choose_one_launch(tuning, 2));
     if (!is_small) { choose_two_levels(tuning); }
+    if (tuning.strategy == SortStrategy::digits) { narrow_digits(tuning); }
     return tuning;
   }
 
@@ -81,6 +82,13 @@ class SortTuner {
 
   [[nodiscard]] u32 code_slot_bytes() const { return shape_.key_bytes == 8 ? 12 : 4; }
 
+  // Each bit of a digit costs a vote and halves the runs, so the passes share the bits evenly.
+  void narrow_digits(SortTuning& tuning) const {
+    constexpr u32 fewest_bits = 4;
+    const u32 passes = std::max(algorithms::tiles_covering(shape_.bits, tuning.digit_bits), 1U);
+    tuning.digit_bits = std::max(algorithms::tiles_covering(shape_.bits, passes), fewest_bits);
+  }
+
   // A lone block also needs no cooperative launch to sort in place.
   bool choose_one_tile(SortTuning& tuning) const {
     const SortBlock block{512, shape_.count <= 1024 ? 2U : shape_.count <= 2560 ? 5U : 10U};
@@ -89,8 +97,6 @@ class SortTuner {
       return false;
     }
     tuning.scatter = block;
-    // Each bit costs a vote.
-    tuning.digit_bits = std::max((shape_.bits + 1) / 2 * 2, 4U);
     return true;
   }
 

@@ -70,18 +70,24 @@ class CodeTable {
 
   [[nodiscard]] AnyValue code_of(const Value<u32>& entry) const { return tile_.code_in(entry & tile_.slot_mask()); }
 
-  [[nodiscard]] Value<u32> hash(const AnyValue& code) const {
-    const Value mixed = convert<u32>(code) * 0x9e3779b1U + convert<u32>(convert<u64>(code) >> 32) * 0x85ebca77U;
+  // What tells entries apart. Whole keys need no encoding for that, since two entries with one code get one rank.
+  [[nodiscard]] AnyValue name_of(const Value<u32>& entry) const {
+    if (!tile_.order.is_by_whole_keys()) { return code_of(entry); }
+    return convert(tile_.slots[entry & tile_.slot_mask()], tile_.order.code_type());
+  }
+
+  [[nodiscard]] Value<u32> hash(const AnyValue& name) const {
+    const Value mixed = convert<u32>(name) * 0x9e3779b1U + convert<u32>(convert<u64>(name) >> 32) * 0x85ebca77U;
     return mul_hi((mixed ^ mixed >> 15) * 0x846ca68bU, size_);
   }
 
   // The entry for a slot's code, or `absent`.
   [[nodiscard]] Value<u32> find(const Shared<u32>& table, const Value<u32>& slot) const {
-    const AnyValue code = tile_.code_in(slot);
-    Var index = hash(code);
+    const AnyValue name = name_of(slot);
+    Var index = hash(name);
     Var entry = table[index];
     while_ (entry != absent) {
-      if_ (code_of(entry) == code) { break_(); }
+      if_ (name_of(entry) == name) { break_(); }
       index = (index + 1) % size_;
       entry = table[index];
     }
@@ -90,8 +96,8 @@ class CodeTable {
 
   // Whether there was room.
   [[nodiscard]] Value<bool> enter(const Value<u32>& slot) const {
-    const AnyValue code = tile_.code_in(slot);
-    const Value first = hash(code);
+    const AnyValue name = name_of(slot);
+    const Value first = hash(name);
     Var fits = false;
     for (const Value probe : range(first, first + most_probes, 1, {.unroll = false})) {
       const Value index = probe % size_;
@@ -102,7 +108,7 @@ class CodeTable {
         if_ (fits) { list_[number] = index << tile_.slot_bits | slot; }
         break_();
       }
-      fits = code_of(entry) == code;
+      fits = name_of(entry) == name;
       if_ (fits) { break_(); }
     }
     return fits;
