@@ -45,7 +45,14 @@ void sort_piece(const KeyOrder& order, const Records& from, const Records& to, c
   const Rows rows = Rows::of_block(items, count);
   const Items keys = rows.read(from.keys());
   if (from.has_values()) { prefetch_records({from.values()}, count); }
-  sort_rows(sorter, rows, keys, [&] { return rows.read(from.values()); }, to, count);
+  rows.put(keys, sorter.slots());
+  sorter.sort({rows.present, count, count});
+  write_sorted(sorter, to, {0U, count}, [&](const AnyPointer& slots) {
+    const Items values = rows.read(from.values());
+    sync_block();
+    rows.put(values, slots);
+    sync_block();
+  });
 }
 
 void plan_whole(Plan& plan, const SegmentedSortJob& job, std::size_t size_class) {

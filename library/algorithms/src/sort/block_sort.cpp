@@ -20,16 +20,4 @@ void write_sorted(const block::TileSort& sorter, const Records& out, const Exten
       into(out.values()));
 }
 
-void sort_rows(const block::TileSort& sorter, const Rows& rows, const Items& keys,
-               const std::function<Items()>& read_values, const Records& out, const Value<u32>& count) {
-  rows.put(keys, sorter.slots());
-  sorter.sort({rows.present, count, count});
-  write_sorted(sorter, out, {0U, count}, [&](const AnyPointer& slots) {
-    const Items values = read_values();
-    sync_block();
-    rows.put(values, slots);
-    sync_block();
-  });
-}
-
 }  // namespace ptxx::algorithms

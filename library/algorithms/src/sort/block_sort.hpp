@@ -21,9 +21,4 @@ block::TileSort::Shape tile_sort_shape(const Records& records, u32 items, bool s
 void write_sorted(const block::TileSort& sorter, const Records& out, const Extent& extent,
                   const std::function<void(const AnyPointer& slots)>& fetch_values);
 
-// Sorts the first `count` records of a tile, given this thread's `Rows::of_block` of them. `read_values` is called
-// once the keys have been written.
-void sort_rows(const block::TileSort& sorter, const Rows& rows, const Items& keys,
-               const std::function<Items()>& read_values, const Records& out, const Value<u32>& count);
-
 }  // namespace ptxx::algorithms

@@ -38,8 +38,6 @@ Value<bool> run_goes_on(const TileWork& tile, const Value<u32>& place) {
   return (tile.counters[place / tile.shape.items] >> place % tile.shape.items & 1) != 0;
 }
 
-AnyValue code_of_word(const TileWork& tile, const Value<u32>& word) { return tile.code_in(word & tile.slot_mask()); }
-
 // An insertion sort, which suits the usual runs: short ones, and those of one key. False if it gave up.
 Value<bool> insert_run(const TileWork& tile, const Value<u32>& start, Var<u32>& steps) {
   Var next = start;
@@ -49,11 +47,11 @@ Value<bool> insert_run(const TileWork& tile, const Value<u32>& start, Var<u32>& 
     ++next;
     ++steps;
     const Value word = tile.words[next];
-    const AnyValue code = code_of_word(tile, word);
+    const AnyValue code = tile.code_of(word);
     Var place = next;
     while_ (place > start) {
       const Value previous = tile.words[place - 1];
-      if_ (code_of_word(tile, previous) <= code) { break_(); }
+      if_ (tile.code_of(previous) <= code) { break_(); }
       tile.words[place] = previous;
       --place;
     }
@@ -79,12 +77,12 @@ Value<u32> rank_run(const TileWork& tile, const Value<u32>& start) {
     Items codes;
     for (u32 row = 0; row < run_rows; ++row) {
       words.emplace_back(run[min(row * warp_size + lane_index(), length - 1U)]);
-      codes.push_back(code_of_word(tile, words.back()));
+      codes.push_back(tile.code_of(words.back()));
     }
     std::vector<Var<u32>> ranks(run_rows, Var<u32>{0});
     for (const Value index : range(0U, Value<u32>{length}, 1, {.unroll = false})) {
       const Value word = run[index];
-      const AnyValue code = code_of_word(tile, word);
+      const AnyValue code = tile.code_of(word);
       for (u32 row = 0; row < run_rows; ++row) {
         ranks[row] += convert<u32>(code < codes[row] || (code == codes[row] && word < words[row]));
       }

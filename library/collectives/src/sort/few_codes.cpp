@@ -42,9 +42,9 @@ class CodeTable {
     const Value count = *count_;
     for (const Value own : range(thread_index(), count, threads_, {.unroll = false})) {
       const Value listed = list_[own];
-      const AnyValue code = code_of(listed);
+      const AnyValue code = tile_.code_of(listed);
       Var lower = 0U;
-      for (const Value other : range(count)) { lower += convert<u32>(code_of(list_[other]) < code); }
+      for (const Value other : range(count)) { lower += convert<u32>(tile_.code_of(list_[other]) < code); }
       tile_.counters[listed >> tile_.slot_bits] = lower << tile_.slot_bits | (listed & tile_.slot_mask());
     }
     sync_block();
@@ -68,11 +68,9 @@ class CodeTable {
     return convert<u32>(countr_zero(rows)) * threads_ + thread_index();
   }
 
-  [[nodiscard]] AnyValue code_of(const Value<u32>& entry) const { return tile_.code_in(entry & tile_.slot_mask()); }
-
   // What tells entries apart. Whole keys need no encoding for that, since two entries with one code get one rank.
   [[nodiscard]] AnyValue name_of(const Value<u32>& entry) const {
-    if (!tile_.order.is_by_whole_keys()) { return code_of(entry); }
+    if (!tile_.order.is_by_whole_keys()) { return tile_.code_of(entry); }
     return convert(tile_.slots[entry & tile_.slot_mask()], tile_.order.code_type());
   }
 

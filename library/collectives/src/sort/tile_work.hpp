@@ -21,6 +21,8 @@ struct TileWork {
   [[nodiscard]] WordSort steps() const { return {words, counters, shape.items}; }
   [[nodiscard]] AnyValue code_in(const Value<u32>& slot) const { return order.encode(slots[slot]); }
   [[nodiscard]] u32 slot_mask() const { return (1U << slot_bits) - 1; }
+  // The code of the key whose slot is in a word's low bits.
+  [[nodiscard]] AnyValue code_of(const Value<u32>& word) const { return code_in(word & slot_mask()); }
   // So full a bin is worth better guesses.
   [[nodiscard]] u32 lumpy_bin() const { return shape.expects_skew ? shape.items + 12 : 4 * shape.items; }
 };

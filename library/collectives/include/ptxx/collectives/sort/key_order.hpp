@@ -50,6 +50,7 @@ class KeyOrder {
   /// The bits of the key that has this code, for an order by whole keys. Zeros give `+0.0`, and NaNs one NaN.
   [[nodiscard]] AnyValue decode(const AnyValue& code) const;
 
+  /// False for an order by a range of bits.
   [[nodiscard]] bool is_by_whole_keys() const { return !mask_; }
   /// Whether keys of different bits can have one code.
   [[nodiscard]] bool has_shared_codes() const { return is_float(key_) || mask_.has_value(); }
