@@ -89,6 +89,20 @@ TEST_CASE("of duplicates one wins, whole") {
   }
 }
 
+TEST_CASE("a scatter whose sample finds few places still reaches all others, and reports a bad index") {
+  const WithTuning tuning{eager_partition};
+  const Stream stream{test_device()};
+  std::vector<u32> indices = random_vector<u32>(20'003, 1, 0, 4);
+  check_duplicates<2>(stream, indices, 9000);
+  // The sample is taken from the middle of each quarter.
+  std::ranges::copy(random_vector<u32>(2000, 2, 0, 8999), indices.begin());
+  indices.back() = 8999;
+  check_duplicates<1>(stream, indices, 9000);
+  indices[4000] = indices[19'000] = 9000;
+  scatter(stream, counting<u32>(indices.size()), stream.upload(indices), stream.allocate<u32>(9000));
+  CHECK_THROWS_MATCHES(stream.check(), Error, is_error(ErrorKind::data).at(4000));
+}
+
 TEST_CASE("gather and scatter fall back when there is little scratch memory") {
   const WithTuning tuning{eager_partition};
   const Stream stream{test_device()};

@@ -122,7 +122,7 @@ TEST_CASE("a stable TileSort sorts any number of keys of any spread") {
     for (u64& bits : mixed) bits = size_of(key) == 2 ? bits % few.size() : few[bits % few.size()];
     check_kernel(sort, key, mixed, {});
     // Keys repeat, and those of some groups differ in their lowest bits alone, which a guess does not see.
-    for (const u32 copies : {4U, 20U, 33U, 90U, 124U, 140U}) {
+    for (const u32 copies : {4U, 20U, 33U, 41U, 65U, 90U, 124U, 140U, 250U}) {
       const u32 groups = (threads * items + copies - 1) / copies;
       for (const u32 mixed_groups : {0U, 1U, 3U, groups}) {
         KeyBits keys = make_keys(key, Spread::uniform, std::size_t{threads} * items, copies);
@@ -132,6 +132,41 @@ TEST_CASE("a stable TileSort sorts any number of keys of any spread") {
         }
         INFO(copies << " copies of " << name_of(key) << ", " << mixed_groups << " groups mixed");
         check_kernel(sort, key, keys, {});
+      }
+    }
+  }
+}
+
+TEST_CASE("a stable TileSort of keys alone keeps the bits and the order of zeros and NaNs") {
+  constexpr u32 threads = 64;
+  for (const auto& shape : {std::pair{Scalar::f32, 5U}, {Scalar::f32, 23U}, {Scalar::f16, 31U}, {Scalar::bf16, 9U}}) {
+    for (const bool descending : {false, true}) {
+      const Scalar key = shape.first;
+      const u32 items = shape.second;
+      const AnyKernel sort{"tile_sort", {.block = threads}, [&] {
+                             const KeyOrder order{key, descending};
+                             const AnyPointer keys = pointer_parameter(order.bits_type());
+                             const Value<u32> count = parameter(Scalar::u32);
+                             const block::TileSort sorter{order, {.items = items, .tells_slots = false}};
+                             const auto own = [&] { return range(thread_index(), count, threads); };
+                             for (const Value slot : own()) sorter.slots()[slot] = keys[slot];
+                             sorter.sort(block::TileSort::leading(count));
+                             for (const Value place : own()) keys[place] = sorter.key_at(place);
+                           }};
+      const auto check = [&](const KeyBits& keys) {
+        const Stream stream{test_device()};
+        const std::vector<u8> bytes = packed_keys(key, keys);
+        const Buffer<u8> data = stream.upload(bytes);
+        stream.launch(sort, {.grid = 1}, data, static_cast<u32>(keys.size()));
+        const auto expected = reordered(bytes, size_of(key), stable_order(key, keys, {.descending = descending}));
+        CHECK(first_difference(stream.download(data), expected, size_of(key)) == -1);
+      };
+      for (const u32 count : {1U, 70U, threads * items}) {
+        CAPTURE(name_of(key), items, descending, count);
+        for (const Spread spread : all_spreads) check(make_keys(key, spread, count, count));
+        KeyBits nans = make_keys(key, Spread::uniform, count, 1);
+        for (u64& bits : nans) bits |= u64{0x7fc0} << (8 * size_of(key) - 16);
+        check(nans);
       }
     }
   }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/prefetch.hpp"
 #include "histogram/strategies.hpp"
 #include "permute/grouping.hpp"
 
@@ -35,37 +36,48 @@ Value<u32> sum_of_copies(const Shared<u32>& counters, const Value<u32>& key, u32
 }
 
 // Two counters of a workspace. The first block to start zeroes the result while the others count, which saves a launch.
+// A lone block needs neither.
 struct Zeroing {
   Global<u32> tickets;
   // One for each block once the result is zero. Each takes its own, so none is left.
   Global<u32> passes = tickets + 1;
 
+  static Value<bool> speaks_to_others() { return thread_index() == 0 && grid_size(Axis::x) != 1; }
+
   void start(const DeviceView& counts) const {
-    Var first_to_start = false;
-    if_ (thread_index() == 0) { first_to_start = atomic_inc(tickets, grid_size(Axis::x) - 1) == 0; }
+    Var first_to_start = grid_size(Axis::x) == 1;
+    if_ (speaks_to_others()) { first_to_start = atomic_inc(tickets, grid_size(Axis::x) - 1) == 0; }
     if_ (sync_block_any(first_to_start)) {
       for (const Value bin : range(thread_index(), convert<u32>(counts.size()), block_size())) {
         counts.write(bin, 0U);
       }
       sync_block();
-      if_ (thread_index() == 0) { atomic_store(passes, grid_size(Axis::x), Order::release); }
+      if_ (speaks_to_others()) { atomic_store(passes, grid_size(Axis::x), Order::release); }
     }
   }
 
   void await() const {
-    if_ (thread_index() == 0) {
-      while_ (atomic_load(passes) == 0) {}
-      fence();
+    if_ (speaks_to_others()) {
+      while_ (atomic_load(passes, Order::acquire) == 0) {}
       atomic_add(passes, ~0U);
     }
   }
 };
+
+// The ends of a short input are read in several steps, each of which would wait for memory.
+void prefetch_if_short(const DeviceView& samples, const PrivateShape& shape) {
+  const u64 size = block::tile_size(shape.tile);
+  if_ (thread_index() == block_size() - 1 && samples.size() <= grid_size(Axis::x) * size) {
+    prefetch_elements(samples, block_index(Axis::x) * size, size);
+  }
+}
 
 // A block has `copies` neighbouring counters for each key of its slice, and for one more that takes all other samples:
 // adding to that one costs less than a branch would. Neighbouring blocks have different slices and read the same
 // samples, which L2 then serves.
 void count_privately(const DeviceSamples& samples, const DeviceBinning& binning, const DeviceView& counts,
                      Value<u32> slice_keys, const std::optional<Global<u32>>& zeroing, PrivateShape shape) {
+  prefetch_if_short(samples.view(), shape);
   const Shared<u32> counters = dynamic_shared<u32>();
   fill_shared(counters, (slice_keys + 1) * shape.copies, 0U);
   zeroing ? Zeroing{*zeroing}.start(counts) : sync_block();
@@ -108,6 +120,12 @@ HistogramTuning histogram_tuning(const DeviceProperties& device, const Samples& 
   const u64 counters = (byte_keys(samples, tuning.slice_bins).value_or(keys) + 1) * warp_size;
   const u64 room = samples.is_plain() ? device.shared_bytes_per_multiprocessor / 4 / sizeof(u32) : tuning.slice_bins;
   if (counters <= room && samples.view.size >= 4 * counters * device.multiprocessors) { tuning.copies = warp_size; }
+  // A short input is all latency, so it gets short code, and its bytes are spread over more multiprocessors.
+  constexpr u64 short_share = 4096;
+  if (samples.view.size <= short_share * device.multiprocessors) {
+    tuning.rows = 1;
+    if (byte_keys(samples, tuning.slice_bins)) { tuning.threads = short_share / max_access_bytes; }
+  }
   return WithTuning<HistogramTuning>::or_else(tuning);
 }
 

@@ -34,6 +34,12 @@ struct DeviceIndices {
   [[nodiscard]] Items load_keys(const Value<u64>& first, Tile tile, const Value<u32>& count) const;
 };
 
+// A hash of so many bits.
+inline Value<u32> hash_index(const Value<u32>& index, u32 bits) {
+  constexpr u32 golden_ratio = 0x9e3779b1;
+  return index * golden_ratio >> (32 - bits);
+}
+
 // The unsigned integer of the same size, if there is one.
 std::optional<Layout> word_for(Layout element);
 

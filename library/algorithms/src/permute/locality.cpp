@@ -25,12 +25,12 @@ class SampleSet {
 
   // Both give 1 if the set had the key, or one with the same hash, and otherwise 0.
   Value<u32> insert(const Value<u32>& key) const {
-    const Value hash = hash_of(key);
+    const Value hash = hash_index(key, hash_bits);
     const Value before = atomic_or(bits_ + hash / 32, 1U << hash % 32);
     return before >> hash % 32 & 1U;
   }
   [[nodiscard]] Value<u32> count(const Value<u32>& key) const {
-    const Value hash = hash_of(key);
+    const Value hash = hash_index(key, hash_bits);
     return bits_[hash / 32] >> hash % 32 & 1U;
   }
 
@@ -38,30 +38,34 @@ class SampleSet {
   static constexpr u32 hash_bits = 17;
   static constexpr u32 words = (1U << hash_bits) / 32;
 
-  static Value<u32> hash_of(const Value<u32>& key) {
-    constexpr u32 golden_ratio = 0x9e3779b1;
-    return key * golden_ratio >> (32 - hash_bits);
-  }
-
   Shared<u32> bits_ = shared<u32>(words);
 };
 
-// Whether the later stretches of a sample often repeat an index of the earlier ones. A run of equal indices counts
-// once, since a warp merges it.
-Value<bool> is_crowded(const Items& sample) {
+// How often the later stretches of a sample repeat an index of the earlier ones.
+struct Echoes {
+  // Often. A run of equal indices counts once here, since a warp merges it.
+  Value<bool> are_crowded;
+  // Nearly always.
+  Value<bool> are_few;
+};
+
+Echoes find_echoes(const Items& sample) {
   constexpr u32 samples_per_echo = 8;
+  constexpr u32 samples_per_stranger = 16;
   const std::size_t half = sample.size() / 2;
   const SampleSet early;
   sync_block();
   for (std::size_t stretch = 0; stretch < half; ++stretch) { early.insert(sample[stretch]); }
   sync_block();
+  // The high half counts all echoes, and the low half those that start a run.
   AnyValue echoes = 0U;
   for (std::size_t stretch = half; stretch < sample.size(); ++stretch) {
     const Value starts_run = sample[stretch] != shuffle_up(sample[stretch], 1);
-    echoes = echoes + (early.count(sample[stretch]) & convert<u32>(starts_run));
+    echoes = echoes + early.count(sample[stretch]) * select(starts_run, 0x10001U, 0x10000U);
   }
-  const Value all_echoes = block::reduce(echoes, ops::plus);
-  return all_echoes >= static_cast<u32>(half) * block_size() / samples_per_echo;
+  const Value all = block::reduce(echoes, ops::plus);
+  const Value later = static_cast<u32>(half) * block_size();
+  return {(all & 0xffffU) >= later / samples_per_echo, all >> 16 >= later - later / samples_per_stranger};
 }
 
 // One index of each stretch for each thread.
@@ -110,16 +114,20 @@ LocalityTest::LocalityTest(const PartitionTuning& tuning, u64 cached_elements, C
       prefetched_bytes(tuning.cached_bytes / 4) {}
 
 void exit_if_local(const DeviceIndices& indices, std::initializer_list<DeviceView> inputs, LocalityTest test,
-                   const Global<u32>& grouped) {
+                   const Global<u32>& grouped, const std::function<void()>& with_few_places) {
   allow_next_kernel();
   const Items sample = take_sample(indices);
   prefetch_starts(inputs, test.prefetched_bytes);
   const SharedScope scope;
   const Value near = is_near(sample, test.page_bits);
-  const Value crowded = test.crowds == LocalityTest::Crowds::are_slow ? is_crowded(sample) : Value<bool>{false};
-  const Value<bool> local = near && !crowded;
+  const Echoes echoes = test.crowds == LocalityTest::Crowds::are_slow ? find_echoes(sample) : Echoes{false, false};
+  const Value<bool> are_few = with_few_places ? echoes.are_few : Value<bool>{false};
+  const Value<bool> local = near && !echoes.are_crowded && !are_few;
   if_ (global_index() == 0) { *grouped = convert<u32>(!local); }
-  if_ (local) { exit_(); }
+  if (with_few_places) {
+    if_ (are_few) { with_few_places(); }
+  }
+  if_ (local || are_few) { exit_(); }
 }
 
 void exit_if_grouped(const std::optional<Global<u32>>& grouped) {

@@ -22,9 +22,10 @@ struct LocalityTest {
 
 // Ends the grouping kernel if a sample shows that indices close together in time also point close together, so that
 // the cache serves them. Every block decides alike, and `grouped` records the opposite. `inputs` are all the views that
-// either kernel reads in order.
+// either kernel reads in order. If nearly all indices are among a few, and crowds are slow, `with_few_places` may do
+// the kernel's work instead.
 void exit_if_local(const DeviceIndices& indices, std::initializer_list<DeviceView> inputs, LocalityTest test,
-                   const Global<u32>& grouped);
+                   const Global<u32>& grouped, const std::function<void()>& with_few_places = {});
 
 // Ends the direct kernel if there is a grouping kernel, and that has done the work.
 void exit_if_grouped(const std::optional<Global<u32>>& grouped);

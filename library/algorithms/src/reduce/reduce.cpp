@@ -118,8 +118,9 @@ ReduceTuning reduce_tuning(const DeviceProperties& device, const View& in, u32 r
   const u32 run_bytes = run * std::max(in.element.size(), in.widest_in_memory());
   // Each item takes a register, however narrow it is.
   const u32 most_rows = std::min({most_bytes_a_thread / run_bytes, (commutes ? 64U : 128U) / run, most_accesses});
+  constexpr u32 fewest_items = 16;
   // In order, what is left after the whole tiles is taken a row at a time.
-  ReduceTuning tuning{.threads = 256, .rows = commutes ? 4U : 1U, .blocks_per_multiprocessor = 4};
+  ReduceTuning tuning{.threads = 256, .rows = commutes ? std::clamp(fewest_items / run, 1U, 4U) : 1U, .blocks_per_multiprocessor = 4};
   const u64 few_blocks = u64{device.multiprocessors} * (commutes ? 1 : 3);
   while (tuning.rows < most_rows && in.size > few_blocks * tuning.threads * tuning.rows * run) { tuning.rows *= 2; }
   tuning.rows = std::clamp(most_rows, 1U, tuning.rows);

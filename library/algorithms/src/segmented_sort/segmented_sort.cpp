@@ -36,13 +36,14 @@ void fit_tuning(const DeviceProperties& device, SegmentedSortJob& job) {
   if (job.segments.form == Segments::Form::uniform && job.segments.length > tuning.longest_tiny) {
     tuning.longest_tiny = 0;
   }
-  // If each segment can have the largest block at once, and that holds all the data, one launch is enough.
+  // If the largest block holds all the data, and a few waves of it serve all segments, one launch is enough.
   SortBlock& usual = tuning.whole[usual_class];
   const SortBlock& largest = tuning.whole.back();
-  const bool has_blocks = job.segments.count <= std::min(2 * device.multiprocessors, largest.threads);
+  const bool has_blocks = job.segments.count <= std::min(3 * device.multiprocessors, largest.threads);
   if (has_few_segments(job) && has_blocks && job.data.size > capacity_of(usual) &&
       job.data.size <= capacity_of(largest)) {
-    usual = largest;
+    const SortBlock lighter{largest.threads, std::min(usual.items, largest.items), largest.per_multiprocessor};
+    usual = job.data.size <= capacity_of(lighter) ? lighter : largest;
   }
 }
 

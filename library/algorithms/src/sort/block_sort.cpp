@@ -3,7 +3,10 @@
 namespace ptxx::algorithms {
 
 block::TileSort::Shape tile_sort_shape(const Records& records, u32 items, bool stable) {
-  return {items, stable || records.has_values(), records.values().element().size()};
+  return {.items = items,
+          .stable = stable || records.has_values(),
+          .slot_bytes = records.values().element().size(),
+          .tells_slots = records.has_values()};
 }
 
 void write_sorted(const block::TileSort& sorter, const Records& out, const Extent& extent,

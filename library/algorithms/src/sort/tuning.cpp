@@ -57,18 +57,20 @@ class SortTuner {
     const u32 value_quarters = shape_.value_bytes != 0 ? (shape_.value_bytes + 3) / 4 * 4 + 3 : 0;
     const u32 held = 4 * registers / std::max(key_quarters, value_quarters);
     const u32 fitting = (room(threads, blocks) - 1024) / (threads * bytes);
-    return {threads, std::min({most_items, held, fitting}) / 2 * 2, blocks};
+    return {threads, std::min(most_items, std::min(held, fitting) / 2 * 2), blocks};
   }
 
   [[nodiscard]] u64 keys_per_multiprocessor() const { return shape_.count / device_.multiprocessors; }
 
-  // Long runs matter most, unless there are too few tiles to fill the device.
+  // Long runs matter most, unless there are too few tiles to fill the device. With 32 items, periodic keys would
+  // give every run the same round length, and a warp would place all its keys in one bank.
   [[nodiscard]] SortBlock scattering_block() const {
     const bool is_narrow = shape_.value_bytes == 0 && shape_.key_bytes <= 4;
     const u32 bytes = std::max(shape_.key_bytes, shape_.value_bytes);
     if (keys_per_multiprocessor() < 16'384) { return moving_block(512, 2, bytes, 8); }
-    if (record_bytes_ >= 12 && keys_per_multiprocessor() >= 1 << 17) { return moving_block(512, 1, bytes, 32); }
-    return moving_block(is_narrow ? 512 : 384, 2, bytes, shape_.key_bytes == 4 && is_narrow ? 28 : 32);
+    const u64 long_input = record_bytes_ >= 12 ? 1 << 16 : 1 << 17;
+    if (record_bytes_ >= 8 && keys_per_multiprocessor() >= long_input) { return moving_block(512, 1, bytes, 31); }
+    return moving_block(is_narrow ? 512 : 384, 2, bytes, shape_.key_bytes == 4 && is_narrow ? 28 : 31);
   }
 
   [[nodiscard]] SortBlock grouping_block() const {
@@ -81,6 +83,9 @@ class SortTuner {
   }
 
   [[nodiscard]] u32 code_slot_bytes() const { return shape_.key_bytes == 8 ? 12 : 4; }
+
+  // So many passes move the records no more often than buckets do. A third repays if equal keys must keep their order.
+  [[nodiscard]] u32 few_digits() const { return is_stable_ ? 3 : 2; }
 
   // Each bit of a digit costs a vote and halves the runs, so the passes share the bits evenly.
   void narrow_digits(SortTuning& tuning) const {
@@ -124,8 +129,8 @@ class SortTuner {
     constexpr u32 map_bytes = 4096;
     const u32 threads = is_roomy_ && share > 1024 ? 1024 : 512;
     for (const u32 items : {2U, 8U}) {
-      // Two digits take hardly longer than evenly spread buckets, and less time than uneven ones.
-      if (shape_.bits <= tuning.digit_bits * (items == 2 ? threads / 1024 : 2)) { return false; }
+      // A few digits take hardly longer than evenly spread buckets, and less time than uneven ones.
+      if (shape_.bits <= tuning.digit_bits * (items == 2 ? threads / 1024 : few_digits())) { return false; }
       const SortBlock finish = sorting_block(threads, 1, items == 2 ? 7 : 15, bytes, map_bytes);
       const bool fits = items * threads * record_bytes_ <= room(threads, 1) - map_bytes;
       if (share > u64{threads} * items || 7 * share > u64{4} * threads * finish.items || !fits) { continue; }
@@ -142,9 +147,7 @@ class SortTuner {
   }
 
   void choose_two_levels(SortTuning& tuning) const {
-    // Two digits are moved no more often than that, and need less arithmetic. So do three, if many keys are equal and
-    // must keep their order.
-    if (shape_.bits <= (is_stable_ ? 3 : 2) * tuning.digit_bits) { return; }
+    if (shape_.bits <= few_digits() * tuning.digit_bits) { return; }
     const bool is_large = keys_per_multiprocessor() >= 1 << 18;
     tuning.group = grouping_block();
     tuning.sample = sorting_block(is_roomy_ ? 512 : 256, is_roomy_ ? 2 : 1, is_large ? 17 : 9, code_slot_bytes(), 4096);

@@ -4,8 +4,9 @@
 namespace ptxx::block::sorting {
 namespace {
 
-// A thread hands a run to its warp after so many moves.
+// A thread hands a run to its warp after so many moves, or words.
 constexpr u32 most_moves = 6;
+constexpr u32 longest_inserted = 24;
 // The words of such a run that a lane holds.
 constexpr u32 run_rows = 4;
 // The work after which a thread, or a warp, leaves the tile to the sort by digits.
@@ -43,7 +44,7 @@ Value<bool> insert_run(const TileWork& tile, const Value<u32>& start, Var<u32>& 
   Var next = start;
   Var moves = 0U;
   Var is_done = false;
-  while_ (!is_done && moves <= most_moves && steps <= most_thread_steps) {
+  while_ (!is_done && moves <= most_moves && steps <= most_thread_steps && next - start < longest_inserted) {
     ++next;
     ++steps;
     const Value word = tile.words[next];
@@ -62,16 +63,29 @@ Value<bool> insert_run(const TileWork& tile, const Value<u32>& start, Var<u32>& 
   return is_done;
 }
 
-// The whole warp sorts a run by comparing each word with all others. Gives its length, or more than the limit of
-// steps if it is too long.
-Value<u32> rank_run(const TileWork& tile, const Value<u32>& start) {
-  AnyValue length = most_warp_steps + 1;
-  for (u32 row = run_rows; row-- > 0;) {
-    const Value place = min(start + row * warp_size + lane_index(), tile.occupancy.count - 1);
-    const Value ends = ballot(!run_goes_on(tile, place));
-    length = select(ends != 0, row * warp_size + convert<u32>(countr_zero(ends)) + 1, length);
+// The whole warp finds a run's length, which counts as zero if the run is in order already.
+Value<u32> length_if_disordered(const TileWork& tile, const Value<u32>& start) {
+  Var length = 1U;
+  Var is_disordered = false;
+  while_ (true) {
+    const Value place = min(start + length - 1 + lane_index(), tile.occupancy.count - 1);
+    const Value going_on = convert<u32>(countr_zero(ballot(!run_goes_on(tile, place))));
+    if_ (lane_index() < going_on) {
+      const AnyValue code = tile.code_of(tile.words[place]);
+      if_ (code > tile.code_of(tile.words[place + 1])) { is_disordered = true; }
+    }
+    length += going_on;
+    if_ (going_on < warp_size) { break_(); }
   }
-  if_ (length <= most_warp_steps) {
+  return select(vote_any(is_disordered), length, 0U);
+}
+
+// The whole warp sorts a run by comparing each word with all others. Gives the steps that this took, or more than
+// their limit if the run is too long.
+Value<u32> rank_run(const TileWork& tile, const Value<u32>& start) {
+  const Value length = length_if_disordered(tile, start);
+  const Value fits = length <= run_rows * warp_size;
+  if_ (length != 0 && fits) {
     const Shared<u32> run = tile.words + start;
     Items words;
     Items codes;
@@ -80,7 +94,7 @@ Value<u32> rank_run(const TileWork& tile, const Value<u32>& start) {
       codes.push_back(tile.code_of(words.back()));
     }
     std::vector<Var<u32>> ranks(run_rows, Var<u32>{0});
-    for (const Value index : range(0U, Value<u32>{length}, 1, {.unroll = false})) {
+    for (const Value index : range(0U, length, 1, {.unroll = false})) {
       const Value word = run[index];
       const AnyValue code = tile.code_of(word);
       for (u32 row = 0; row < run_rows; ++row) {
@@ -92,7 +106,7 @@ Value<u32> rank_run(const TileWork& tile, const Value<u32>& start) {
       if_ (row * warp_size + lane_index() < length) { run[ranks[row]] = words[row]; }
     }
   }
-  return length;
+  return select(fits, length, most_warp_steps + 1);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // A tile's different codes, in a hash table. If there are few, one move by their ranks sorts it.
+#include <algorithm>
 #include <bit>
 
 #include "sort/tile_work.hpp"

@@ -1,4 +1,6 @@
 // A tile sort that leaves the keys in their slots, and guesses the places of the slots.
+#include <algorithm>
+
 #include "sort/tile_work.hpp"
 
 namespace ptxx::block::sorting {
@@ -25,6 +27,18 @@ Value<bool> sort_by_bins(const TileWork& tile, const Extremes& extremes) {
   }
   return is_dense;
 }
+
+// Values that a branch may replace.
+class Replaceable {
+ public:
+  explicit Replaceable(const Items& items) : variables_(items.begin(), items.end()) {}
+
+  void assign(const Items& items) { std::copy(items.begin(), items.end(), variables_.begin()); }
+  [[nodiscard]] Items read() const { return {variables_.begin(), variables_.end()}; }
+
+ private:
+  std::vector<Var<u32>> variables_;
+};
 
 // If the words are not sorted, they may be ranks from `rank_few_codes`.
 struct PrefixOutcome {

@@ -19,17 +19,22 @@ TileSort::Shape checked(TileSort::Shape shape) {
   return shape;
 }
 
+// Whether a code is all that its word needs to hold.
+bool sorts_codes(const KeyOrder& order, const TileSort::Shape& shape) {
+  return order.code_type() == Scalar::u32 && (!shape.stable || (!shape.tells_slots && order.is_by_whole_keys()));
+}
+
 }  // namespace
 
 TileSort::TileSort(const KeyOrder& order, Shape shape)
     : order_(order),
       shape_(checked(shape)),
       capacity_(declared_block_size("block::TileSort") * shape.items),
-      slot_bits_(shape.stable || order.code_type() == Scalar::u64 ? static_cast<u32>(std::bit_width(capacity_)) : 0),
+      slot_bits_(sorts_codes(order, shape) ? 0 : static_cast<u32>(std::bit_width(capacity_))),
       words_(shared<u32>(sorting::WordSort::words_for(shape.items))),
       // Codes are in registers by the time that words are written, so they can share the memory.
       slots_(
-          slot_bits_ == 0
+          slot_bits_ == 0 && !shape.stable
               ? words_.as(order.bits_type())
               : shared<u8>(capacity_ * std::max(size_of(order.bits_type()), shape.slot_bytes)).as(order.bits_type())),
       counters_(shared<u32>(sorting::WordSort::counters_for(shape.items))) {}
@@ -53,7 +58,7 @@ AnyValue TileSort::key_at(const Value<u32>& place) const {
 }
 
 Value<u32> TileSort::slot_at(const Value<u32>& place) const {
-  if (slot_bits_ == 0) { throw_trace_error("only a stable block::TileSort knows where its keys were"); }
+  if (slot_bits_ == 0) { throw_trace_error("only a block::TileSort with .stable and .tells_slots knows where its keys were"); }
   return words_[place] & ((1U << slot_bits_) - 1);
 }
 

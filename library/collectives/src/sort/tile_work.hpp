@@ -3,8 +3,6 @@
 
 #include <ptxx/collectives/sort/tile_sort.hpp>
 
-#include <algorithm>
-
 #include "sort/word_sort.hpp"
 
 namespace ptxx::block::sorting {
@@ -27,7 +25,8 @@ struct TileWork {
   [[nodiscard]] u32 lumpy_bin() const { return shape.expects_skew ? shape.items + 12 : 4 * shape.items; }
 };
 
-// The words are the codes themselves. False if that would lose some float's bits.
+// The words are the codes themselves. False if that would lose some float's bits, which a stable sort
+// restores from the slots.
 Value<bool> sort_codes(const TileWork& tile);
 // The words are slots, under as much of the code as there is room for. They all differ, so any sort is stable.
 void sort_slots(const TileWork& tile);
@@ -44,17 +43,5 @@ inline Value<bool> has_row(const Value<u32>& rows, u32 row) { return (rows & 1U 
 inline Value<u32> slot_in_row(u32 row) { return thread_index() + row * block_size(); }
 
 inline Value<u32> significant_bits(const AnyValue& code) { return convert<u32>(bit_width(code)); }
-
-// Values that a branch may replace.
-class Replaceable {
- public:
-  explicit Replaceable(const Items& items) : variables_(items.begin(), items.end()) {}
-
-  void assign(const Items& items) { std::copy(items.begin(), items.end(), variables_.begin()); }
-  [[nodiscard]] Items read() const { return {variables_.begin(), variables_.end()}; }
-
- private:
-  std::vector<Var<u32>> variables_;
-};
 
 }  // namespace ptxx::block::sorting

@@ -17,6 +17,11 @@ constexpr DigitCounters::Shape radix_shape{.digits = WordSort::digit_mask + 2};
 // A few words a bin on average, and then a spare bin for each lane's absent words.
 u32 bin_count(u32 items) { return declared_block_size("block::TileSort") * (items > 9 ? 8 : 4); }
 
+// Rises from 0 by about 2^26 for each doubling.
+Value<u32> rough_logarithm(const Value<u32>& number) {
+  return (bit_cast<u32>(convert<f32>(number) + 1.0F) - std::bit_cast<u32>(1.0F)) * 8;
+}
+
 }  // namespace
 
 // Interpolates between the lowest and the highest guess.
@@ -108,12 +113,17 @@ WordSort::Evened WordSort::even_out(const Held& held) const {
   const u32 last_bin = bin_count(items_) - 1;
   const u32 place_size = 1U << static_cast<u32>(std::countl_zero(threads_ * items_));
   const BinMap map{held.lowest, held.highest, bin_count(items_)};
+  const Value top_bin = map.bin(held.highest);
   Items guesses;
   for (const AnyValue& guess : held.guesses) {
     const Value bin = min(map.bin(guess), last_bin);
+    // Skewed numbers pile up against one end of their range, so half of each outer bin has a logarithmic scale.
+    const Value distance = rough_logarithm(select(bin == 0, guess - held.lowest, max(held.highest, guess) - guess));
+    const Value skewed = map.fraction(guess) / 2 + select(bin == 0, distance, 0x7fffffffU - distance);
+    const Value fraction = select(bin == 0 || bin == top_bin, skewed, map.fraction(guess));
     const Value begin = counters_[bin];
     const Value end = select(bin == last_bin, held.count, counters_[bin + 1]);
-    guesses.emplace_back(begin * place_size + mul_hi(map.fraction(guess), (end - begin) * place_size));
+    guesses.emplace_back(begin * place_size + mul_hi(fraction, (end - begin) * place_size));
   }
   sync_block();
   clear_bins();

@@ -65,10 +65,15 @@ SegmentedReduceTuning batch_for_each(const Census& census, u64 elements, u32 run
   const u64 segments_per_warp = std::clamp<u64>(std::min(runs_for_warp / census.average_runs, filling), 1, warp_size);
   // Where one slice can hold twice the average, wherever in a run that starts, it often holds each segment.
   const u64 holding_rows = tiles_covering((2 * std::max<u64>(elements, 1) - 1) / census.segments + run - 1, run);
+  // If all warps run at once, the slowest is the whole call's time.
+  const u64 usual_runs = 4 * runs_for_warp;
+  const u64 longest_runs = filling <= segments_per_warp
+                               ? std::clamp<u64>(4 * segments_per_warp * census.average_runs, runs_for_warp, usual_runs)
+                               : usual_runs;
   return {.segments_per_warp = static_cast<u32>(segments_per_warp),
           .warp_rows = static_cast<u32>(holding_rows <= most_warp_rows ? holding_rows : 4),
           .block_rows = most_block_rows,
-          .longest_for_warp = static_cast<u32>(4 * runs_for_warp * run)};
+          .longest_for_warp = static_cast<u32>(longest_runs * run)};
 }
 
 // Far enough that the data arrives in time, and near enough that it is still in the cache. Only batches of short

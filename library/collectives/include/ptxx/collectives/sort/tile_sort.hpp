@@ -14,12 +14,14 @@ class TileSort {
   struct Shape {
     /// Slots a thread: an odd number up to 31.
     u32 items = 15;
-    /// Whether equal codes keep their order and `slot_at` works. Otherwise the order must be by whole keys.
+    /// Whether equal codes keep their order, and `slot_at` can work. Otherwise the order must be by whole keys.
     bool stable = true;
     /// Makes `slots()` hold elements of this size too, if that is more than a key's.
     u32 slot_bytes = 0;
     /// Whether uneven keys are likely, so that it pays to correct the guesses sooner.
     bool expects_skew = false;
+    /// Without `slot_at`, a stable sort of whole keys is quicker where many are equal.
+    bool tells_slots = true;
   };
 
   /// Takes its memory with `shared`.
