@@ -57,6 +57,26 @@ TEST_CASE("scatter_reduce combines runs of equal indices, with bad ones among th
   }
 }
 
+TEST_CASE("scatter_reduce combines crowds of equal indices, among more strangers than its table holds") {
+  const WithTuning tuning{never_partition};
+  const WithTuning direct{PermuteTuning{.threads = 256, .items = 8}};
+  for (const u32 crowds : {2U, 16U, 70U}) {
+    std::vector<u32> indices = random_vector<u32>(5001, crowds, 0, 3100);
+    for (u32 place = 0; place < indices.size(); ++place) indices[place] %= place % 3 == 0 ? 3100 : crowds;
+    check_scatter_reduce(random_vector<u32>(5001, 1), indices, random_vector<u32>(3000, 2), ops::plus, std::plus{});
+    check_scatter_reduce(random_vector<i64>(5001, 1), indices, random_vector<i64>(3000, 2), ops::bit_and,
+                         std::bit_and{});
+    check_scatter_reduce(random_vector<f32>(5001, 1), indices, random_vector<f32>(3000, 2), ops::maximum, host_maximum);
+    constexpr f32 tiny = std::numeric_limits<f32>::denorm_min();
+    check_scatter_reduce(std::vector(5001, tiny), indices, std::vector(3000, tiny), ops::plus, std::plus{});
+    indices[4000] = 3000;
+    for (u32& index : std::span{indices}.first(4000)) index %= 3000;
+    const Stream stream{test_device()};
+    scatter_reduce(stream, counting<u32>(5001), stream.upload(indices), stream.zeros<u32>(3000), ops::plus);
+    CHECK_THROWS_MATCHES(stream.check(), Error, is_error(ErrorKind::data, "scatter_reduce").at(4000));
+  }
+}
+
 TEST_CASE("scatter_reduce keeps subnormal sums, and propagates NaN") {
   constexpr f32 tiny = std::numeric_limits<f32>::denorm_min();
   check_scatter_reduce<f32>({tiny, tiny, 0, 1}, {0, 0, 1, 2}, {tiny, tiny, tiny}, ops::plus, std::plus{});

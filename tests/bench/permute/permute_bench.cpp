@@ -68,8 +68,9 @@ void add_other_rows(std::string_view call, Make make) {
   for (const u64 n : {1'003U, 300'007U, 6'000'011U, 12'000'017U, 100'000'007U}) {
     add_permute_row(call, make, n, Distribution::uniform);
   }
-  add_permute_row(call, make, 50'000'017, Distribution::sorted);
-  add_permute_row(call, make, 50'000'017, Distribution::constant);
+  for (const Distribution distribution : {Distribution::sorted, Distribution::constant, Distribution::few_distinct}) {
+    add_permute_row(call, make, 50'000'017, distribution);
+  }
 }
 
 template <class Tuning>
@@ -128,6 +129,7 @@ const Rows permute_rows{[] {
     add_permute_row("scatter_reduce/u32", scatter_sum_of, n, distribution);
   }
   add_permute_row("scatter_reduce/u32", scatter_sum_of, 300'007, Distribution::uniform);
+  add_permute_row("scatter_reduce/u32", scatter_sum_of, 400'009, Distribution::few_distinct);
   add_permute_row("scatter_reduce/u32", scatter_sum_of, medium, Distribution::zipf);
   add_permute_row("scatter_reduce/u32", scatter_sum_of, medium, Distribution::constant);
   add_sweeps();

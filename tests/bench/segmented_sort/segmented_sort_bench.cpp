@@ -74,6 +74,12 @@ void add_rows() {
       add<u32>({shape, false, medium, distribution});
     }
   }
+  for (const u32 count : {16'000U, 600'000U}) {
+    const SegmentShape shape{Kind::up_to, 8192};
+    add<u32>({shape, false, count, Distribution::zipf});
+    add<f32>({shape, false, count, Distribution::zipf});
+    add<u32>({shape, true, count, Distribution::zipf});
+  }
   for (const u32 count : {30U, 1000U, 4000U, 8000U, 100'000U}) {
     for (const u32 longest : {16U, 64U, 8192U}) { add<u32>({{Kind::up_to, longest}, false, count}); }
   }

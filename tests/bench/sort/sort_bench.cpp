@@ -66,6 +66,8 @@ void add_repeated_keys() {
     add_sort<u32, u32>({count, {Distribution::few_distinct, 0, count / 100}, 0, {8, 32}}, "100 of each, 24 bits");
   }
   add_sort<u32, u32>({2'250'000, {Distribution::periodic}});
+  add_sort<u16, u32>({40'000'000, {Distribution::periodic}});
+  add_sort<u64, u32>({600'000, {Distribution::zipf}, 0, {0, 17}}, "Zipf, 17 bits");
 }
 
 // CUB sorts these in one block, with a pass for every few bits.

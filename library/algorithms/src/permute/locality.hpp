@@ -21,9 +21,9 @@ struct LocalityTest {
 };
 
 // Ends the grouping kernel if a sample shows that indices close together in time also point close together, so that
-// the cache serves them. Every block decides alike, and `grouped` records the opposite. `inputs` are all the views that
-// either kernel reads in order. If nearly all indices are among a few, and crowds are slow, `with_few_places` may do
-// the kernel's work instead.
+// the cache serves them. Every block decides alike, and `grouped` records whether this kernel does the work. `inputs`
+// are all the views that either kernel reads in order. If nearly all indices are among a few, and crowds are slow,
+// `with_few_places` may do that work instead.
 void exit_if_local(const DeviceIndices& indices, std::initializer_list<DeviceView> inputs, LocalityTest test,
                    const Global<u32>& grouped, const std::function<void()>& with_few_places = {});
 

@@ -89,13 +89,15 @@ void DeviceWindows::partition(const RecordSource& source) const {
 
 void DeviceWindows::count_windows(const RecordSource& source) const {
   const SharedScope scope;
+  // Half a tile keeps enough loads in flight, and compiles sooner.
+  const Tile tile{.rows = shape_.items / 2};
   const u32 at_once = shape_.counted_at_once;
   const Shared<u32> counts = shared<u32>(at_once + 1);
   for (const Value first_window : range(0U, windows_, at_once, {.unroll = false})) {
     fill_shared(counts, at_once + 1, 0U);
     sync_block();
-    for_each_tile(source.size, striped(), [&](const Value<u64>& first, const Value<u32>& count) {
-      for (const AnyValue& key : source.keys(first, striped(), count)) {
+    for_each_tile(source.size, tile, [&](const Value<u64>& first, const Value<u32>& count) {
+      for (const AnyValue& key : source.keys(first, tile, count)) {
         atomic_add(counts + min((key >> shape_.window_bits) - first_window, at_once), 1);
       }
     });

@@ -120,11 +120,19 @@ ReduceTuning reduce_tuning(const DeviceProperties& device, const View& in, u32 r
   const u32 most_rows = std::min({most_bytes_a_thread / run_bytes, (commutes ? 64U : 128U) / run, most_accesses});
   constexpr u32 fewest_items = 16;
   // In order, what is left after the whole tiles is taken a row at a time.
-  ReduceTuning tuning{.threads = 256, .rows = commutes ? std::clamp(fewest_items / run, 1U, 4U) : 1U, .blocks_per_multiprocessor = 4};
+  ReduceTuning tuning{
+      .threads = 256, .rows = commutes ? std::clamp(fewest_items / run, 1U, 4U) : 1U, .blocks_per_multiprocessor = 4};
   const u64 few_blocks = u64{device.multiprocessors} * (commutes ? 1 : 3);
   while (tuning.rows < most_rows && in.size > few_blocks * tuning.threads * tuning.rows * run) { tuning.rows *= 2; }
   tuning.rows = std::clamp(most_rows, 1U, tuning.rows);
   return tuning;
+}
+
+// Long stretches get an odd number, or all blocks would read from the same few channels of memory at a time.
+u64 tiles_in_stretch(u64 tiles, u32 blocks) {
+  constexpr u64 long_stretch = 8;
+  const u64 fewest = tiles_covering(tiles, blocks);
+  return fewest > long_stretch ? fewest | 1U : fewest;
 }
 
 }  // namespace
@@ -144,7 +152,7 @@ void reduce(OnStream stream, const View& in, const View& out, const Operator& op
       static_cast<u32>(std::min<u64>(tiles, u64{tuning.blocks_per_multiprocessor} * plan.device().multiprocessors));
   const auto counters = GridReduction::counters(plan, accumulator_for(out.element), blocks);
   plan.launch("reduce", {.block = tuning.threads}, reduce_kernel, in, counters, out, op, initial,
-              tiles_covering(tiles, blocks) * tile_size, tile)
+              tiles_in_stretch(tiles, blocks) * tile_size, tile)
       .blocks(blocks);
   plan.run();
 }

@@ -37,9 +37,10 @@ void fit_tuning(const DeviceProperties& device, SegmentedSortJob& job) {
     tuning.longest_tiny = 0;
   }
   // If the largest block holds all the data, and a few waves of it serve all segments, one launch is enough.
+  constexpr u32 few_waves = 3;
   SortBlock& usual = tuning.whole[usual_class];
   const SortBlock& largest = tuning.whole.back();
-  const bool has_blocks = job.segments.count <= std::min(3 * device.multiprocessors, largest.threads);
+  const bool has_blocks = job.segments.count <= std::min(few_waves * device.multiprocessors, largest.threads);
   if (has_few_segments(job) && has_blocks && job.data.size > capacity_of(usual) &&
       job.data.size <= capacity_of(largest)) {
     const SortBlock lighter{largest.threads, std::min(usual.items, largest.items), largest.per_multiprocessor};

@@ -13,7 +13,11 @@ namespace {
 SelectTuning select_tuning(const DeviceProperties& device, u64 size, u32 item_bytes, SelectTuning large) {
   constexpr SelectTuning small{.threads = 256, .thread_bytes = 32, .blocks_per_multiprocessor = 4};
   const u64 small_tile = u64{small.threads} * std::max(small.thread_bytes / item_bytes, 1U);
-  if (size <= small_tile * device.multiprocessors) { return small; }
+  // A lone tile has nobody to wait for.
+  if (size > small_tile && size <= 2 * small_tile) {
+    return {.threads = 2 * small.threads, .thread_bytes = small.thread_bytes, .blocks_per_multiprocessor = 1};
+  }
+  if (size <= 2 * small_tile * device.multiprocessors) { return small; }
   // Marks limit a thread's items, so narrow ones leave room for another block.
   if (item_bytes * mark_bits < large.thread_bytes) { ++large.blocks_per_multiprocessor; }
   return large;

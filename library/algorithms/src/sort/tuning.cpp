@@ -68,8 +68,8 @@ class SortTuner {
     const bool is_narrow = shape_.value_bytes == 0 && shape_.key_bytes <= 4;
     const u32 bytes = std::max(shape_.key_bytes, shape_.value_bytes);
     if (keys_per_multiprocessor() < 16'384) { return moving_block(512, 2, bytes, 8); }
-    const u64 long_input = record_bytes_ >= 12 ? 1 << 16 : 1 << 17;
-    if (record_bytes_ >= 8 && keys_per_multiprocessor() >= long_input) { return moving_block(512, 1, bytes, 31); }
+    if (record_bytes_ >= 12 && keys_per_multiprocessor() >= 1 << 16) { return moving_block(512, 1, bytes, 31); }
+    if (record_bytes_ >= 8 && keys_per_multiprocessor() >= 1 << 18) { return moving_block(640, 1, bytes, 31); }
     return moving_block(is_narrow ? 512 : 384, 2, bytes, shape_.key_bytes == 4 && is_narrow ? 28 : 31);
   }
 

@@ -57,6 +57,10 @@ struct KeyEntries {
     return make_entry(entry, ~u64{0} >> (64 - 8 * keys.element().size()), max(keys.size(), 1U) - 1);
   }
 
+  [[nodiscard]] AnyValue at(const Value<u64>& position) const {
+    return make_entry(entry, order.encode(keys.read(position)), position);
+  }
+
   [[nodiscard]] Field all() const {
     return {keys.size(), highest(), [this](const Field::TileVisitor& visit) {
               const u64 size = block::tile_size(tile);
@@ -74,8 +78,7 @@ struct KeyEntries {
   [[nodiscard]] Field sample(const Value<u64>& stride) const {
     return field_of((keys.size() + stride - 1) / stride, highest(), 1, [=, this](const Value<u64>& stretch) {
       constexpr u64 golden_ratio = 0x9e37'79b9'7f4a'7c15;
-      const Value<u64> position = min(stretch * stride + mul_hi(stretch * golden_ratio, stride), keys.size() - 1);
-      return make_entry(entry, order.encode(keys.read(position)), position);
+      return at(min(stretch * stride + mul_hi(stretch * golden_ratio, stride), keys.size() - 1));
     });
   }
 };
@@ -115,25 +118,20 @@ void select_entries(const TiledView& keys, const KeyOrder& order, Tile tile, Glo
   const KeyEntries source{keys, order, selected.element(), tile};
   GridContest contest{counters, totals, source.entry};
   const AnyPointer total = totals.pointer().value();
-  Var<u64> found = 0;
-  const auto select_from = [&](const Field& field) {
-    const AnyValue cut = contest.find(field, k, selected.size());
-    found = contest.gather(field, cut, selected, total);
+  const auto sift = [&](const Sampling& by) {
+    const AnyValue guess = contest.find(source.sample(by.stride), by.wanted, sample_room(by.wanted));
+    const Value passing = contest.gather(source.all(), guess, by.passed, total + 1);
+    const Value suits = passing >= min(k, keys.size()) && passing <= by.passed.size();
+    const AnyValue highest = make_entry(source.entry, code_of(guess), position_of(source.highest()));
+    // If the sample misleads, which is rare, all the keys go through the code for those that passed.
+    return field_of(select(suits, passing, keys.size()), select(suits, highest, source.highest()), 2,
+                    [&, suits](const Value<u64>& index) -> AnyValue {
+                      return select(suits, [&] { return by.passed.read(index); }, [&] { return source.at(index); });
+                    });
   };
-  if (sampling) {
-    const DeviceView& passed = sampling->passed;
-    const AnyValue guess =
-        contest.find(source.sample(sampling->stride), sampling->wanted, sample_room(sampling->wanted));
-    const Value passing = contest.gather(source.all(), guess, passed, total + 1);
-    if_ (passing >= min(k, keys.size()) && passing <= passed.size()) {
-      const AnyValue highest = make_entry(source.entry, code_of(guess), position_of(source.highest()));
-      select_from(field_of(passing, highest, 2, std::bind_front(&DeviceView::read, passed)));
-    } else {
-      select_from(source.all());
-    }
-  } else {
-    select_from(source.all());
-  }
+  const Field field = sampling ? sift(*sampling) : source.all();
+  const AnyValue cut = contest.find(field, k, selected.size());
+  const Value found = contest.gather(field, cut, selected, total);
   contest.release();
   if (out) { write_by_counting(keys, selected.pointer().value(), convert<u32>(found), *out); }
 }

@@ -7,7 +7,8 @@
 namespace ptxx::block::sorting {
 namespace {
 
-// Better guesses take a register for each item. With more items they spill, which only likely skew is worth.
+// Better guesses take a register for each item. With more items they spill, which only floats in a stable
+// sort, or keys that are likely to be skewed, are worth.
 constexpr u32 most_evened_items = 17;
 constexpr u32 code_settling_rounds = 4;
 

@@ -58,7 +58,9 @@ AnyValue TileSort::key_at(const Value<u32>& place) const {
 }
 
 Value<u32> TileSort::slot_at(const Value<u32>& place) const {
-  if (slot_bits_ == 0) { throw_trace_error("only a block::TileSort with .stable and .tells_slots knows where its keys were"); }
+  if (slot_bits_ == 0) {
+    throw_trace_error("this block::TileSort forgets where its keys were; set .stable and .tells_slots");
+  }
   return words_[place] & ((1U << slot_bits_) - 1);
 }
 

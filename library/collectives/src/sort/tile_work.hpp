@@ -25,8 +25,8 @@ struct TileWork {
   [[nodiscard]] u32 lumpy_bin() const { return shape.expects_skew ? shape.items + 12 : 4 * shape.items; }
 };
 
-// The words are the codes themselves. False if that would lose some float's bits, which a stable sort
-// restores from the slots.
+// The words are the codes themselves. False if that would lose some float's bits. A stable sort restores those from
+// the slots instead.
 Value<bool> sort_codes(const TileWork& tile);
 // The words are slots, under as much of the code as there is room for. They all differ, so any sort is stable.
 void sort_slots(const TileWork& tile);

@@ -17,9 +17,14 @@ constexpr DigitCounters::Shape radix_shape{.digits = WordSort::digit_mask + 2};
 // A few words a bin on average, and then a spare bin for each lane's absent words.
 u32 bin_count(u32 items) { return declared_block_size("block::TileSort") * (items > 9 ? 8 : 4); }
 
-// Rises from 0 by about 2^26 for each doubling.
+// Half of a bin, as a fraction of 2^32.
+constexpr u32 half_bin = 1U << 31;
+
+// Rises from 0 towards `half_bin`, by the same step for each of 32 doublings.
 Value<u32> rough_logarithm(const Value<u32>& number) {
-  return (bit_cast<u32>(convert<f32>(number) + 1.0F) - std::bit_cast<u32>(1.0F)) * 8;
+  constexpr u32 one = std::bit_cast<u32>(1.0F);
+  constexpr u32 scale = half_bin / (std::bit_cast<u32>(0x1p32F) - one);
+  return (bit_cast<u32>(convert<f32>(number) + 1.0F) - one) * scale;
 }
 
 }  // namespace
@@ -119,7 +124,7 @@ WordSort::Evened WordSort::even_out(const Held& held) const {
     const Value bin = min(map.bin(guess), last_bin);
     // Skewed numbers pile up against one end of their range, so half of each outer bin has a logarithmic scale.
     const Value distance = rough_logarithm(select(bin == 0, guess - held.lowest, max(held.highest, guess) - guess));
-    const Value skewed = map.fraction(guess) / 2 + select(bin == 0, distance, 0x7fffffffU - distance);
+    const Value skewed = map.fraction(guess) / 2 + select(bin == 0, distance, half_bin - 1 - distance);
     const Value fraction = select(bin == 0 || bin == top_bin, skewed, map.fraction(guess));
     const Value begin = counters_[bin];
     const Value end = select(bin == last_bin, held.count, counters_[bin + 1]);

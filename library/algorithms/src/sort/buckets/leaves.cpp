@@ -177,11 +177,7 @@ void LeafFinisher::copy_runs(const Leaf& leaf, const Extent& whole, const Value<
         }
       }
       for (u32 row = 0; row < in_flight; ++row) {
-        if_ (start + row * threads < end) {
-          for (std::size_t column = 0; column < out_.size(); ++column) {
-            out_[column][whole.begin + wanted[row]] = records[row][column];
-          }
-        }
+        if_ (start + row * threads < end) { write_record(out_, whole.begin + wanted[row], records[row]); }
       }
     }
     passed = places.total;

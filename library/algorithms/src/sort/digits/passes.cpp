@@ -55,10 +55,25 @@ Value<u32> take_tile(const Global<u64>& ticket, const std::function<void()>& mea
   return *taken;
 }
 
+// Copies `count` records from `first` on.
+void copy_stretch(const Source& source, const Records& out, const Value<u64>& first, const Value<u32>& count) {
+  constexpr u32 rows = 16;
+  const u32 step = block::tile_size({.rows = rows});
+  for (const Value done : range(0U, count, step, {.unroll = false})) {
+    const Rows held = Rows::of_block(rows, min(count - done, step));
+    for (std::size_t column = 0; column < out.size(); ++column) {
+      const Items items = held.read(source[column], first + done, out[column].element());
+      for (u32 row = 0; row < rows; ++row) {
+        if_ (held.has(row)) { (out[column] + (first + done))[held.position(row)] = items[row]; }
+      }
+    }
+  }
+}
+
 // The order is by this pass's digit alone.
 void move_by_digit(const KeyOrder& order, const Source& source, const Records& out, Global<u64> state,
-                   Global<u64> look_back_words, Value<u32> pass, u32 rows, u32 digit_bits, Scalar position,
-                   u32 copies) {
+                   Global<u64> look_back_words, Value<u32> pass, u32 rows, u32 digit_bits, Scalar position, u32 copies,
+                   bool may_copy) {
   allow_next_kernel();
   wait_for_previous_kernel();
   const u32 digits = 1U << digit_bits;
@@ -76,6 +91,13 @@ void move_by_digit(const KeyOrder& order, const Source& source, const Records& o
 
   const Value count = convert<u32>(min(length - first, tile_size));
   if (source.has_values()) { prefetch_tile(source.values(), first, count); }
+  // A digit that all keys share leaves them in their order.
+  if (may_copy) {
+    if_ (sync_block_any(own_total == length)) {
+      copy_stretch(source, out, first, count);
+      exit_();
+    }
+  }
   const auto read = [&](const Rows& held, std::size_t column) {
     return held.read(source[column].with(Cache::streaming), first, out[column].element());
   };
@@ -110,13 +132,7 @@ void copy_records(const Source& source, const Records& out, u32 rows) {
   const Value first = block_index() * u64{tile_size};
   const Value length = length_of(source);
   if_ (first >= length) { exit_(); }
-  const Rows held = Rows::of_block(rows, convert<u32>(min(length - first, tile_size)));
-  for (std::size_t column = 0; column < out.size(); ++column) {
-    const Items items = held.read(source[column], first, out[column].element());
-    for (u32 row = 0; row < rows; ++row) {
-      if_ (held.has(row)) { (out[column] + first)[held.position(row)] = items[row]; }
-    }
-  }
+  copy_stretch(source, out, first, convert<u32>(min(length - first, tile_size)));
 }
 
 void plan_copy(Plan& plan, const Columns<View>& from, const Columns<View>& to) {
@@ -182,6 +198,8 @@ bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates) {
   const bool copies_first = starts_in_place && !ends_in_alternates;
   if (copies_first) { plan_copy(plan, job.inputs(), spare); }
   plan_counting(plan, job, words, passes);
+  // A lone block on a multiprocessor copies no sooner than it ranks.
+  const bool may_copy = shape.per_multiprocessor != 1;
   Columns<View> from = copies_first ? spare : job.inputs();
   for (u32 pass = 0; pass < passes; ++pass) {
     const bool to_output = ((passes - pass) % 2 == 1) != ends_in_alternates;
@@ -192,7 +210,7 @@ bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates) {
     // An open order has no more counters than a stable one.
     const u32 copies = pass != 0 || is_stable ? 0 : std::bit_floor(shape.threads / warp_size);
     plan.launch("sort_by_digit", kernel_options(shape), move_by_digit, by_digit, from, to, words,
-                words.subspan(state_words), pass, shape.items, digit_bits, index_type(job.size()), copies)
+                words.subspan(state_words), pass, shape.items, digit_bits, index_type(job.size()), copies, may_copy)
         .blocks(tiles);
     from = to;
   }

@@ -20,7 +20,7 @@ class TileSort {
     u32 slot_bytes = 0;
     /// Whether uneven keys are likely, so that it pays to correct the guesses sooner.
     bool expects_skew = false;
-    /// Without `slot_at`, a stable sort of whole keys is quicker where many are equal.
+    /// Whether `slot_at` is needed. Without it, a stable sort of whole keys of up to 32 bits is quicker.
     bool tells_slots = true;
   };
 
