@@ -58,6 +58,23 @@ TEST_CASE("passes share any number of bits") {
   }
 }
 
+TEST_CASE("a digit that all keys share, or all but one, leaves the other digits' order") {
+  SortTuning tuning = tiny_tuning(SortStrategy::digits);
+  tuning.scatter = {64, 19, 2};
+  const WithTuning chosen{tuning};
+  for (const u64 varying : {0U, 0x3fU, 0xfc0U, 0x3f03fU}) {
+    KeyBits keys = make_keys(Scalar::u32, Spread::uniform, 3000, varying);
+    for (u64& key : keys) key = (key & varying) | (0x15555 & ~varying);
+    for (const u64 last : {keys.back(), u64{0}}) {
+      keys.back() = last;
+      for (const Placement placement : {Placement::out_of_place, Placement::in_place, Placement::double_buffer}) {
+        check_sort({.value_bytes = 4, .options = {0, 18}, .placement = placement, .key_offset = 1, .keys = keys});
+      }
+      check_sort({.key = Scalar::u16, .cut_to = 2999, .keys = keys});
+    }
+  }
+}
+
 TEST_CASE("a tile of keys with one digit is sorted in every placement") {
   for (const std::size_t count : {1U, 1024U, 1025U, 2561U, 5120U, 5121U}) {
     check_sort({Scalar::i8, 0, Spread::uniform, count, {.descending = true}, Placement::in_place, 1});

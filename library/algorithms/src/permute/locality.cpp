@@ -65,7 +65,7 @@ Echoes find_echoes(const Items& sample) {
   }
   const Value all = block::reduce(echoes, ops::plus);
   const Value later = static_cast<u32>(half) * block_size();
-  return {(all & 0xffffU) >= later / samples_per_echo, all >> 16 >= later - later / samples_per_stranger};
+  return {(all & 0xffffU) >= later / samples_per_echo, (all >> 16) >= later - later / samples_per_stranger};
 }
 
 // One index of each stretch for each thread.
