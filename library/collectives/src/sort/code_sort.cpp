@@ -50,9 +50,9 @@ void restore_zeros_and_nans(const TileWork& tile) {
   before = reduce(before, ops::plus);
   sync_block();
   for (const Value row : range(0U, tile.shape.items, 1, {.unroll = false})) {
-    const AnyValue key = tile.slots[row * block_size() + thread_index()];
+    const AnyValue key = tile.slots[TileWork::own_slot(row)];
     const AnyValue code = tile.order.encode(key);
-    const Value is_present = (tile.occupancy.present >> row & 1) != 0;
+    const Value is_present = tile.has_key_in(row);
     const Value own = select(is_present, halves(code == zero, code == nan), 0U);
     const auto places = scan(own, ops::plus, before);
     if_ (own != 0) {

@@ -53,11 +53,9 @@ class CodeTable {
 
   void write_words() const {
     for (const Value row : range(0U, tile_.shape.items, 1, {.unroll = false})) {
-      const Value slot = row * threads_ + thread_index();
+      const Value slot = TileWork::own_slot(row);
       tile_.words[slot] = absent;
-      if_ ((tile_.occupancy.present >> row & 1) != 0) {
-        tile_.words[slot] = (find(tile_.counters, slot) & ~tile_.slot_mask()) | slot;
-      }
+      if_ (tile_.has_key_in(row)) { tile_.words[slot] = (find(tile_.counters, slot) & ~tile_.slot_mask()) | slot; }
     }
   }
 
@@ -65,8 +63,8 @@ class CodeTable {
   // A table that is half empty hardly ever needs more.
   static constexpr u32 most_probes = 16;
 
-  [[nodiscard]] Value<u32> first_slot(const Value<u32>& rows) const {
-    return convert<u32>(countr_zero(rows)) * threads_ + thread_index();
+  [[nodiscard]] static Value<u32> first_slot(const Value<u32>& rows) {
+    return TileWork::own_slot(convert<u32>(countr_zero(rows)));
   }
 
   // What tells entries apart. Whole keys need no encoding for that, since two entries with one code get one rank.

@@ -14,9 +14,9 @@ constexpr u32 telling_bits = 24;
 AnyValue list_slots(const TileWork& tile, const Extremes& extremes, const AnyValue& base) {
   AnyVar differing = zero_of(tile.order.code_type());
   for (const Value row : range(0U, tile.shape.items, 1, {.unroll = false})) {
-    const Value slot = row * block_size() + thread_index();
+    const Value slot = TileWork::own_slot(row);
     tile.words[slot] = absent;
-    if_ ((tile.occupancy.present >> row & 1) != 0) {
+    if_ (tile.has_key_in(row)) {
       tile.words[slot] = slot;
       differing |= (tile.code_in(slot) - base) ^ (extremes.lowest - base);
     }

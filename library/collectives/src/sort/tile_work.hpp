@@ -21,6 +21,9 @@ struct TileWork {
   [[nodiscard]] u32 slot_mask() const { return (1U << slot_bits) - 1; }
   // The code of the key whose slot is in a word's low bits.
   [[nodiscard]] AnyValue code_of(const Value<u32>& word) const { return code_in(word & slot_mask()); }
+  // For loops over the rows on the device: this thread's slot in one, and whether that holds a key.
+  [[nodiscard]] static Value<u32> own_slot(const Value<u32>& row) { return row * block_size() + thread_index(); }
+  [[nodiscard]] Value<bool> has_key_in(const Value<u32>& row) const { return (occupancy.present >> row & 1) != 0; }
   // So full a bin is worth better guesses.
   [[nodiscard]] u32 lumpy_bin() const { return shape.expects_skew ? shape.items + 12 : 4 * shape.items; }
 };
