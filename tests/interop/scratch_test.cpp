@@ -3,6 +3,7 @@
 #include "support/errors.hpp"
 #include "support/inputs.hpp"
 
+#include <ptxx/algorithms/segmented_sort/segmented_sort.hpp>
 #include <ptxx/algorithms/sort/radix_sort.hpp>
 
 #include <algorithm>
@@ -31,4 +32,17 @@ TEST_CASE("a sort takes its scratch from the stream's allocator, or fails with i
     CHECK(arena->live_bytes == 0);
     CHECK((stream.download(keys) == sorted));
   }
+}
+
+// The driver would shuffle several large blocks in every call.
+TEST_CASE("a sort of pairs takes its scratch in one piece") {
+  const Stream stream{test_device()};
+  const Buffer<u32> keys = stream.upload(random_vector<u32>(test_device().is_simulator() ? 40'000 : 5'000'000, 2));
+  const Buffer<u64> values = stream.zeros<u64>(keys.size());
+  const auto arena = std::make_shared<Arena>(stream, 2 * (keys.size_bytes() + values.size_bytes()));
+  const Stream hosted = stream.with_allocator(arena);
+  radix_sort_pairs(hosted, keys, values, {.end_bit = 16});
+  CHECK(arena->allocations == 1);
+  segmented_sort_pairs(hosted, keys, values, Segments::uniform(keys.size()));
+  CHECK(arena->allocations == 2);
 }

@@ -25,6 +25,7 @@ enum class Spread : u8 {
   narrow,    ///< 12 bits.
   few,       ///< Five values.
   zipf,      ///< Frequent and rare values, all over the range.
+  piled,     ///< As many values in each doubling of the distance from either end of the range.
   clusters,  ///< Equal high bits over differing low ones, with zeros between.
   pairs,     ///< Most values occur twice, or differ only in their lowest bits.
   extremes,  ///< Zeros, NaNs and the ends of the range among other keys.
@@ -34,9 +35,9 @@ enum class Spread : u8 {
   constant,
 };
 
-inline constexpr std::array all_spreads{Spread::uniform,    Spread::narrow,   Spread::few,      Spread::zipf,
-                                        Spread::clusters,   Spread::pairs,    Spread::extremes, Spread::ascending,
-                                        Spread::descending, Spread::periodic, Spread::constant};
+inline constexpr std::array all_spreads{Spread::uniform,   Spread::narrow,     Spread::few,      Spread::zipf,
+                                        Spread::piled,     Spread::clusters,   Spread::pairs,    Spread::extremes,
+                                        Spread::ascending, Spread::descending, Spread::periodic, Spread::constant};
 
 inline KeyBits make_keys(Scalar type, Spread spread, std::size_t count, u64 seed) {
   const u32 width = 8 * size_of(type);
@@ -51,6 +52,7 @@ inline KeyBits make_keys(Scalar type, Spread spread, std::size_t count, u64 seed
       case Spread::narrow: return random.below(4096);
       case Spread::few: return scattered(random.below(5));
       case Spread::zipf: return scattered(static_cast<u64>(std::exp2(16 * random.fraction())));
+      case Spread::piled: return (index % 4 == 0 ? ones : 0) ^ (random.bits() & ones) >> random.below(width);
       case Spread::clusters: return scattered(random.below(count / 40 + 2)) << width / 2 | random.below(700);
       case Spread::pairs: return scattered(random.below(count / 2 + 1)) ^ random.below(3);
       case Spread::extremes:

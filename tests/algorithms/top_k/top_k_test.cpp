@@ -81,9 +81,18 @@ TEST_CASE("top_k finds many keys by selection, whether or not a sample misleads"
   check_top(Scalar::f32, make_keys(Scalar::f32, Spread::few, 9001, 5), 9001, false);
 }
 
+TEST_CASE("top_k sorts a short sequence whole") {
+  const WithTuning chosen{CutTuning{.most_kept = 0, .most_sorted = 3000}};
+  for (const Scalar type : {Scalar::boolean, Scalar::bf16, Scalar::i32, Scalar::f64}) {
+    check_top(type, make_keys(type, Spread::extremes, 3000, 11), 700, false);
+    check_top(type, make_keys(type, Spread::few, 301, 12), 301, true);
+  }
+  check_top(Scalar::i32, make_keys(Scalar::i32, Spread::few, 3001, 13), 700, false);
+}
+
 TEST_CASE("top_k takes every width of key under the usual tunings") {
   for (const Scalar type : {Scalar::boolean, Scalar::i8, Scalar::bf16, Scalar::u32, Scalar::f64}) {
-    check_top(type, make_keys(type, Spread::extremes, 5000, 6), 128, false);
+    check_top(type, make_keys(type, Spread::extremes, 17'000, 6), 128, false);
   }
   const std::size_t large = std::size_t{16'384} * test_device().properties().multiprocessors;
   check_top(Scalar::u32, make_keys(Scalar::u32, Spread::constant, 3 * large, 7), 2048, false);
@@ -169,14 +178,15 @@ TEST_CASE("a segment of too few keys is a data error") {
 TEST_CASE("top_k follows a length from the device, in a graph too") {
   const Stream stream{test_device()};
   const WithTuning chosen{tiny_parts};
-  const WithTuning sampled{CutTuning{.most_kept = 32, .sample_stride = 9, .most_counted = 100}};
-  for (const u32 k : {4U, 40U, 200U}) {
+  for (const auto& [k, most_sorted] : {std::pair{4U, 0U}, {40U, 0U}, {200U, 0U}, {200U, 2000U}}) {
+    const WithTuning cut{
+        CutTuning{.most_kept = 32, .sample_stride = 9, .most_counted = 100, .most_sorted = most_sorted}};
     const Buffer<u32> count = stream.allocate<u32>(1);
     const Buffer<u32> out = stream.allocate<u32>(k);
     const Buffer<u32> indices = stream.allocate<u32>(k);
     const Graph graph = stream.capture([&] { top_k(stream, first(counting<u32>(2000), count), out, indices); });
     for (const u32 length : {1500U, 0U, 3U, 700U}) {
-      CAPTURE(k, length);
+      CAPTURE(k, most_sorted, length);
       stream.upload(std::vector{length}, count);
       stream.fill_bytes(indices, 0xff);
       stream.launch(graph);

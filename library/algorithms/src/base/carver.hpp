@@ -5,8 +5,9 @@
 
 namespace ptxx::algorithms {
 
-// Each allocation costs about as much host time as a launch. The same requests are therefore made twice: of an empty
-// carver, to learn the size, and then of one with that much memory.
+// Each allocation costs about as much host time as a launch. Worse, the driver may put a small one where a large one
+// was, and then has to map memory anew in every call, at 1 ms a GiB. The same requests are therefore made twice: of an
+// empty carver, to learn the size, and then of one with that much memory.
 class Carver {
  public:
   Carver() = default;

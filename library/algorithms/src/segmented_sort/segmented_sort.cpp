@@ -113,11 +113,9 @@ void plan_by_lengths(Plan& plan, const HostOrder& order, const SegmentedSortTuni
   job.lists.limits = class_limits(job);
   const WorkBounds bounds = work_bounds(job);
   if (!has_few_segments(job) || !bounds.is_empty()) {
-    job.lists.counters = carve(plan, [&](Carver& carver) { return take_lists(carver, job, bounds); });
-  }
-  if (bounds.long_pieces != 0) {
-    job.spare = columns.map([&](const SortColumn& column) {
-      return column.alternate ? *column.alternate : plan.scratch(column.out.element, data.size);
+    job.lists.counters = carve(plan, [&](Carver& carver) {
+      if (bounds.long_pieces != 0) { job.spare = take_spares(carver, columns, data.size); }
+      return take_lists(carver, job, bounds);
     });
   }
 

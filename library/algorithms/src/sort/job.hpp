@@ -18,6 +18,13 @@ inline Columns<View> outputs_of(const Columns<SortColumn>& columns) {
   return columns.map([](const SortColumn& column) { return column.out; });
 }
 
+// Room for `count` records beside the outputs: each column's alternate, or scratch.
+inline Columns<View> take_spares(Carver& carver, const Columns<SortColumn>& columns, u64 count) {
+  return columns.map([&](const SortColumn& column) {
+    return column.alternate ? *column.alternate : carver.take(column.out.element, count);
+  });
+}
+
 // Outputs and alternates are plain memory, of the layouts in which the sort moves the records.
 struct SortJob {
   HostOrder order;

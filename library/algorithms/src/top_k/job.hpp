@@ -1,4 +1,4 @@
-// A checked call of `top_k`, and the two ways to do it.
+// A checked call of `top_k`, and the ways to do it.
 #pragma once
 
 #include <ptxx/algorithms/top_k/top_k.hpp>
@@ -28,6 +28,12 @@ void plan_shortlists(Plan& plan, const TopKJob& job, const TopKTuning& tuning);
 
 // For any `k`, without segments: selects over the whole grid, and orders what it has selected. It runs the plan.
 void run_selection(OnStream stream, Plan& plan, const TopKJob& job, const CutTuning& tuning);
+
+// Sorts all of a sequence of fewer than 2^32 keys, and writes the first. It runs the plan.
+void sort_and_write_keys(OnStream stream, Plan& plan, const TopKJob& job);
+
+// The same for the first `count` entries, which is one number on the device.
+void sort_and_write_entries(OnStream stream, const TopKJob& job, const View& entries, const View& count);
 
 // Writes the key that has this position, and the position.
 inline void write_winner(const DeviceView& keys, const Value<u64>& position, const Source& out,

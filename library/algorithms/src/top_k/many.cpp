@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/prefetch.hpp"
-#include "merge/merge_sort.hpp"
 #include "top_k/grid_contest.hpp"
 #include "top_k/job.hpp"
 
@@ -136,13 +135,6 @@ void select_entries(const TiledView& keys, const KeyOrder& order, Tile tile, Glo
   if (out) { write_by_counting(keys, selected.pointer().value(), convert<u32>(found), *out); }
 }
 
-void write_winners(const DeviceView& keys, const DeviceView& sorted, const Source& out) {
-  wait_for_previous_kernel();
-  for (const Value place : grid_stride(min(sorted.size(), out.keys().size()))) {
-    write_winner(keys, position_of(sorted.read(place)), out, place);
-  }
-}
-
 std::optional<Binding<Sampling>::Host> plan_sampling(Plan& plan, const TopKJob& job, const CutTuning& tuning) {
   const u64 stride = tuning.sample_stride;
   if (stride == 0) { return std::nullopt; }
@@ -151,24 +143,6 @@ std::optional<Binding<Sampling>::Host> plan_sampling(Plan& plan, const TopKJob& 
   };
   const u64 wanted = with_margin(job.k / stride);
   return {{stride, wanted, plan.scratch(job.entry(), with_margin(sample_room(wanted)) * stride)}};
-}
-
-// These touch only scratch before their last launch, so a failure still leaves the outputs as they were.
-void sort_and_write(OnStream stream, const TopKJob& job, const View& entries, const View& count) {
-  Plan plan{stream, "top_k"};
-  const View selected = View::first(entries, count);
-  if (entries.element.size() == sizeof(u64)) {
-    const View numbers = View::first(View::of_memory(Scalar::u64, entries.memory), count);
-    radix_sort(stream, "top_k", {SortColumn::in_place(numbers)}, {});
-  } else {
-    using Entry = EntryOf<u64>;
-    static constexpr auto less = [](const Value<Entry>& a, const Value<Entry>& b) { return entry_precedes(a, b); };
-    plan_merge_sort(plan, {SortColumn::in_place(selected)}, Operator::of<bool, Entry, Entry>(less));
-  }
-  constexpr u32 threads = 256;
-  plan.launch("top_k_write", {.block = threads}, write_winners, job.keys, selected, job.out)
-      .blocks(std::min<u64>(tiles_covering(job.k, threads), plan.device().max_grid.x));
-  plan.run();
 }
 
 }  // namespace
@@ -194,8 +168,8 @@ void run_selection(OnStream stream, Plan& plan, const TopKJob& job, const CutTun
                                 is_counted ? tiles_covering(entries.size, warp_size) : 0));
   plan.run();
   if (!is_counted) {
-    sort_and_write(stream, job, entries,
-                   View::of_memory(totals.element, totals.memory.subspan(0, totals.element.size())));
+    sort_and_write_entries(stream, job, entries,
+                           View::of_memory(totals.element, totals.memory.subspan(0, totals.element.size())));
   }
 }
 

@@ -24,7 +24,7 @@ HostOrder best_first(const View& keys, TopKOptions options) {
 
 void run_top_k(OnStream stream, Plan& plan, const TopKJob& job) {
   if (const CutTuning cut = cut_tuning(plan, job); !job.segments && job.k > cut.most_kept) {
-    run_selection(stream, plan, job, cut);
+    job.keys.size <= cut.most_sorted ? sort_and_write_keys(stream, plan, job) : run_selection(stream, plan, job, cut);
     return;
   }
   plan_shortlists(plan, job, top_k_tuning(plan, job, job.mean_length()));

@@ -48,10 +48,18 @@ CutTuning cut_tuning(const Plan& plan, const TopKJob& job) {
   const u64 keys_per_thread = job.keys.size / (u64{multiprocessors} * GridContest::threads) + 1;
   const bool sampling_pays = keys_per_thread > 32 && job.k <= job.keys.size / 16;
   const u32 most_kept = job.keys.size <= 4096 ? 256 : keys_per_thread > 256 ? 128 : 32;
+  const u32 most_counted = 2 * warp_size * multiprocessors;
+  // The smallest sorts are quicker than any cut. Larger ones are if many winners would need a sort too, and wide
+  // winners are the slower to sort.
+  const u64 keys_per_winner = job.entry().size() > sizeof(u64) ? 32 : 16;
+  const u64 most_sorted = job.k + job.k / 8 <= most_counted
+                              ? std::min(120 * multiprocessors, 16'384U)
+                              : std::min(keys_per_winner * job.k, u64{4096} * multiprocessors);
   return WithTuning<CutTuning>::or_else(
       {.most_kept = most_kept,
        .sample_stride = sampling_pays ? static_cast<u32>(std::min<u64>(keys_per_thread, 1 << 16)) : 0,
-       .most_counted = 2 * warp_size * multiprocessors});
+       .most_counted = most_counted,
+       .most_sorted = static_cast<u32>(most_sorted)});
 }
 
 }  // namespace ptxx::algorithms

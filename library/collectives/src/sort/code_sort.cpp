@@ -23,8 +23,13 @@ Value<bool> place_codes(const TileWork& tile, const WordSort::Held& held) {
   }
   Var is_crowded = false;
   if_ (sync_block_any(fullest > tile.lumpy_bin()) && !steps.is_dense(held)) {
-    const WordSort::Evened evened = steps.even_out(held);
-    const WordSort::Held better{held.words, evened.guesses, 0U, evened.highest, held.end, held.count};
+    Items guesses;
+    const Value highest = steps.even_out(held, [&](const WordSort::Improve& improve) {
+      for (const AnyValue& code : held.words) {
+        guesses.emplace_back(improve(code, min(code - held.lowest, held.highest - code)));
+      }
+    });
+    const WordSort::Held better{held.words, guesses, 0U, highest, held.end, held.count};
     is_crowded = sync_block_any(steps.is_crowded(steps.count_bins(better)));
     steps.place(better);
   } else {

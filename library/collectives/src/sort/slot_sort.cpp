@@ -40,6 +40,23 @@ class Replaceable {
   std::vector<Var<u32>> variables_;
 };
 
+// Makes the word of each slot a prefix that is spread more evenly than those which have been counted. Gives a bound on
+// them. The loop stays rolled, since that keeps the kernel small and spares a short tile its empty rows.
+Value<u32> write_even_prefixes(const TileWork& tile, const WordSort::Held& counted, const Extremes& extremes) {
+  const AnyValue width = extremes.highest - extremes.lowest;
+  return tile.steps().even_out(counted, [&](const WordSort::Improve& improve) {
+    const Value rows = significant_bits(tile.occupancy.present);
+    for (const Value row : range(0U, rows, 1, {.unroll = false})) {
+      const Value slot = TileWork::own_slot(row);
+      const AnyValue code = tile.code_in(slot);
+      const AnyValue offset = select(tile.has_key_in(row), code, extremes.lowest) - extremes.lowest;
+      // The bits that the slots displaced now count.
+      const Value leading = convert<u32>(offset << countl_zero(width) >> (8 * width.layout().size() - 32));
+      tile.words[slot] = improve(leading, min(offset, width - offset)) & ~tile.slot_mask();
+    }
+  });
+}
+
 // If the words are not sorted, they may be ranks from `rank_few_codes`.
 struct PrefixOutcome {
   Value<bool> is_sorted;
@@ -78,20 +95,11 @@ PrefixOutcome sort_by_prefixes(const TileWork& tile, const Items& codes, const E
   if_ (sync_block_any(fullest > tile.lumpy_bin())) {
     // No guess from their value can tell equal keys apart.
     has_ranks = rank_few_codes(tile);
-    if_ (!has_ranks) { steps.pad(tile.occupancy.count, tile.occupancy.count); }
+    if_ (!has_ranks && dropped == 0) { steps.pad(tile.occupancy.count, tile.occupancy.count); }
     if_ (!has_ranks && dropped != 0) {
-      // The bits that the slots displaced now count.
-      const Value present = disguised(tile.occupancy.present);
-      Items leading;
-      for (u32 row = 0; row < tile.shape.items; ++row) {
-        const AnyValue code = tile.code_in(slot_in_row(row));
-        const AnyValue offset = select(has_row(present, row), code, extremes.lowest) - extremes.lowest;
-        leading.emplace_back(convert<u32>(offset << countl_zero(range) >> (8 * range.layout().size() - 32)));
-      }
-      const WordSort::Evened evened = steps.even_out(held_with(leading));
+      highest = write_even_prefixes(tile, held_with(words.read()), extremes);
       words.assign(with_slots(disguised(tile.occupancy.present),
-                              [&](u32 row) { return evened.guesses[row] & ~tile.slot_mask(); }));
-      highest = evened.highest;
+                              [&](u32 row) -> Value<u32> { return tile.words[slot_in_row(row)]; }));
       fullest = steps.count_bins(held_with(words.read()));
     }
     is_crowded = sync_block_any(has_ranks || steps.is_crowded(fullest));

@@ -20,10 +20,11 @@ u32 bin_count(u32 items) { return declared_block_size("block::TileSort") * (item
 // Half of a bin, as a fraction of 2^32.
 constexpr u32 half_bin = 1U << 31;
 
-// Rises from 0 towards `half_bin`, by the same step for each of 32 doublings.
-Value<u32> rough_logarithm(const Value<u32>& number) {
+// Rises from 0 towards `half_bin`, by the same step for each doubling that the number's type has room for.
+Value<u32> rough_logarithm(const AnyValue& number) {
   constexpr u32 one = std::bit_cast<u32>(1.0F);
-  constexpr u32 scale = half_bin / (std::bit_cast<u32>(0x1p32F) - one);
+  constexpr u32 doubling = std::bit_cast<u32>(2.0F) - one;
+  const u32 scale = half_bin / (8 * number.layout().size() * doubling);
   return (bit_cast<u32>(convert<f32>(number) + 1.0F) - one) * scale;
 }
 
@@ -114,26 +115,25 @@ Value<bool> WordSort::is_dense(const Held& held) const {
   return BinMap{held.lowest, held.highest, bin_count(items_)}.is_dense();
 }
 
-WordSort::Evened WordSort::even_out(const Held& held) const {
+Value<u32> WordSort::even_out(const Held& held, const std::function<void(const Improve&)>& use) const {
   const u32 last_bin = bin_count(items_) - 1;
   const u32 place_size = 1U << static_cast<u32>(std::countl_zero(threads_ * items_));
   const BinMap map{held.lowest, held.highest, bin_count(items_)};
   const Value top_bin = map.bin(held.highest);
-  Items guesses;
-  for (const AnyValue& guess : held.guesses) {
+  use([&](const Value<u32>& guess, const AnyValue& distance) -> Value<u32> {
     const Value bin = min(map.bin(guess), last_bin);
     // Skewed numbers pile up against one end of their range, so half of each outer bin has a logarithmic scale.
-    const Value distance = rough_logarithm(select(bin == 0, guess - held.lowest, max(held.highest, guess) - guess));
-    const Value skewed = map.fraction(guess) / 2 + select(bin == 0, distance, half_bin - 1 - distance);
+    const Value logarithm = rough_logarithm(distance);
+    const Value skewed = map.fraction(guess) / 2 + select(bin == 0, logarithm, half_bin - 1 - logarithm);
     const Value fraction = select(bin == 0 || bin == top_bin, skewed, map.fraction(guess));
     const Value begin = counters_[bin];
     const Value end = select(bin == last_bin, held.count, counters_[bin + 1]);
-    guesses.emplace_back(begin * place_size + mul_hi(fraction, (end - begin) * place_size));
-  }
+    return begin * place_size + mul_hi(fraction, (end - begin) * place_size);
+  });
   sync_block();
   clear_bins();
   sync_block();
-  return {guesses, held.count * place_size + (place_size - 1)};
+  return held.count * place_size + (place_size - 1);
 }
 
 void WordSort::place(const Held& held) const {

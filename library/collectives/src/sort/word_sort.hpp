@@ -47,13 +47,11 @@ class WordSort {
   // Whether each guess has bins of its own.
   [[nodiscard]] Value<bool> is_dense(const Held& held) const;
 
-  struct Evened {
-    Items guesses;
-    Value<u32> highest;
-  };
-  // Maps guesses to their estimated places, by the counted bins, so that they are evenly spread from zero. The bins are
-  // then ready to be counted again.
-  [[nodiscard]] Evened even_out(const Held& held) const;
+  // Gives a better guess, from a guess and its code's distance from the nearer end of the codes' range.
+  using Improve = std::function<Value<u32>(const Value<u32>& guess, const AnyValue& distance)>;
+  // Lets `use` map guesses to their estimated places, by the counted bins, so that they are evenly spread from zero up
+  // to the result. The bins are then ready to be counted again.
+  [[nodiscard]] Value<u32> even_out(const Held& held, const std::function<void(const Improve&)>& use) const;
 
   // Stores the words, grouped by bin. Ends with a barrier.
   void place(const Held& held) const;

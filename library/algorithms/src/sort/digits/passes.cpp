@@ -187,10 +187,9 @@ bool plan_digits(Plan& plan, const SortJob& job, bool may_end_in_alternates) {
   const SortBlock& shape = job.tuning.scatter;
   const u64 tiles = tiles_covering(job.size(), capacity_of(shape));
   const u64 state_words = first_pass_word + passes * words_per_pass(digit_bits);
-  const Span<u64> words = plan.scratch<u64>(state_words + (tiles << digit_bits));
-  const Columns<View> spare = job.columns.map([&](const SortColumn& column) {
-    if (column.alternate) { return *column.alternate; }
-    return passes > 1 || starts_in_place ? plan.scratch(column.out.element, job.size()) : column.out;
+  const auto [words, spare] = carve(plan, [&](Carver& carver) {
+    return std::pair{carver.take<u64>(state_words + (tiles << digit_bits)),
+                     passes > 1 || starts_in_place ? take_spares(carver, job.columns, job.size()) : job.outputs()};
   });
 
   plan.clear(words);

@@ -100,11 +100,8 @@ bool plan_one_launch(Plan& plan, const SortJob& job) {
       const View own = carver.take(column.element, tiles * format.tile);
       return TileMemory<View, u32>{own, own, 0};
     };
-    const auto spare = [&](const SortColumn& column) {
-      return column.alternate ? *column.alternate : carver.take(column.out.element, job.size());
-    };
     return Scratch{{format, outputs.map(tile_memory), carver.take<u32>(tiles << format.bucket_bits)},
-                   job.columns.map(spare),
+                   take_spares(carver, job.columns, job.size()),
                    carver.take<u32>((1 + most_leaves) * Leaf::words)};
   });
   if (!scratch) { return false; }

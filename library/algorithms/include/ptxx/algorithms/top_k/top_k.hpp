@@ -35,6 +35,8 @@ struct CutTuning {
   u32 sample_margin = 5;
   /// Up to this many, the keys that pass the cut are put in order by counting. More are sorted.
   u32 most_counted = 8192;
+  /// A sequence of up to this length is not cut, but sorted whole.
+  u32 most_sorted = 0;
 };
 
 namespace algorithms {

@@ -1,0 +1,54 @@
+// Puts keys in order with a sort of the whole grid. Only the last launch touches the outputs, so a failure before it
+// leaves them as they were.
+#include <algorithm>
+
+#include "base/carver.hpp"
+#include "merge/merge_sort.hpp"
+#include "top_k/job.hpp"
+
+namespace ptxx::algorithms {
+namespace {
+
+// `sorted` has entries, or positions alone.
+void write_winners(const DeviceView& keys, const DeviceView& sorted, const Source& out) {
+  wait_for_previous_kernel();
+  for (const Value place : grid_stride(min(min(sorted.size(), keys.size()), out.keys().size()))) {
+    const AnyValue found = sorted.read(place);
+    write_winner(keys, sorted.element().is_scalar() ? found : position_of(found), out, place);
+  }
+}
+
+void run_writing(Plan& plan, const TopKJob& job, const View& sorted) {
+  constexpr u32 threads = 256;
+  plan.launch("top_k_write", {.block = threads}, write_winners, job.keys, sorted, job.out)
+      .blocks(std::min<u64>(tiles_covering(job.k, threads), plan.device().max_grid.x));
+  plan.run();
+}
+
+}  // namespace
+
+void sort_and_write_keys(OnStream stream, Plan& plan, const TopKJob& job) {
+  const u64 count = job.keys.size;
+  const auto [keys, positions] = carve(plan, [&](Carver& carver) {
+    return std::pair{carver.take(job.keys.element, count), carver.take(Scalar::u32, count)};
+  });
+  radix_sort(stream, "top_k", {{job.keys, keys}, {View::counting(Scalar::u32, count), positions}},
+             {.descending = job.order.descending});
+  run_writing(plan, job, positions);
+}
+
+void sort_and_write_entries(OnStream stream, const TopKJob& job, const View& entries, const View& count) {
+  Plan plan{stream, "top_k"};
+  const View selected = View::first(entries, count);
+  if (entries.element.size() == sizeof(u64)) {
+    const View numbers = View::first(View::of_memory(Scalar::u64, entries.memory), count);
+    radix_sort(stream, "top_k", {SortColumn::in_place(numbers)}, {});
+  } else {
+    using Entry = EntryOf<u64>;
+    static constexpr auto less = [](const Value<Entry>& a, const Value<Entry>& b) { return entry_precedes(a, b); };
+    plan_merge_sort(plan, {SortColumn::in_place(selected)}, Operator::of<bool, Entry, Entry>(less));
+  }
+  run_writing(plan, job, selected);
+}
+
+}  // namespace ptxx::algorithms
