@@ -79,7 +79,11 @@ void add_rows() {
     add<u32>({shape, false, count, Distribution::zipf});
     add<f32>({shape, false, count, Distribution::zipf});
     add<u32>({shape, true, count, Distribution::zipf});
+    add<u64>({shape, true, count, Distribution::zipf});
   }
+  add<u32>({{Kind::fixed, 1024}, true, 100'000, Distribution::zipf});
+  add<u64>({{Kind::fixed, 1024}, true, 100'000, Distribution::zipf});
+  add<f32>({{Kind::fixed, 100}, false, 700'000, Distribution::morton});
   for (const u32 count : {30U, 1000U, 4000U, 8000U, 100'000U}) {
     for (const u32 longest : {16U, 64U, 8192U}) { add<u32>({{Kind::up_to, longest}, false, count}); }
   }

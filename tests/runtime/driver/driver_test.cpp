@@ -149,34 +149,61 @@ void survive_one_failure(void (*scenario)(), ErrorKind kind) {
   scenario();
 }
 
-/// Calls back into ptxx when it is given memory, which hangs if ptxx holds one of the locks that the calls need.
+/// Calls back into ptxx whenever it is called, which hangs if ptxx holds one of the locks that the calls need.
 struct CallingBack final : Allocator {
-  void* allocate(std::size_t /*bytes*/, CUstream /*stream*/) override { return memory.data(); }
+  void* allocate(std::size_t /*bytes*/, CUstream /*stream*/) override {
+    calls();
+    return memory.data();
+  }
   void release(void* /*memory*/, std::size_t /*bytes*/, CUstream /*stream*/) noexcept override { calls(); }
 
   alignas(alignment) std::array<std::byte, 1> memory{};
   std::function<void()> calls;
 };
 
+void leave_a_release_due(const Stream& stream, const std::shared_ptr<CallingBack>& allocator) {
+  fake_driver::settings().busy = true;
+  static_cast<void>(stream.with_allocator(allocator).allocate<u8>(1).data());
+  fake_driver::settings().busy = false;
+}
+
+void allocate_and_release_at_once() {
+  const Stream stream{Device::open()};
+  int calls = 0;
+  const auto allocator = std::make_shared<CallingBack>();
+  allocator->calls = [&] {
+    stream.device().trim();
+    ++calls;
+  };
+  static_cast<void>(stream.with_allocator(allocator).allocate<u8>(1));
+  expect(calls == 2, "an allocation and a release");
+}
+
+void release_at_exit() {
+  const auto allocator = std::make_shared<CallingBack>();
+  allocator->calls = [] {
+    static_cast<void>(Device::open());
+    say("called;");
+  };
+  const Stream stream{Device::open()};
+  leave_a_release_due(stream, allocator);
+  say("returning;");
+}
+
 void release_during_locked_calls() {
   const Device device = Device::open();
   const Stream stream{device};
   const Stream other{device};
   const Module module = device.load_ptx(add_text);
-  int releases = 0;
+  int calls = 0;
   const auto allocator = std::make_shared<CallingBack>();
   allocator->calls = [&] {
     module.unload();
     other.synchronize();
-    ++releases;
-  };
-  const auto leave_a_release_due = [&] {
-    fake_driver::settings().busy = true;
-    static_cast<void>(stream.with_allocator(allocator).allocate<u8>(1).data());
-    fake_driver::settings().busy = false;
+    ++calls;
   };
 
-  leave_a_release_due();
+  leave_a_release_due(stream, allocator);
   module.unload();
   device.trim();
 
@@ -185,9 +212,9 @@ void release_during_locked_calls() {
       "add",
       kernel_text("add(.param .u64 data, .param .u32 amount, .param .u64 status)", "", "// ptxx: error 1 \"x\"")};
   other.launch(stream.capture([&] { stream.launch(checked_add, {.block = 1}, stream.zeros<u32>(1), 1); }));
-  leave_a_release_due();
+  leave_a_release_due(stream, allocator);
   other.synchronize();
-  expect(releases == 2, "two releases");
+  expect(calls == 4, "two allocations and two releases");
 }
 
 }  // namespace
@@ -267,10 +294,15 @@ TEST_CASE("two GPUs work side by side, and refuse each other's memory") {
 }
 
 TEST_CASE("a user's allocator never runs under one of ptxx's locks") {
-  CHECK(in_child({}, [] {
-          alarm(10);
-          release_during_locked_calls();
-        }).empty());
+  const auto unless_it_hangs = [](void (*scenario)()) {
+    return in_child({}, [scenario] {
+      alarm(10);
+      scenario();
+    });
+  };
+  CHECK(unless_it_hangs(allocate_and_release_at_once).empty());
+  CHECK(unless_it_hangs(release_during_locked_calls).empty());
+  CHECK(unless_it_hangs(release_at_exit) == "called;returning;called;");
 }
 
 TEST_CASE("a comment in UTF-8 never reaches the driver, which reads only ASCII") {
