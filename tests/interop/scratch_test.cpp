@@ -35,7 +35,7 @@ TEST_CASE("a sort takes its scratch from the stream's allocator, or fails with i
 }
 
 // The driver would shuffle several large blocks in every call.
-TEST_CASE("a sort of pairs takes its scratch in one piece") {
+TEST_CASE("a sort of pairs of numbers takes its scratch in one piece") {
   const Stream stream{test_device()};
   const Buffer<u32> keys = stream.upload(random_vector<u32>(test_device().is_simulator() ? 40'000 : 5'000'000, 2));
   const Buffer<u64> values = stream.zeros<u64>(keys.size());

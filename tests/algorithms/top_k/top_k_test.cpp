@@ -77,8 +77,8 @@ TEST_CASE("top_k finds many keys by selection, whether or not a sample misleads"
       check_top(Scalar::f32, make_keys(Scalar::f32, spread, 20'001, 3), 900, false);
       check_top(Scalar::u64, make_keys(Scalar::u64, spread, 3000, 4), 33, true);
     }
+    check_top(Scalar::f32, make_keys(Scalar::f32, Spread::few, 9001, 5), 9001, false);
   }
-  check_top(Scalar::f32, make_keys(Scalar::f32, Spread::few, 9001, 5), 9001, false);
 }
 
 TEST_CASE("top_k sorts a short sequence whole") {

@@ -97,7 +97,7 @@ PrefixOutcome sort_by_prefixes(const TileWork& tile, const Items& codes, const E
     has_ranks = rank_few_codes(tile);
     if_ (!has_ranks && dropped == 0) { steps.pad(tile.occupancy.count, tile.occupancy.count); }
     if_ (!has_ranks && dropped != 0) {
-      highest = write_even_prefixes(tile, held_with(words.read()), extremes);
+      highest = write_even_prefixes(tile, held_with({}), extremes);
       words.assign(with_slots(disguised(tile.occupancy.present),
                               [&](u32 row) -> Value<u32> { return tile.words[slot_in_row(row)]; }));
       fullest = steps.count_bins(held_with(words.read()));

@@ -47,7 +47,8 @@ class WordSort {
   // Whether each guess has bins of its own.
   [[nodiscard]] Value<bool> is_dense(const Held& held) const;
 
-  // Gives a better guess, from a guess and its code's distance from the nearer end of the codes' range.
+  // Gives a better guess, from a guess and its code's distance from the nearer end of the codes' range. It never
+  // falls as the code rises, and the order of prefixes rests on that.
   using Improve = std::function<Value<u32>(const Value<u32>& guess, const AnyValue& distance)>;
   // Lets `use` map guesses to their estimated places, by the counted bins, so that they are evenly spread from zero up
   // to the result. The bins are then ready to be counted again.
