@@ -43,6 +43,24 @@ TEST_CASE("sums wrap in every integer type") {
   check_sums<u64>(stream);
 }
 
+TEST_CASE("a scan is right under each of the usual tunings, with small and with large elements") {
+  const Stream stream{test_device()};
+  const std::size_t multiprocessors = test_device().properties().multiprocessors;
+  for (const std::size_t share : {1000U, 4000U, 8000U, 12'000U, 13'000U}) {
+    std::vector<u64> maps = random_affine_maps(share * multiprocessors, share);
+    const Margined data{stream, maps, 1};
+    inclusive_scan(stream, data.span(), data.span(), compose_affine);
+    std::inclusive_scan(maps.begin(), maps.end(), maps.begin(), compose_affine);
+    CHECK(first_difference(data.download(), maps) == -1);
+  }
+  using Large = std::array<u64, 32>;
+  std::vector<Large> records(300 * multiprocessors);
+  for (std::size_t index = 0; index < records.size(); ++index) records[index].fill(index + 1);
+  const Buffer<Large> data = stream.upload(records);
+  inclusive_scan(stream, data, data, [](Value<Large> first, Value<Large>) { return first; });
+  CHECK((stream.download(data) == std::vector(records.size(), records.front())));
+}
+
 TEST_CASE("scans fold from left to right, also in place") {
   const Stream stream{test_device()};
   const WithTuning tuning{GENERATE(tiny_wave, tiny_pipeline)};

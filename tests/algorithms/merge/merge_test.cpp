@@ -88,6 +88,21 @@ TEST_CASE("lower_bound and upper_bound are the standard library's") {
   }
 }
 
+TEST_CASE("a search is right under each of the usual tunings") {
+  const Stream stream{test_device()};
+  const std::vector<u32> keys = sorted_run(20'000, 1);
+  const Buffer<u32> sorted = stream.upload(keys);
+  for (const std::size_t share : {32U, 999U, 1000U, 10'000U}) {
+    std::vector<u32> queries = random_vector<u32>(share * test_device().properties().multiprocessors, share);
+    const Margined<u32> out{stream, queries.size()};
+    lower_bound(stream, sorted, stream.upload(queries), out.span(), by_high_byte);
+    for (u32& query : queries) {
+      query = static_cast<u32>(std::lower_bound(keys.begin(), keys.end(), query, by_high_byte) - keys.begin());
+    }
+    CHECK(first_difference(out.download(), queries) == -1);
+  }
+}
+
 TEST_CASE("a search counts past 2^32") {
   const Stream stream{test_device()};
   const Buffer<u64> queries = stream.upload(std::vector<u64>{0, 5'000'000'000, ~u64{0}});

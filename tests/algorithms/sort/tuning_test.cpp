@@ -64,6 +64,8 @@ TEST_CASE("the tunings of large sorts are right on short inputs too") {
   check_as_if(large, 1 << 28, {Scalar::u64, 4, Spread::pairs, 20'000});
   check_as_if(large, 1 << 28, {Scalar::u64, 4, Spread::uniform, 20'000, {.end_bit = 16}});
   check_as_if(large, 1 << 20, {Scalar::f64, 4, Spread::clusters, 20'000});
+  // These passes leave ptxas no spare predicate, so they are the first that it would refuse.
+  for (const Scalar key : {Scalar::u16, Scalar::f16}) check_as_if(large, 1 << 28, {key, 0, Spread::extremes, 30'000});
 }
 
 TEST_CASE("a tuning that cannot work is refused") {

@@ -198,6 +198,9 @@ const Rows order_rows{[] {
   }
   add("upper_bound/u32", search_keys<true>, {10'000'000, sorted, 0, 100'000'000});
   add("upper_bound/u32", search_keys<true>, {10'000'000, uniform, 0, 1000});
+  for (const u64 keys : {1'000'000U, 30'000'000U, 1'000'000'000U}) {
+    add("upper_bound/u32", search_keys<true>, {300'000, uniform, 0, keys});
+  }
   for (const Distribution distribution : {sorted, constant, small}) {
     add("top_k/u32", top_keys<u32>, {100'000'000, distribution, 0, 128});
   }

@@ -67,6 +67,11 @@ void add_repeated_keys() {
   }
   add_sort<u32, u32>({2'250'000, {Distribution::periodic}});
   add_sort<u16, u32>({40'000'000, {Distribution::periodic}});
+  for (const u64 count : {25'000'000U, 400'000'000U}) {
+    add_sort<f16>({count, {Distribution::reversed}});
+    add_sort<u16, u32>({count, {Distribution::sorted}});
+    add_sort<u32, u64>({count, {Distribution::sorted}, 0, {12, 32}}, "sorted, 20 bits");
+  }
   add_sort<u64, u32>({600'000, {Distribution::zipf}, 0, {0, 17}}, "Zipf, 17 bits");
 }
 

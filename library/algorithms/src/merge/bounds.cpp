@@ -107,16 +107,19 @@ void few_bounds_kernel(const DeviceView& sorted, const DeviceView& queries, cons
   if_ (index < queries.size() && lane_index() % lanes == 0) { out.write(index, found); }
 }
 
-// Samples pay once each is used often. Their number is no power of two, or the first probes would share one bank.
+// Samples pay once each is used often, so fewer queries get fewer. Their number is no power of two, or the first probes
+// would share one bank.
 BoundsTuning bounds_tuning(const DeviceProperties& device, const View& sorted, u64 queries) {
   constexpr u32 sample_bytes = 43'000;
   constexpr u32 widest_sample = 32;
-  constexpr u64 many_queries = 6'000;
+  constexpr u64 many_queries = 10'000;
+  constexpr u64 some_queries = 1'000;
   constexpr u64 few_queries = 32;
   constexpr u64 many_keys = 1024;
   if (queries <= few_queries * device.multiprocessors && sorted.size >= many_keys) { return {.lanes = 16}; }
-  const bool samples_pay = queries >= many_queries * device.multiprocessors && sorted.element.size() <= widest_sample;
-  return samples_pay ? BoundsTuning{1024, 1, sample_bytes / sorted.element.size()} : BoundsTuning{};
+  if (queries < some_queries * device.multiprocessors || sorted.element.size() > widest_sample) { return {}; }
+  if (queries < many_queries * device.multiprocessors) { return {.samples = 250}; }
+  return {.threads = 1024, .samples = sample_bytes / sorted.element.size()};
 }
 
 }  // namespace

@@ -79,9 +79,12 @@ ScanTuning scan_tuning(const DeviceProperties& device, u64 size, u32 run, u32 el
   const u32 run_bytes = run * element_bytes;
   const auto rows_up_to = [&](u32 most) { return std::clamp(most * max_access_bytes / run_bytes, 1U, most); };
   const ScanTuning small{256, rows_up_to(2), 1, 1};
-  const ScanTuning medium{256, rows_up_to(4), 1, 1};
-  const ScanTuning large{256, rows_up_to(element_bytes == 1 ? 4 : 8), 4, 4};
-  for (const ScanTuning& wave : {small, medium, large}) {
+  const ScanTuning medium{512, rows_up_to(2), 2, 2};
+  const u32 long_rows = rows_up_to(element_bytes == 1 ? 4 : 8);
+  const ScanTuning large{256, long_rows, 2, 2};
+  // Four blocks have too few registers for eight rows, and four such tiles take longer than the pipeline.
+  const ScanTuning largest{256, long_rows, 4, long_rows == 8 ? 3U : 4U};
+  for (const ScanTuning& wave : {small, medium, large, largest}) {
     const u64 tiles = u64{wave.wave_tiles_per_multiprocessor} * device.multiprocessors;
     if (size <= tiles * wave.threads * wave.rows * run) { return WithTuning<ScanTuning>::or_else(wave); }
   }
