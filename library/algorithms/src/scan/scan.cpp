@@ -82,7 +82,7 @@ ScanTuning scan_tuning(const DeviceProperties& device, u64 size, u32 run, u32 el
   const ScanTuning medium{512, rows_up_to(2), 2, 2};
   const u32 long_rows = rows_up_to(element_bytes == 1 ? 4 : 8);
   const ScanTuning large{256, long_rows, 2, 2};
-  // Four blocks have too few registers for eight rows, and four such tiles take longer than the pipeline.
+  // This has half the registers of `large`. With eight rows, a fourth tile would take longer than the pipeline.
   const ScanTuning largest{256, long_rows, 4, long_rows == 8 ? 3U : 4U};
   for (const ScanTuning& wave : {small, medium, large, largest}) {
     const u64 tiles = u64{wave.wave_tiles_per_multiprocessor} * device.multiprocessors;
